@@ -1,0 +1,25 @@
+"""Turn a table of data into a tiny, readable, proven FPGA classifier."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dnm2hw.errors import UserError as UserError
+    from dnm2hw.model import Model as Model
+    from dnm2hw.model import load as load
+    from dnm2hw.model import save as save
+
+# Imported on first use, so that the command line starts without numba, scikit-learn or Amaranth.
+_HOMES = {
+    "Model": "dnm2hw.model",
+    "UserError": "dnm2hw.errors",
+    "load": "dnm2hw.model",
+    "save": "dnm2hw.model",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dnm2hw' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

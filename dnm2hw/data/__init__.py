@@ -1,0 +1,1 @@
+"""Users' tables: reading them, the kinds of their columns, and splitting them."""

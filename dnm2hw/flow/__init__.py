@@ -1,0 +1,1 @@
+"""Running the tools: emit, simulate, prove, synthesise, place and route."""

@@ -1,0 +1,1 @@
+"""Amaranth components: the core, the stream wrapper and the UART bridge."""

@@ -1,0 +1,95 @@
+"""How a column reaches the circuit: cells become values, and values become the codes that a port carries."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec import Struct
+
+from dnm2hw.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_WIDTH = 53  # every code is then exact in a float64
+
+# By column: numbers without gaps, in the data's own units, or indices of categories.
+Values = Mapping[str, np.ndarray]
+
+
+class Format(Struct, frozen=True, forbid_unknown_fields=True):
+    """A port of `width` bits that carries floor(x / step)."""
+
+    width: int
+    signed: bool
+    step: float
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.width <= MAX_WIDTH:
+            raise UserError(f"a port has 1 to {MAX_WIDTH} bits, not {self.width}")
+        if math.frexp(self.step)[0] != 0.5:
+            raise UserError(f"a port's step is a power of two, not {self.step}")
+
+    @classmethod
+    def parse(cls, text: str) -> Format:
+        """`u12` is unsigned, `s16` is signed, and `s16.8` has 16 bits of which 8 lie after the point."""
+        match = re.fullmatch(r"([us])(\d{1,3})(?:\.(\d{1,2}))?", text.strip().lower())
+        if not match:
+            raise UserError(f"{text!r} is no format; write u12, s16, or s16.8 for 16 bits with 8 after the point")
+        return cls(int(match[2]), match[1] == "s", 2.0 ** -int(match[3] or 0))
+
+    @property
+    def least(self) -> int:
+        return -(1 << self.width - 1) if self.signed else 0
+
+    @property
+    def most(self) -> int:
+        return self.least + (1 << self.width) - 1
+
+    def saturate(self, values: np.ndarray) -> np.ndarray:
+        return np.clip(values, self.least * self.step, self.most * self.step)
+
+
+class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="number"):
+    column: str
+    format: Format
+    fill: float  # stands in for a missing number
+
+    def values(self, cells: pd.Series) -> np.ndarray:
+        numbers = cells.to_numpy(np.float64)
+        gaps = np.isnan(numbers)
+        return np.where(gaps, self.fill, numbers) if gaps.any() else numbers
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        return np.floor_divide(self.format.saturate(values), self.format.step).astype(np.int64)
+
+    def decode(self, codes: np.ndarray) -> np.ndarray:
+        return codes * self.format.step
+
+
+class CategoryInput(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="category"):
+    """The port carries the index in `categories`. Every other code means other or missing."""
+
+    column: str
+    categories: tuple[str, ...]
+
+    @property
+    def format(self) -> Format:
+        return Format(max(1, len(self.categories).bit_length()), False, 1.0)
+
+    def values(self, cells: pd.Series) -> np.ndarray:
+        codes = cells.cat.set_categories(self.categories).cat.codes.to_numpy(np.int64)
+        return np.where(codes < 0, len(self.categories), codes)
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    def decode(self, codes: np.ndarray) -> np.ndarray:
+        return codes
+
+
+Input = NumberInput | CategoryInput

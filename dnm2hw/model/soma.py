@@ -1,0 +1,49 @@
+"""The soma joins the dendrites into a class. Classes are indices into the model's `classes`.
+
+Dendrites reach the soma in branches. A branch fires when any of its dendrites does, so that it takes one place in
+the order, or one input of an adder, however many dendrites it has.
+"""
+
+from msgspec import Struct
+
+from dnm2hw.model.synapse import Dendrite, Synapse
+
+
+class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+    """A branch that names a class."""
+
+    label: int
+    dendrites: tuple[Dendrite, ...]
+
+
+class Ballot(Struct, frozen=True, forbid_unknown_fields=True):
+    """A branch that adds `weights[c]` to the score of each class c. Most weights are zero."""
+
+    weights: tuple[int, ...]
+    dendrites: tuple[Dendrite, ...]
+
+
+class Priority(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="priority"):
+    """The first branch that fires names the class, else `default` does."""
+
+    branches: tuple[Rule, ...]
+    default: int
+
+
+class Vote(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="vote"):
+    """Scores start at `biases`. The largest wins, and a tie goes to the first class."""
+
+    branches: tuple[Ballot, ...]
+    biases: tuple[int, ...]
+
+
+Soma = Priority | Vote
+
+
+def dendrites_of(soma: Soma) -> list[Dendrite]:
+    return [dendrite for branch in soma.branches for dendrite in branch.dendrites]
+
+
+def synapses_of(soma: Soma) -> list[Synapse]:
+    """Each distinct synapse, in order of first use."""
+    return list(dict.fromkeys(synapse for dendrite in dendrites_of(soma) for synapse in dendrite))

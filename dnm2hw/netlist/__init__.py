@@ -1,0 +1,1 @@
+"""The one lowering of a model to comparators, gates and adders."""

@@ -1,0 +1,1 @@
+"""What users read: text, plots and the HTML page."""

@@ -1,0 +1,1 @@
+"""From labelled rows to a circuit: optimise, prune, refine, choose."""
