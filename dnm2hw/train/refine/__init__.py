@@ -1,0 +1,1 @@
+"""Refinement: minimise loss + price x LUTs by annealed ruin and regrowth."""
