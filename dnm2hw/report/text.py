@@ -35,7 +35,7 @@ def rules(model: Model, limit: int | None = None) -> str:
 
 def scores(model: Model, train: Table, test: Table | None, neuron_answers: np.ndarray | None = None) -> str:
     table = test or train
-    confusion = Confusion.of(table.labels, model.classify(table.features), len(model.classes))
+    confusion = Confusion.of(table.labels, model.classify(table.features), len(table.classes))
     majority = int(np.bincount(train.labels).argmax())
     accuracies = [("circuit", percent(confusion.accuracy), "")]
     if neuron_answers is not None:
@@ -44,7 +44,7 @@ def scores(model: Model, train: Table, test: Table | None, neuron_answers: np.nd
     accuracies.append(("baseline", percent(baseline), f"always {name(model.classes[majority])}, the majority class"))
     recalls = [
         (name(label), percent(confusion.recall(index)), "of", counted(confusion.support[index], "row"))
-        for index, label in enumerate(model.classes)
+        for index, label in enumerate(table.classes)  # test rows may hold classes that training never saw
     ]
     rows = counted(len(table), "row")
     heading = f"Test accuracy, on {rows}" if test else f"Training accuracy, on {rows}; none were held out for a test"
