@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from importlib.util import find_spec
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 from dnm2hw.errors import UserError
 from dnm2hw.model import Format, Model
+from dnm2hw.optim import MECHANISMS, OPTIMIZERS
 
 SomaChoice = Literal["auto", "priority", "vote"]
 Metric = Literal["accuracy", "balanced-accuracy", "f1"]
@@ -50,3 +53,30 @@ class Settings:
             raise UserError(f"effort lies above 0 and at most at 1000, not at {self.effort}")
         if self.seed < 0:
             raise UserError(f"the seed cannot be negative, and it is {self.seed}")
+        self._check_papers()
+
+    def _check_papers(self) -> None:
+        if not callable(self.optimizer) and self.optimizer not in OPTIMIZERS:
+            raise UserError(f"there is no optimizer {self.optimizer!r}; choose from {', '.join(OPTIMIZERS)}")
+        for name in self.without:
+            if name not in MECHANISMS:
+                raise UserError(f"FG-ADE's mechanisms are {', '.join(MECHANISMS)}, and {name!r} is none of them")
+            if self.optimizer != "fg-ade":
+                raise UserError(f"{name} is a mechanism of fg-ade, so only that optimizer can run without it")
+        limits = {"dendrites": (1, 1000), "population": (4, 10_000), "evaluations": (self.population, 10**9)}
+        for name, (least, most) in limits.items():
+            value = getattr(self, name)
+            if not (isinstance(value, Integral) and least <= int(value) <= most):
+                floor = f"the population, {least}," if name == "evaluations" else least
+                raise UserError(f"{name} is a whole number from {floor} to {most:,}, not {value!r}")
+        if self.optimizer == "rde" and self.population % 2:
+            raise UserError(f"RDE halves its population, which must be even and is {self.population}")
+        if not 0 < self.steepness <= 1000:
+            raise UserError(f"steepness lies above 0 and at most at 1000, not at {self.steepness}")
+        if not 0 < self.soma_threshold < self.dendrites:
+            raise UserError(
+                f"the soma threshold lies between 0 and the number of dendrites, {self.dendrites}, "
+                f"or the neuron could never change its answer; it is {self.soma_threshold}"
+            )
+        if self.resample != "none" and not find_spec("imblearn"):
+            raise UserError("resampling needs imbalanced-learn: pip install imbalanced-learn")

@@ -1,0 +1,51 @@
+"""The papers' settings, as options that `train`, `build` and `compare` share. Each is named as its field of Settings,
+which checks them."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import click
+
+from dnm2hw.optim import MECHANISMS, OPTIMIZERS
+
+Command = Callable[..., Any]
+
+_NEURON = (
+    click.option(
+        "--fitness",
+        type=click.Choice(["circuit", "neuron"]),
+        default="circuit",
+        help="Score each individual as the gates that it prunes to, or as the papers' sigmoid neuron.",
+    ),
+    click.option(
+        "--loss",
+        type=click.Choice(["squared-error", "accuracy"]),
+        default="squared-error",
+        help="What neuron fitness measures. For gates the two are the same.",
+    ),
+    click.option("--dendrites", default=10, help="Of each neuron that the optimizer evolves."),
+    click.option("--population", default=50, help="The optimizer's individuals."),
+    click.option("--evaluations", default=15_000, help="The optimizer's budget for each neuron."),
+    click.option("--steepness", default=5.0, help="Of the neuron's sigmoids."),
+    click.option("--soma-threshold", default=0.5, help="Where the neuron fires. A vote soma learns its own."),
+    click.option(
+        "--resample",
+        type=click.Choice(["none", "smote", "undersample"]),
+        default="none",
+        help="Balance the classes of the training rows.",
+    ),
+)
+_OPTIMIZER = (
+    click.option("--optimizer", default="rde", metavar="NAME", help=f"One of {', '.join(OPTIMIZERS)}."),
+    click.option("--without", type=click.Choice(MECHANISMS), multiple=True, help="Switch off a mechanism of fg-ade."),
+)
+
+
+def neuron_options(command: Command) -> Command:
+    """All but the choice of optimizer, of which `compare` takes several."""
+    return reduce(lambda decorated, option: option(decorated), reversed(_NEURON), command)
+
+
+def paper_options(command: Command) -> Command:
+    return reduce(lambda decorated, option: option(decorated), reversed(_OPTIMIZER), neuron_options(command))
