@@ -47,3 +47,12 @@ def dendrites_of(soma: Soma) -> list[Dendrite]:
 def synapses_of(soma: Soma) -> list[Synapse]:
     """Each distinct synapse, in order of first use."""
     return list(dict.fromkeys(synapse for dendrite in dendrites_of(soma) for synapse in dendrite))
+
+
+def score_ranges(soma: Vote) -> list[tuple[int, int]]:
+    """For each class, its score when all of its negative votes fire, and when all of its positive ones do."""
+    columns = ([ballot.weights[label] for ballot in soma.branches] for label in range(len(soma.biases)))
+    return [
+        (bias + sum(min(weight, 0) for weight in weights), bias + sum(max(weight, 0) for weight in weights))
+        for bias, weights in zip(soma.biases, columns, strict=True)
+    ]
