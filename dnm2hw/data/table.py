@@ -1,9 +1,14 @@
 """A table as training sees it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+
+from dnm2hw.errors import UserError
+from dnm2hw.model.cells import find, tidy
+from dnm2hw.model.conform import Schema, listed
 
 
 @dataclass(frozen=True)
@@ -15,6 +20,9 @@ class Table:
     classes: tuple[str, ...]
     labels: np.ndarray  # indices into `classes`
     weights: np.ndarray | None = None  # of the rows, where the user gave them
+    columns: tuple[str, ...] = ()  # all of the file's, in order, unless they are just the features and the label
+    left_out: Mapping[str, str] = field(default_factory=dict)  # the reason for each column that is no feature
+    rows_read: int = 0  # from the file, with the test rows and those that have no label
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -22,3 +30,37 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, features=self.features.iloc[rows], labels=self.labels[rows], weights=weights)
+
+    def with_classes(self, order: Sequence[str]) -> "Table":
+        """The same rows with their classes in this order, which may hold more. A class that has rows must be in it."""
+        places = np.array(find(self.classes, order))
+        present = np.unique(self.labels)
+        if lacking := [self.classes[label] for label in present if places[label] < 0]:
+            raise UserError(f"{self.label!r} holds {listed(lacking)}, but the classes are given as {listed(order)}")
+        return replace(self, classes=tuple(order), labels=places[self.labels])
+
+    def feature(self, column: str) -> str:
+        """The name of the feature that a user means by a name or a position."""
+        name = column_among(self.columns or (*self.features, self.label), column)
+        if name not in self.features:
+            raise UserError(f"{name!r} is no feature: {self.left_out.get(name, 'it is the label')}")
+        return name
+
+    @property
+    def schema(self) -> Schema:
+        needed = {
+            str(name): tuple(cells.cat.categories) if cells.dtype == "category" else None
+            for name, cells in self.features.items()
+        }
+        return Schema(self.label, tuple(needed), self.columns, needed)
+
+
+def column_among(names: Sequence[str], column: str) -> str:
+    """The name that `column` spells, or the one at the position that it gives."""
+    column = tidy(column)
+    [place] = find([column], names)
+    if place < 0 and column.isdecimal() and len(column) < 9:
+        place = int(column) - 1
+    if not 0 <= place < len(names):
+        raise UserError(f"there is no column {column!r}; the columns are {listed(names, 40)}")
+    return names[place]

@@ -1,8 +1,9 @@
 """The model is the circuit: synapses, dendrites, a soma, and the formats of its inputs."""
 
+from dnm2hw.model.evidence import Evidence, Support
 from dnm2hw.model.file import dumps, load, save
 from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput, Values
-from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Training
+from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Training, annotate
 from dnm2hw.model.simplify import simplify
 from dnm2hw.model.soma import Ballot, Priority, Rule, Soma, Vote
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, NotIn, Synapse
@@ -14,6 +15,7 @@ __all__ = [
     "CategoryInput",
     "CurvePoint",
     "Dendrite",
+    "Evidence",
     "Format",
     "In",
     "Input",
@@ -24,10 +26,12 @@ __all__ = [
     "Priority",
     "Rule",
     "Soma",
+    "Support",
     "Synapse",
     "Training",
     "Values",
     "Vote",
+    "annotate",
     "dumps",
     "load",
     "save",

@@ -21,6 +21,11 @@ MAX_WIDTH = 53  # every code is then exact in a float64
 Values = Mapping[str, np.ndarray]
 
 
+def unnamed(position: int) -> str:
+    """What a column is called when its table gives no name."""
+    return f"col{position + 1}"
+
+
 class Format(Struct, frozen=True, forbid_unknown_fields=True):
     """A port of `width` bits that carries floor(x / step)."""
 

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from dnm2hw.model.evaluate import Evaluation
-from dnm2hw.model.inputs import Input, Values
+from dnm2hw.errors import UserError
+from dnm2hw.model.evaluate import in_blocks
+from dnm2hw.model.evidence import Evidence, gather
+from dnm2hw.model.inputs import CategoryInput, Input, Values
 from dnm2hw.model.soma import Soma
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from dnm2hw.model.conform import Schema
+
 FORMAT = 1
-_BLOCK = 1 << 15  # rows evaluated at a time, so that their signals stay in the cache
 
 
 class NeuronRecord(Struct, frozen=True, forbid_unknown_fields=True):
@@ -51,10 +55,39 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     label: str
     classes: tuple[str, ...]
     features: tuple[str, ...]
+    columns: tuple[str, ...] = ()  # all of the table's, in order, unless they are just the features and the label
     inputs: tuple[Input, ...]
     soma: Soma
+    evidence: Evidence | None = None
     training: Training | None = None
     curve: tuple[CurvePoint, ...] = ()
+
+    def predict(self, data: Any) -> np.ndarray:
+        """The name of each row's class. `data` is a data frame, or an array whose columns go by position."""
+        return np.array(self.classes, object).take(self.decide(*self.read(data)))
+
+    def predict_proba(self, data: Any) -> np.ndarray:
+        """One row for each row of `data` and one column for each of `classes`."""
+        if self.evidence is None:
+            raise UserError("this model holds no record of its training rows, so it gives no probabilities")
+        values, rows = self.read(data)
+        probabilities = np.empty((rows, len(self.classes)))
+        for block, signals in in_blocks(self.inputs, values, rows):
+            probabilities[block] = self.evidence.probabilities(self.soma, signals)
+        return probabilities
+
+    def read(self, data: Any) -> tuple[Values, int]:
+        """The inputs' values in a user's data frame or array, and the number of rows."""
+        from dnm2hw.model.conform import values_in  # here, since pandas is slow to load and `explain` needs none
+
+        return values_in(data, self.schema)
+
+    @property
+    def schema(self) -> Schema:
+        from dnm2hw.model.conform import Schema
+
+        needed = {each.column: each.categories if isinstance(each, CategoryInput) else None for each in self.inputs}
+        return Schema(self.label, self.features, self.columns, needed)
 
     def values(self, frame: pd.DataFrame) -> Values:
         """`frame` holds each input's column, as numbers or with a category dtype."""
@@ -63,11 +96,18 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def decide(self, values: Values, rows: int) -> np.ndarray:
         """The index in `classes` for each row."""
         labels = np.empty(rows, np.intp)
-        for start in range(0, rows, _BLOCK):
-            block = {column: cells[start : start + _BLOCK] for column, cells in values.items()}
-            size = min(_BLOCK, rows - start)
-            labels[start : start + size] = Evaluation(self.inputs, block, size).labels(self.soma)
+        for block, signals in in_blocks(self.inputs, values, rows):
+            labels[block] = signals.labels(self.soma)
         return labels
 
     def classify(self, frame: pd.DataFrame) -> np.ndarray:
         return self.decide(self.values(frame), len(frame))
+
+
+def annotate(model: Model, frame: pd.DataFrame, labels: np.ndarray, weights: np.ndarray | None = None) -> Model:
+    """`model` with the evidence of these rows. Counts are of rows; `weights` bear on the probabilities alone."""
+    weights = np.ones(len(labels)) if weights is None else np.asarray(weights, float)
+    labels = np.asarray(labels, np.intp)
+    return replace(
+        model, evidence=gather(model.inputs, model.soma, model.values(frame), labels, weights, len(model.classes))
+    )

@@ -29,6 +29,11 @@ class Priority(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind"
     branches: tuple[Rule, ...]
     default: int
 
+    @property
+    def answers(self) -> list[int]:
+        """The class of each rule, and then the default."""
+        return [*(rule.label for rule in self.branches), self.default]
+
 
 class Vote(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="vote"):
     """Scores start at `biases`. The largest wins, and a tie goes to the first class."""

@@ -1,0 +1,98 @@
+"""The options of every command that reads a table. Each decorator hands its options on as one object."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+
+TABLE = click.Path(dir_okay=False, allow_dash=True)
+
+
+def _bundle(command: Command, keyword: str, make: Callable[[dict[str, Any]], object], *options: Command) -> Command:
+    @wraps(command)
+    def bundled(**given: Any) -> Any:
+        made = make(given)
+        return command(**given, **{keyword: made})
+
+    for option in reversed(options):
+        bundled = option(bundled)
+    return bundled
+
+
+def _take(given: dict[str, Any], kind: type) -> Any:
+    """Move the options that `kind` has fields for out of `given`. Those not given keep its defaults."""
+    own = {field.name: given.pop(field.name) for field in fields(kind)}
+    return kind(**{name: value for name, value in own.items() if value is not None})
+
+
+def layout_options(command: Command) -> Command:
+    """Gives `layout`."""
+
+    def make(given: dict[str, Any]) -> object:
+        from dnm2hw.data import Layout
+
+        given["separator"] = {"tab": "\t", "\\t": "\t", "space": " "}.get(given["separator"], given["separator"])
+        return _take(given, Layout)
+
+    return _bundle(
+        command,
+        "layout",
+        make,
+        click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
+        click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+        click.option("--header/--no-header", default=None, help="Whether the table starts with names."),
+        click.option("--skip-lines", type=click.IntRange(0, 10**9), metavar="N", help="Lines above the table."),
+        click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1251."),
+        click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest]"),
+        click.option("--missing", metavar="TEXT", multiple=True, help="Another spelling of a missing value."),
+    )
+
+
+def reading_options(command: Command) -> Command:
+    """Gives `reading`, which holds the layout."""
+
+    def make(given: dict[str, Any]) -> object:
+        from dnm2hw.data import Reading
+
+        given["classes"] = tuple(name for names in given["classes"] for name in next(csv.reader([names])))
+        return _take(given, Reading)
+
+    labelled = _bundle(
+        command,
+        "reading",
+        make,
+        click.option(
+            "--label", metavar="COL", help="The column to predict.  [default: class, label, target, else the last]"
+        ),
+        click.option("--ignore", metavar="COL", multiple=True, help="Leave a column out."),
+        click.option("--keep", metavar="COL", multiple=True, help="Use a column that looks like an ID or a date."),
+        click.option("--categorical", metavar="COL", multiple=True, help="Read a column as categories."),
+        click.option("--classes", metavar="A,B,...", multiple=True, help="The order of the classes."),
+    )
+    return layout_options(labelled)
+
+
+def splitting_options(command: Command) -> Command:
+    """Gives `splitting`."""
+
+    def make(given: dict[str, Any]) -> object:
+        from dnm2hw.data import Splitting
+
+        if given["test"] is not None and given["test_size"]:
+            raise click.UsageError("give --test or --test-size, not both")
+        return _take(given, Splitting)
+
+    return _bundle(
+        command,
+        "splitting",
+        make,
+        click.option("--test", type=TABLE, metavar="FILE", help="Test on these rows, and train on all of DATA."),
+        click.option("--test-size", type=float, metavar="SHARE", help="Of the rows, to test on.  [default: 0.3]"),
+        click.option("--split-by-order", "by_order", is_flag=True, help="Test on the last rows, as for a time series."),
+        click.option("--group", metavar="COL", help="Keep rows that share this column on one side of the split."),
+    )

@@ -1,0 +1,124 @@
+"""CSV, TSV and their kin."""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from io import TextIOWrapper
+from itertools import islice
+from typing import IO
+
+from charset_normalizer import from_bytes
+
+from dnm2hw.data.header import find_start
+from dnm2hw.data.options import Layout
+from dnm2hw.data.source import Grid, Record
+from dnm2hw.errors import UserError
+from dnm2hw.model.cells import Notation, fold
+
+Opener = Callable[[], IO[bytes]]  # gives the file's bytes from the start, each time
+
+SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 1 << 17
+_SEPARATORS = {
+    "\t": "tabs",
+    ";": "semicolons",
+    "|": "bars",
+    ",": "commas",
+    " ": "spaces",
+}  # the least likely in a cell first
+_MAX_LINE = 1 << 24
+
+
+def open_delimited(opener: Opener, layout: Layout, expected: Sequence[str]) -> Grid:
+    encoding = encoding_of(opener, layout)
+    skipped = layout.skip_lines or 0
+    head, size = [], 0
+    for line in islice(lines_of(opener, encoding), skipped, None):
+        head.append(line)
+        size += len(line)
+        if len(head) >= SAMPLE_LINES or size > _SAMPLE_CHARACTERS and len(head) >= 12 or size > _MAX_LINE:
+            break
+    if any(re.search("[\x01-\x08]", line) for line in head[:3]):
+        raise UserError("this is no table of a known form; if it is text, give --encoding")
+    separator = layout.separator or _separator(head, expected)
+    start = find_start(list(_records(head, separator, skipped, strict=False)), layout, expected, separator)
+
+    def records() -> Iterator[Record]:
+        return _records(islice(lines_of(opener, encoding), start.line, None), separator, start.line)
+
+    fields = f"separated by {_SEPARATORS.get(separator, repr(separator))}" if start.width > 1 else "in one column"
+    form = f"text ({codecs.lookup(encoding).name.removesuffix('-sig')}) {fields}"
+    notation = Notation(start.decimal, tuple(layout.missing))
+    return Grid(form, start.header, start.width, records, line_counts(opener, start.line), notation)
+
+
+def encoding_of(opener: Opener, layout: Layout) -> str:
+    if layout.encoding:
+        try:
+            name = codecs.lookup(layout.encoding).name
+            "".encode(name)  # some codecs are not for text
+        except LookupError:
+            raise UserError(f"{layout.encoding!r} is no known encoding") from None
+    else:
+        with opener() as file:
+            head = file.read(1 << 16) + file.readline(1 << 20)
+        guess = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+        name = codecs.lookup(guess.encoding if guess else "utf-8").name
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def lines_of(opener: Opener, encoding: str) -> Iterator[str]:
+    with TextIOWrapper(opener(), encoding) as text:
+        try:
+            while line := text.readline(_MAX_LINE):
+                if len(line) == _MAX_LINE:
+                    raise UserError(f"a line has more than {_MAX_LINE:,} characters, which is the limit")
+                yield line
+        except UnicodeError:
+            name = encoding.removesuffix("-sig")
+            raise UserError(f"this is not all {name} text; give its encoding, as in --encoding cp1252") from None
+
+
+def line_counts(opener: Opener, skipped: int) -> Iterator[int]:
+    lines = -skipped
+    with opener() as file:
+        while chunk := file.read(1 << 22):
+            yield (lines := lines + (chunk.count(b"\n") or chunk.count(b"\r")))
+
+
+def _records(lines: Iterable[str], separator: str, skipped: int, *, strict: bool = True) -> Iterator[Record]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    else:  # a strict reader allows no space after a closing quote
+        padding = re.compile(f'(?<=[^"]") +(?={re.escape(separator)}|$)')
+        lines = (padding.sub("", line) if '" ' in line else line for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = skipped
+    try:
+        for cells in reader:
+            line = skipped + reader.line_num
+            yield line, cells
+    except csv.Error as error:
+        raise UserError(f"line {line + 1} cannot be split into cells; look for a stray quote there ({error})") from None
+
+
+def _separator(head: Sequence[str], expected: Sequence[str]) -> str:
+    """The one that cuts most lines into the same number of cells."""
+    if len(expected) == 1 and head and fold(head[0]) == fold(expected[0]):
+        return "\t"  # one column, whose cells may hold any of the others
+
+    def regularity(separator: str) -> float:
+        try:
+            widths = [len(cells) for _, cells in _records(head, separator, 0, strict=False) if any(cells)]
+        except UserError:  # cut this way, a cell is absurdly long
+            return 0
+        widths = widths[len(widths) // 3 :]  # less the titles
+        return max((count / len(widths) for width, count in Counter(widths).items() if width > 1), default=0)
+
+    scores = {separator: regularity(separator) for separator in _SEPARATORS}
+    if max(score for separator, score in scores.items() if separator != " ") >= 0.5:
+        del scores[" "]
+    best = max(scores.values())
+    return next(separator for separator, score in scores.items() if score >= 0.8 * best) if best else ","

@@ -1,0 +1,162 @@
+"""What kind each column has, and which columns are no measurements at all."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from dnm2hw.data.limits import check_limit
+from dnm2hw.data.source import Source
+from dnm2hw.errors import UserError
+from dnm2hw.model.cells import EXACT_INTEGERS, Notation, tidy
+from dnm2hw.model.conform import brief
+from dnm2hw.progress import log
+
+_FEW = 16  # distinct values; so many can be levels, such as 2, 3, 4 and "more"
+_ENOUGH = 10  # rows; fewer are no evidence of a counter or of free text
+
+_ID = re.compile(
+    r"(.* )?(id|uuid|guid|identifier)( ?\d*| number| no| code)|id .*|(row|patient|customer|user|sample|record)id"
+    r"|(row|line|sample|record|case|serial|s|sl|sr|patient|customer|account|order|subject)( code)? ?(number|num|no|nr)"
+)
+_INDEX = re.compile(r"|unnamed \d+|index|idx|row|no|nr")
+_DATE = re.compile(r"date( .*)?|(.* )?(date|datetime|timestamp|time stamp)( [mun]?s| utc)?|(created|updated) at")
+_TIME = re.compile(r"(.* )?(time|ts|epoch)( .*)?")
+_NOTES = re.compile(r"comments?|notes|remarks?")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[+-]\d\d:?\d*))?"
+_DATE_CELL = re.compile(
+    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/])\d\d?\3\d\d(\d\d)?|\d\d?\.\d\d?\.\d{{4}}|\d\d\.\d\d\.\d\d"
+    rf"|([a-z]+,? )?(\d\d?\.?[ -]{_MONTH}|{_MONTH} \d\d?,?)[ -]\d\d(\d\d)?)([t ,]+{_CLOCK})?|{_CLOCK}",
+    re.IGNORECASE,
+)
+_QUANTITY = re.compile(r"[(<>~]? ?[+-]?[\d.,]+ ?[^\d]{0,8}")
+
+
+def gather(source: Source, names: Sequence[str], texts: Collection[str]) -> dict[str, pd.Series]:
+    """Each column as numbers if it holds nothing else, else as categories. Those in `texts` are never numbers."""
+    places = {name: place for place, name in enumerate(source.names)}
+    parts: dict[str, list] = {name: [] for name in names}
+    texts, late = set(texts), []
+    for block in source.blocks():
+        for name, own in list(parts.items()):
+            cells = block[places[name]]
+            if name not in texts:
+                numbers, words = source.notation.numbers(cells)
+                vast = np.flatnonzero(np.abs(numbers) >= EXACT_INTEGERS)
+                if not len(words) and not (len(vast) and any(map(_inexact, cells.take(vast).to_pylist()))):
+                    own.append(_compact(numbers))
+                    continue
+                texts.add(name)
+                if own:  # the spelling of the cells above is gone, so this column is read again
+                    late.append(name)
+                    del parts[name]
+                    continue
+            own.append(source.notation.texts(cells))
+    columns = gather(source, late, late) if late else {}
+    while parts:
+        name, own = parts.popitem()
+        if not own:
+            raise UserError("the table has no rows")
+        columns[name] = pd.Series(union_categoricals(own) if name in texts else np.concatenate(own), copy=False)
+    return {name: columns[name] for name in names}
+
+
+def _compact(numbers: np.ndarray) -> np.ndarray:
+    """Half the memory while the table is being read and split, where that loses nothing."""
+    with np.errstate(over="ignore"):
+        narrow = numbers.astype(np.float32)
+    return narrow if np.array_equal(narrow, numbers, equal_nan=True) else numbers
+
+
+def _inexact(cell: object) -> bool:
+    text = tidy(cell)
+    return bool(re.fullmatch(r"[+-]?\d{16,300}", text)) and float(text) != int(text)
+
+
+def reason_to_leave_out(name: str, cells: pd.Series, notation: Notation) -> str | None:
+    """Only on firm evidence: a number's being unique or rising is none. The index of `cells` counts the file's rows."""
+    cells = cells.dropna()
+    if not len(cells):
+        return "it has no values"
+    words = " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    if cells.dtype != "category":
+        return _numbers_reason(words, cells)
+    distinct = list(cells.cat.remove_unused_categories().cat.categories)
+    sample = distinct[:: len(distinct) // 200 + 1]
+    if _ID.fullmatch(words):
+        return "its name marks it as an ID"
+    if _mostly(_DATE_CELL.fullmatch, sample) or _DATE.fullmatch(words) and len(distinct) > _FEW:
+        return "it holds dates or times"
+    if _NOTES.fullmatch(words) and any(" " in text for text in sample):
+        return "its name marks it as free text"
+    if len(cells) >= _ENOUGH and len(distinct) >= 0.95 * len(cells) and not _are_amounts(sample, notation):
+        return "its text never repeats"
+    return None
+
+
+def _numbers_reason(words: str, cells: pd.Series) -> str | None:
+    numbers = cells.to_numpy()
+    if len(numbers) >= _ENOUGH and numbers[0] - cells.index[0] in (0, 1):
+        offsets = numbers - cells.index.to_numpy()
+        if (offsets == offsets[0]).all():
+            return "it counts the rows"
+    if _DATE.fullmatch(words) and cells.nunique() > 2:
+        return "its name marks it as a date or a timestamp"
+    if _TIME.fullmatch(words) and any(5e8 * unit < numbers.min() <= numbers.max() < 5e9 * unit for unit in (1, 1e3)):
+        return "it holds Unix timestamps"
+    # A drain current or an inner diameter is called Id too, but is no whole number.
+    if _ID.fullmatch(words) and (numbers == np.floor(numbers)).all():
+        return "its name marks it as an ID"
+    if _INDEX.fullmatch(words) and (numbers == np.floor(numbers)).all() and cells.is_unique:
+        return "it is the index of the rows"
+    return None
+
+
+def _mostly(test: Callable[[str], object], texts: Sequence[str]) -> bool:
+    return 2 * sum(bool(test(text)) for text in texts) > len(texts)
+
+
+def _are_amounts(texts: Sequence[str], notation: Notation) -> bool:
+    """Numbers, perhaps with a unit or a bracket."""
+    return _mostly(lambda text: notation.number(text) is not None or _QUANTITY.fullmatch(text), texts)
+
+
+def settle(name: str, cells: pd.Series, source: Source, *, categorical: bool) -> pd.Series:
+    """The column as a `Table` holds it. Words among numbers are an error, unless they are levels like the numbers."""
+    if cells.dtype != "category":
+        return cells
+    cells = cells.cat.remove_unused_categories()
+    texts, codes = list(cells.cat.categories), cells.cat.codes.to_numpy()
+    if not categorical:
+        read = [*map(source.notation.number, texts)]
+        words = np.array([number is None for number in read], bool)
+        numbers = np.array([*read, np.nan], float)
+
+        def first(among: np.ndarray) -> str:
+            row = np.append(among, False)[codes].argmax()
+            return f"{source.place(cells.index[row])} has {brief(texts[codes[row]])}"
+
+        remedy = "or give the column to --categorical or --ignore"
+        if not words.any():
+            if (inexact := np.array([*map(_inexact, texts)], bool)).any():
+                raise UserError(
+                    f"in column {name!r}, {first(inexact)}, an integer beyond 2^53 that would lose digits; "
+                    f"subtract an offset, {remedy}"
+                )
+            return pd.Series(numbers[codes], cells.index)
+        counts = np.bincount(codes[codes >= 0])
+        numeric = ~np.isnan(numbers[:-1])
+        mostly_numbers = counts[numeric].sum() >= counts[words].sum()
+        levels = len(texts) <= _FEW and counts[words].min() >= max(3, 0.6 * counts.mean())
+        if mostly_numbers and levels:
+            log.warning("%r mixes numbers with words, and is read as categories: %s", name, first(words))
+        elif mostly_numbers or len(texts) > _FEW and _are_amounts(texts[:200], source.notation):
+            raise UserError(
+                f"column {name!r} holds numbers, but {first(words)}; "
+                f"mend the cell, declare it with --missing or --decimal, {remedy}"
+            )
+    check_limit("categories", len(texts), f"column {name!r}", "leave it out with --ignore")
+    return cells.cat.reorder_categories(sorted(texts))

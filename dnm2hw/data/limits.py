@@ -1,0 +1,16 @@
+"""The largest tables that are taken for training. Prediction streams, and has no limit on rows."""
+
+from dnm2hw.errors import UserError
+
+LIMITS = {"rows": 10_000_000, "columns": 20_000, "cells": 500_000_000, "classes": 1_000, "categories": 10_000}
+
+
+def check_limit(what: str, count: int, whose: str, remedy: str) -> None:
+    if count > LIMITS[what]:
+        raise UserError(f"{whose} has more than {LIMITS[what]:,} {what}, which is the limit; {remedy}")
+
+
+def check_size(rows: int, columns: int, whose: str) -> None:
+    check_limit("columns", columns, whose, "select fewer")
+    check_limit("rows", rows, whose, "train on a sample")
+    check_limit("cells", rows * columns, whose, "train on a sample")

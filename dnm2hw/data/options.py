@@ -1,0 +1,56 @@
+"""What a user can say about a table. Every default means: work it out from the file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+from dnm2hw.errors import UserError
+
+File = str | PathLike[str]  # "-" is standard input
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """How a file is cut into cells."""
+
+    separator: str | None = None  # a space stands for any run of spaces and tabs
+    decimal: str | None = None
+    header: bool | None = None
+    skip_lines: int | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    missing: Sequence[str] = ()  # further spellings of a gap
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise UserError(f"the separator is one character, or tab or space, not {self.separator!r}")
+        if self.decimal not in (None, ".", ","):
+            raise UserError(f"the decimal mark is a point or a comma, not {self.decimal!r}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What the columns are for. A column is given by its name or by its position, counted from 1."""
+
+    label: str | None = None
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()  # features, though they look like an ID, a date or free text
+    categorical: Sequence[str] = ()
+    classes: Sequence[str] = ()
+    layout: Layout = Layout()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Splitting:
+    """Where the test rows come from: the file `test` if there is one, else a share of the table."""
+
+    test: File | None = None
+    test_size: float = 0.3
+    by_order: bool = False
+    group: str | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.test_size < 1:
+            raise UserError(f"the test size is a share of the rows, from 0 to below 1, not {self.test_size}")
+        if self.test is not None and (self.by_order or self.group):
+            raise UserError("with --test the table is not split, so --split-by-order and --group do not apply")

@@ -1,0 +1,152 @@
+"""From a file or a data frame to the tables that training takes."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dnm2hw.data.forms import open_source
+from dnm2hw.data.kinds import gather, reason_to_leave_out, settle
+from dnm2hw.data.labels import classes_of, default_label, warn_of_pitfalls
+from dnm2hw.data.options import File, Reading, Splitting
+from dnm2hw.data.rows import read_test
+from dnm2hw.data.source import Columns, Source
+from dnm2hw.data.split import divide, held_out
+from dnm2hw.data.table import Table, column_among
+from dnm2hw.errors import UserError
+from dnm2hw.model.cells import Notation, cells_of, tidy
+from dnm2hw.model.conform import as_frame, header_of
+from dnm2hw.progress import log
+
+_DEFAULTS = Reading()
+_EVERY_ROW = Splitting(test_size=0)
+
+
+def read_table(file: File, reading: Reading = _DEFAULTS) -> Table:
+    """Every labelled row of a file."""
+    return read_split(file, reading, _EVERY_ROW)[0]
+
+
+def read_split(file: File, reading: Reading, splitting: Splitting, seed: int = 0) -> tuple[Table, Table | None]:
+    """The training rows, and the test rows if there are any."""
+    with open_source(file, reading.layout) as source:
+        train, test = tables_in(source, reading, splitting if splitting.test is None else _EVERY_ROW, seed)
+    return train, test if splitting.test is None else read_test(splitting.test, train, reading.layout)
+
+
+def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS) -> Table:
+    """A data frame or an array with its labels, understood just as a file of the same cells would be."""
+    frame = as_frame(X)
+    labels = y if isinstance(y, pd.Series) else pd.Series(np.asarray(y))
+    if len(labels) != len(frame):
+        raise UserError(f"there are {len(frame)} rows but {len(labels)} labels")
+    header = header_of(frame) or [""] * frame.shape[1]
+    label = (tidy(labels.name) if isinstance(labels.name, str) else "") or "class"
+    while label in header:
+        label += "_"
+    columns = [*(cells_of(column) for _, column in frame.items()), cells_of(labels)]
+    source = Columns.of("data frame", [*header, label], columns, Notation(missing=tuple(reading.layout.missing)))
+    table, _ = tables_in(source, replace(reading, label=label), _EVERY_ROW, 0)
+    if weights is None:
+        return table
+    weights = np.asarray(weights, float)
+    if weights.shape != labels.shape or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
+        raise UserError("there is one weight for each row; they are finite and not negative, and not all zero")
+    return replace(table, weights=weights[table.features.index])
+
+
+def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int) -> tuple[Table, Table | None]:
+    source.check_size()
+    names = source.names
+    [(commonest, count)] = Counter(names).most_common(1)
+    if count > 1:
+        raise UserError(f"{count} columns are called {commonest!r}; give each a name of its own")
+    ignored, kept, categorical = (
+        {column_among(names, column) for column in columns}
+        for columns in (reading.ignore, reading.keep, reading.categorical)
+    )
+    group = None if splitting.group is None else column_among(names, splitting.group)
+    label = _label(names, reading, ignored | {group or ""})
+    left_out = {name: "it is ignored" for name in names if name in ignored}
+    if group and group not in kept:
+        left_out[group] = "it groups the split"
+
+    wanted = [name for name in names if name not in ignored or name == group]
+    columns = gather(source, wanted, {label, *categorical, *source.nominal})
+    classes, labels = classes_of(label, columns.pop(label), source.notation, declared=bool(reading.classes))
+    rows_read = len(labels)
+    if unlabelled := int((labels < 0).sum()):
+        log.warning("Dropped %d row(s) without a label, first %s", unlabelled, source.place(int(labels.argmin())))
+        for name in columns:
+            columns[name] = columns[name][labels >= 0]
+        labels = labels[labels >= 0]
+    groups = columns[group].to_numpy() if group else None
+    held = held_out(labels, splitting.test_size, seed, by_order=splitting.by_order, groups=groups)
+
+    columns = {name: cells for name, cells in columns.items() if name not in left_out}
+    if not columns:
+        raise UserError(f"there is no feature beside the label {label!r}; if there should be, give --separator")
+    left_out |= _suspects(columns, kept | categorical, ~held, source)
+    features = {
+        name: settle(name, columns.pop(name), source, categorical=name in categorical or name in source.nominal)
+        for name in list(columns)
+        if name not in left_out
+    }
+    order = () if names == [*features, label] else tuple(names)
+    table = Table(pd.DataFrame(features, copy=False), label, classes, labels, None, order, left_out, rows_read)
+    del features
+    if reading.classes:
+        table = table.with_classes(_declared(reading))
+    train, test = divide(table, held, keep_classes=bool(reading.classes))
+    del table
+    warn_of_pitfalls(train)
+    return _widened(train), test and _widened(test)
+
+
+def _label(names: list[str], reading: Reading, taken: set[str]) -> str:
+    if reading.label is not None:
+        label = column_among(names, reading.label)
+        if label in taken:
+            raise UserError(f"{label!r} is the label, so it can neither be ignored nor group the split")
+        return label
+    free = [name for name in names if name not in taken]
+    if not free:
+        raise UserError("every column is ignored")
+    label = default_label(free)
+    log.info("Taking %r as the label; --label chooses another", label)
+    return label
+
+
+def _declared(reading: Reading) -> list[str]:
+    classes = [*map(tidy, reading.classes)]
+    if len(set(classes)) < len(classes) or "" in classes:
+        raise UserError("--classes names each class once")
+    return classes
+
+
+def _suspects(columns: dict[str, pd.Series], kept: set[str], training: np.ndarray, source: Source) -> dict[str, str]:
+    """The columns to leave out and why, judged on the training rows alone. The last feature always stays."""
+    unnamed = {name for name, given in zip(source.names, source.header or (), strict=False) if not given}
+    if len(unnamed) > 1:  # a matrix, not a table with an index
+        unnamed = set()
+    reasons = {
+        name: reason
+        for name, cells in columns.items()
+        if name not in kept
+        and (reason := reason_to_leave_out("" if name in unnamed else name, cells[training], source.notation))
+    }
+    if len(reasons) == len(columns):
+        last = next((name for name in reversed(columns) if columns[name].count()), list(columns)[-1])
+        log.warning("Keeping %r, as there is no other feature, though %s", last, reasons.pop(last))
+    for name, reason in reasons.items():
+        log.info("Leaving out %r: %s (--keep overrides)", name, reason)
+    return reasons
+
+
+def _widened(table: Table) -> Table:
+    columns = {
+        name: cells if cells.dtype == "category" else cells.astype(float) for name, cells in table.features.items()
+    }
+    return replace(table, features=pd.DataFrame(columns, copy=False))

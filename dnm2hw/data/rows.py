@@ -1,0 +1,96 @@
+"""Reading further rows against the columns and classes of a model or a training table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dnm2hw.data.forms import open_source
+from dnm2hw.data.options import File, Layout
+from dnm2hw.data.table import Table
+from dnm2hw.errors import UserError
+from dnm2hw.model import Model
+from dnm2hw.model.cells import Notation, find
+from dnm2hw.model.conform import Conformer, Schema, listed
+from dnm2hw.progress import log
+
+_DETECT = Layout()
+
+
+@dataclass(frozen=True)
+class Rows:
+    frame: pd.DataFrame  # the model's inputs, as `Model.classify` takes them
+    labels: np.ndarray | None  # indices of the model's classes, else -1; None if the file has no label column
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+
+def stream_rows(file: File, model: Model, layout: Layout = _DETECT) -> Iterator[Rows]:
+    """A file of any length, in blocks."""
+    for frame, texts in _blocks(file, model.schema, layout):
+        labels = None if texts is None else np.array([*find(texts.categories, model.classes), -1])[texts.codes]
+        yield Rows(frame, labels)
+
+
+def read_rows(file: File, model: Model, layout: Layout = _DETECT) -> Rows:
+    blocks = list(stream_rows(file, model, layout))
+    if not blocks:
+        raise UserError(f"{file}: the table has no rows")
+    labels = [block.labels for block in blocks if block.labels is not None]
+    frame = pd.concat([block.frame for block in blocks])
+    return Rows(frame, np.concatenate(labels) if labels else None)
+
+
+def read_test(file: File, known: Table | Model, layout: Layout = _DETECT) -> Table:
+    """Labelled rows, with the features of a training table or the inputs of a model. New classes come last."""
+    frames, labelled = [], []
+    for frame, texts in _blocks(file, known.schema, layout):
+        if texts is None:
+            raise UserError(f"{file}: test rows need the label column, {known.label!r}")
+        frames.append(frame)
+        labelled.append(texts)
+    if not frames:
+        raise UserError(f"{file}: the table has no rows")
+    texts = pd.api.types.union_categoricals(labelled)
+    new = _new_classes(list(texts.categories), known.classes)
+    classes = (*known.classes, *new)
+    labels = np.array([*find(texts.categories, classes), -1])[texts.codes]
+    if not np.any((labels >= 0) & (labels < len(known.classes))):
+        raise UserError(f"{file}: no row has one of the training classes, {listed(known.classes)}")
+    if new:
+        log.warning("Training never saw class %s, so its test rows count as wrong", listed(new))
+    if unlabelled := int((labels < 0).sum()):
+        log.warning("Dropped %d test row(s) without a label", unlabelled)
+    table = Table(pd.concat(frames), known.label, classes, labels, rows_read=len(labels))
+    return table.take(np.flatnonzero(labels >= 0)) if unlabelled else table
+
+
+def _new_classes(texts: Sequence[str], classes: Sequence[str]) -> list[str]:
+    new = [text for text, place in zip(texts, find(texts, classes), strict=True) if place < 0]
+    number = Notation().number
+    if any(number(name) is None for name in classes):
+        return sorted(new)
+    return sorted(text for text in new if not np.isnan(number(text) or 0))  # among numbers, NA is a gap
+
+
+def _blocks(file: File, schema: Schema, layout: Layout) -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
+    with open_source(file, layout, list(schema.needed) or schema.features[:1]) as source:
+        places = schema.locate(source.header and source.names, len(source.names))
+        # With a label column, a row of empty cells is a blank one. Without, it may be a sample that needs its answer.
+        source.keeps_empty_rows = schema.label not in places
+        conformer = Conformer(schema, source.notation)
+        done = 0
+        for block in source.blocks():
+            columns: dict[str, np.ndarray | pd.Categorical] = {}
+            for name, categories in schema.needed.items():
+                values = conformer.values(name, block[places[name]], lambda row, done=done: source.place(done + row))
+                if categories is not None:
+                    values = pd.Categorical.from_codes(np.where(values < len(categories), values, -1), categories)
+                columns[name] = values
+            rows = pd.RangeIndex(done, done + len(block[0]))
+            labels = source.notation.texts(block[places[schema.label]]) if schema.label in places else None
+            yield pd.DataFrame(columns, rows), labels
+            done = rows.stop
+    conformer.report()

@@ -1,0 +1,66 @@
+"""Setting rows aside for testing."""
+
+import numpy as np
+import pandas as pd
+
+from dnm2hw.data.table import Table
+from dnm2hw.errors import UserError
+
+
+def split(
+    table: Table, test_size: float, seed: int = 0, *, by_order: bool = False, groups: np.ndarray | None = None
+) -> tuple[Table, Table | None]:
+    """The training rows and the test rows, each in the table's order.
+
+    Test rows are drawn from each class in proportion, or are the last ones, or are whole groups. The training table
+    keeps no class or category that only test rows have; in the test table, such classes come last.
+    """
+    return divide(table, held_out(table.labels, test_size, seed, by_order=by_order, groups=groups))
+
+
+def held_out(
+    labels: np.ndarray, test_size: float, seed: int, *, by_order: bool, groups: np.ndarray | None
+) -> np.ndarray:
+    """Which rows are test rows."""
+    if seed < 0:
+        raise UserError(f"the seed cannot be negative, and it is {seed}")
+    wanted = min(round(test_size * len(labels)), len(labels) - 1)
+    if wanted == 0:
+        return np.zeros(len(labels), bool)
+    rng = np.random.default_rng(seed)
+    if groups is None:
+        return np.arange(len(labels)) >= len(labels) - wanted if by_order else _stratified(labels, wanted, rng)
+    members, names = pd.factorize(groups, use_na_sentinel=False)
+    if len(names) < 2:
+        raise UserError("a split by group needs at least two groups, and every row is in the same one")
+    order = np.arange(len(names))[::-1] if by_order else rng.permutation(len(names))
+    totals = np.bincount(members)[order[:-1]].cumsum()
+    return np.isin(members, order[: np.abs(totals - wanted).argmin() + 1])
+
+
+def _stratified(labels: np.ndarray, wanted: int, rng: np.random.Generator) -> np.ndarray:
+    """Every class keeps a training row. Rows are drawn by position, so the names of the classes play no part."""
+    shuffled = rng.permutation(len(labels))
+    members, _ = pd.factorize(labels[shuffled])
+    sizes = np.bincount(members)
+    quotas, remainders = np.divmod(sizes * wanted, len(labels))
+    can_spare = np.flatnonzero(quotas < sizes - 1)
+    quotas[can_spare[np.argsort(-remainders[can_spare], kind="stable")][: wanted - quotas.sum()]] += 1
+    held = np.zeros(len(labels), bool)
+    held[shuffled] = pd.Series(members).groupby(members).cumcount().to_numpy() < quotas[members]
+    return held
+
+
+def divide(table: Table, held: np.ndarray, *, keep_classes: bool = False) -> tuple[Table, Table | None]:
+    if not held.any():
+        return table, None
+    train, test = table.take(np.flatnonzero(~held)), table.take(np.flatnonzero(held))
+    for name in train.features.select_dtypes("category"):
+        train.features[name] = train.features[name].cat.remove_unused_categories()
+    if len(np.unique(train.labels)) < 2:
+        raise UserError(f"this split leaves one class of {table.label!r} in the training rows; split another way")
+    if keep_classes:
+        return train, test
+    only_tested = [table.classes[label] for label in np.setdiff1d(test.labels, train.labels)]
+    known = [name for name in table.classes if name not in only_tested]
+    return train.with_classes(known), test.with_classes([*known, *only_tested])

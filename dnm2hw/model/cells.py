@@ -1,0 +1,140 @@
+"""What a cell means. Training and prediction both read cells through here, so that they cannot disagree."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dnm2hw.errors import UserError
+
+GAPS = frozenset({"", "?"})
+GAPS_AMONG_NUMBERS = frozenset({"na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "none", "nil", "\\n", "."})
+EXACT_INTEGERS = 2**53  # a float64 holds every integer up to here
+
+_PLAIN = r"[+-]?(?:[0-9]+{mark}?[0-9]*|{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_GROUPED = r"[+-]?[1-9][0-9]{{0,2}}(?:[ '’{group}][0-9]{{3}})+(?:{mark}[0-9]*)?"
+_SIGNS = str.maketrans({"−": "-", "∞": "inf"} | dict.fromkeys("$€£¥₹"))
+
+
+def tidy(value: object) -> str:
+    """The text of a cell or a name, free of differences that nobody can see."""
+    if isinstance(value, float | np.floating):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
+    text = "" if value is None else str(value)
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\0").strip()
+
+
+def fold(text: str) -> str:
+    """Spellings that fold alike stand for each other: Red and RED, or 1 and 1.0."""
+    return re.sub(r"(?<=\d)\.0+$", "", unicodedata.normalize("NFKC", text).strip().casefold())
+
+
+def find(wanted: Iterable[str], among: Sequence[str]) -> list[int]:
+    """Where each is: spelled the same or, if that is unambiguous, folded alike. -1 if it is nowhere."""
+    exact = {text: place for place, text in enumerate(among)}
+    folded: dict[str, int] = {}
+    for place, key in enumerate(map(fold, among)):
+        folded[key] = -1 if key in folded else place
+    return [exact[text] if text in exact else folded.get(fold(text), -1) for text in wanted]
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How one table spells its numbers and its gaps."""
+
+    decimal: str | None = None  # None reads a point, but then takes no other mark to group thousands
+    missing: tuple[str, ...] = ()
+
+    @cached_property
+    def _plain(self) -> re.Pattern[str]:
+        return re.compile(_PLAIN.format(mark=re.escape(self.decimal or ".")))
+
+    @cached_property
+    def _grouped(self) -> re.Pattern[str]:
+        group = {".": ",", ",": ".", None: ""}[self.decimal]
+        return re.compile(_GROUPED.format(mark=re.escape(self.decimal or "."), group=group))
+
+    def is_gap(self, text: str) -> bool:
+        return text in GAPS or text in self.missing
+
+    def number(self, text: str) -> float | None:
+        """NaN for a gap, and None for a word."""
+        if self.is_gap(text) or text.casefold() in GAPS_AMONG_NUMBERS:
+            return math.nan
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS).strip()
+        if re.fullmatch(r"[+-]?inf(inity)?", text, re.IGNORECASE | re.ASCII):
+            return float(text)
+        if re.fullmatch(r"[+-]?0[xX][0-9a-fA-F]{1,13}", text):
+            return float(int(text, 16))
+        digits = text.removesuffix("%").rstrip()
+        if self._grouped.fullmatch(digits):
+            digits = re.sub(f"[^0-9+{self.decimal or '.'}-]", "", digits)
+        if not self._plain.fullmatch(digits):
+            return None
+        digits = digits.replace(",", ".")
+        if text.endswith("%"):
+            return None if "e" in digits.lower() else float(digits + "e-2")
+        return _not_above(int(digits)) if re.fullmatch(r"[+-]?\d{16,300}", digits) else float(digits)
+
+    def numbers(self, cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        """The cells as float64 with NaN for gaps and words, and the positions of the words."""
+        numbers = self._plain_numbers(cells)
+        unusual = np.flatnonzero(~(np.abs(numbers) < EXACT_INTEGERS))
+        if not len(unusual):
+            return numbers, unusual
+        texts = self.texts(cells.take(unusual))
+        read = [*map(self.number, texts.categories), math.nan]
+        numbers = numbers.copy()
+        numbers[unusual] = np.array(read, float)[texts.codes]
+        return numbers, unusual[np.array([number is None for number in read])[texts.codes]]
+
+    def _plain_numbers(self, cells: pa.Array) -> np.ndarray:
+        """Arrow reads at speed what is plainly a number, rounding just as Python does. The rest is left as NaN."""
+        if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+            return np.asarray(cells.to_numpy(zero_copy_only=False), np.float64)
+        if cells.type not in (pa.string(), pa.large_string()):
+            return np.full(len(cells), np.nan)
+        if self.decimal != "," and not self.missing:
+            with suppress(pa.ArrowInvalid):
+                return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        cells = pc.utf8_trim_whitespace(cells)
+        plain = pc.match_substring_regex(cells, f"^{self._plain.pattern}$")
+        plain = pc.and_not(plain, pc.is_in(cells, pa.array(self.missing, cells.type)))
+        pointed = pc.replace_substring(pc.if_else(plain, cells, None), ",", ".")
+        return pointed.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    def texts(self, cells: pa.Array) -> pd.Categorical:
+        """The cells as categories, in order of appearance."""
+        try:
+            coded = cells.dictionary_encode()
+        except pa.ArrowNotImplementedError:
+            raise UserError(f"a table's cells hold numbers or text, not {cells.type}") from None
+        spelled = [None if self.is_gap(text) else text for text in map(tidy, coded.dictionary.to_pylist())]
+        codes, names = pd.factorize(np.array([*spelled, None], object))
+        indices = coded.indices.cast(pa.int64()).fill_null(-1).to_numpy()
+        return pd.Categorical.from_codes(codes[indices], pd.Index(names, dtype=object))
+
+
+def _not_above(integer: int) -> float:
+    """Rounding down, unlike rounding to the nearest, never carries an integer across a threshold."""
+    nearest = float(integer)
+    return nearest if nearest <= integer else math.nextafter(nearest, -math.inf)
+
+
+def cells_of(column: pd.Series) -> pa.Array:
+    """A column of a data frame, in the form in which files give theirs."""
+    try:
+        cells = pa.array(column)
+    except (pa.ArrowException, OverflowError):  # values of several types
+        cells = pa.array(column.astype(object).map(tidy, na_action="ignore"), pa.string())
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
