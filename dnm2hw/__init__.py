@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dnm2hw.api.hardware import emit as emit
+    from dnm2hw.api.hardware import synth as synth
+    from dnm2hw.api.estimator import DendriticClassifier as DendriticClassifier
     from dnm2hw.errors import UserError as UserError
     from dnm2hw.model import Model as Model
     from dnm2hw.model import load as load
@@ -11,8 +14,11 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts without numba, scikit-learn or Amaranth.
 _HOMES = {
+    "DendriticClassifier": "dnm2hw.api.estimator",
     "Model": "dnm2hw.model",
     "UserError": "dnm2hw.errors",
+    "emit": "dnm2hw.api.hardware",
+    "synth": "dnm2hw.api.hardware",
     "load": "dnm2hw.model",
     "save": "dnm2hw.model",
 }

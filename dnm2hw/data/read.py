@@ -21,18 +21,18 @@ from dnm2hw.model.conform import as_frame, header_of
 from dnm2hw.progress import log
 
 _DEFAULTS = Reading()
-_EVERY_ROW = Splitting(test_size=0)
+EVERY_ROW = Splitting(test_size=0)
 
 
 def read_table(file: File, reading: Reading = _DEFAULTS) -> Table:
     """Every labelled row of a file."""
-    return read_split(file, reading, _EVERY_ROW)[0]
+    return read_split(file, reading, EVERY_ROW)[0]
 
 
 def read_split(file: File, reading: Reading, splitting: Splitting, seed: int = 0) -> tuple[Table, Table | None]:
     """The training rows, and the test rows if there are any."""
     with open_source(file, reading.layout) as source:
-        train, test = tables_in(source, reading, splitting if splitting.test is None else _EVERY_ROW, seed)
+        train, test = tables_in(source, reading, splitting if splitting.test is None else EVERY_ROW, seed)
     return train, test if splitting.test is None else read_test(splitting.test, train, reading.layout)
 
 
@@ -48,13 +48,16 @@ def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS
         label += "_"
     columns = [*(cells_of(column) for _, column in frame.items()), cells_of(labels)]
     source = Columns.of("data frame", [*header, label], columns, Notation(missing=tuple(reading.layout.missing)))
-    table, _ = tables_in(source, replace(reading, label=label), _EVERY_ROW, 0)
+    table, _ = tables_in(source, replace(reading, label=label), EVERY_ROW, 0)
     if weights is None:
         return table
     weights = np.asarray(weights, float)
     if weights.shape != labels.shape or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
         raise UserError("there is one weight for each row; they are finite and not negative, and not all zero")
-    return replace(table, weights=weights[table.features.index])
+    weights = weights[table.features.index]
+    if len(np.unique(table.labels[weights > 0])) < 2:
+        raise UserError("only one class has any weight, so there is nothing to tell apart")
+    return divide(replace(table, weights=weights), weights == 0, keep_classes=bool(reading.classes))[0]
 
 
 def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int) -> tuple[Table, Table | None]:

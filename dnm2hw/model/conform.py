@@ -26,7 +26,7 @@ class Schema:
 
     def locate(self, header: Sequence[str] | None, width: int) -> dict[str, int]:
         """The position of each needed column, and of the label if it is there."""
-        if header is None or self._was_unnamed() and min(find(self.needed, header), default=0) < 0:
+        if header is None or self._was_unnamed() and max(find(self.features, header), default=0) < 0:
             header = self._names_by_position(width)
         wanted = [*self.needed, self.label]
         # A column that bears the very name of another one of training's stands in for none.

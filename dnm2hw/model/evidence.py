@@ -37,7 +37,9 @@ class Evidence(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         if isinstance(soma, Priority):
             shares = np.array(self.shares)
             return (shares / shares.sum(axis=1, keepdims=True))[signals.deciders(soma)]
-        return _softmax(self.sharpness * signals.scores(soma)).T
+        logits = self.sharpness * signals.scores(soma)
+        logits[logits.argmax(axis=0), np.arange(signals.rows)] += 1e-7  # the first class wins a tie, so it leads
+        return _softmax(logits).T
 
 
 def gather(

@@ -1,0 +1,159 @@
+"""The scikit-learn estimator."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from numbers import Integral
+from os import PathLike
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, assert_all_finite, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from dnm2hw.data import Reading, Table, table_from
+from dnm2hw.errors import UserError
+from dnm2hw.model import Format, Model, load, save
+from dnm2hw.model.cells import tidy
+from dnm2hw.train.settings import Fitness, Loss, Metric, Resampling, Settings, SomaChoice
+
+
+class DendriticClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that is a small circuit. It predicts what the emitted gates do.
+
+    Each parameter is the option of `dnm2hw train` with the same name; `random_state` is `--seed` and `n_jobs` is
+    `--jobs`. `formats` maps a column to a text such as "u12". `X` is an array or a data frame, and may hold text,
+    categories and gaps. A frame's columns go by name, and an array's by position.
+
+    After `fit`, `model_` is the circuit and `classes_` are the labels in sorted order.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_luts: int | None = None,
+        soma: SomaChoice = Settings.soma,
+        refine: bool = Settings.refine,
+        effort: float = Settings.effort,
+        metric: Metric = Settings.metric,
+        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+        formats: Mapping[str | int, str] | None = None,
+        ports_like: Model | None = None,
+        classes: Sequence[Any] = (),
+        keep: Sequence[str | int] = (),
+        categorical: Sequence[str | int] = (),
+        random_state: int | np.random.RandomState | None = Settings.seed,
+        n_jobs: int | None = None,
+        optimizer: str | Callable[..., Any] = Settings.optimizer,
+        without: tuple[str, ...] = (),
+        fitness: Fitness = Settings.fitness,
+        loss: Loss = Settings.loss,
+        dendrites: int = Settings.dendrites,
+        population: int = Settings.population,
+        evaluations: int = Settings.evaluations,
+        steepness: float = Settings.steepness,
+        soma_threshold: float = Settings.soma_threshold,
+        resample: Resampling = Settings.resample,
+    ) -> None:
+        self.max_luts = max_luts
+        self.soma = soma
+        self.refine = refine
+        self.effort = effort
+        self.metric = metric
+        self.class_weight = class_weight
+        self.formats = formats
+        self.ports_like = ports_like
+        self.classes = classes
+        self.keep = keep
+        self.categorical = categorical
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.optimizer = optimizer
+        self.without = without
+        self.fitness = fitness
+        self.loss = loss
+        self.dendrites = dendrites
+        self.population = population
+        self.evaluations = evaluations
+        self.steepness = steepness
+        self.soma_threshold = soma_threshold
+        self.resample = resample
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        from dnm2hw.api.training import train  # loads numba, which predicting does without
+
+        X = self._checked(X, reset=True)
+        labels = _labels(y)
+        reading = Reading(keep=[*map(str, self.keep)], categorical=[*map(str, self.categorical)], classes=self.classes)
+        table = table_from(X, labels, sample_weight, reading)
+        model = train(table, self._settings(table)).model
+        given = {tidy(label): label for label in (*self.classes, *labels.unique())}
+        return self._adopt(model, [given.get(name, name) for name in model.classes])
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self._labels.take(self.model_.decide(*self.model_.read(self._checked(X, reset=False))))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Calibrated on the training rows, under their weights. The largest is always that of `predict`'s class."""
+        check_is_fitted(self)
+        return self.model_.predict_proba(self._checked(X, reset=False))[:, np.argsort(self._labels)]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file that the command line would."""
+        check_is_fitted(self)
+        save(self.model_, path)
+
+    @classmethod
+    def from_model(cls, model: Model | str | PathLike[str]) -> Self:
+        """A fitted estimator, with default parameters. Its labels are integers if all are spelled so, else text."""
+        model = model if isinstance(model, Model) else load(model)
+        estimator = cls()
+        estimator.n_features_in_ = len(model.features)
+        whole = all(
+            name.removeprefix("-").isdecimal() and len(name) < 19 and str(int(name)) == name for name in model.classes
+        )
+        return estimator._adopt(model, [*map(int, model.classes)] if whole else model.classes)
+
+    def _adopt(self, model: Model, labels: Sequence[Any]) -> Self:
+        self.model_ = model
+        self._labels = pd.Series(labels).to_numpy()  # in the model's order
+        self.classes_ = np.sort(self._labels)
+        return self
+
+    def _checked(self, X: Any, *, reset: bool) -> Any:
+        if hasattr(X, "columns"):  # the model finds its columns by name, so it needs no others and no order
+            return validate_data(self, X, skip_check_array=True) if reset else X
+        X = np.array(X, object) if isinstance(X, list | tuple) else X  # else one text makes every cell text
+        return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+
+    def _settings(self, table: Table) -> Settings:
+        given = self.get_params(deep=False)
+        given["formats"] = {table.feature(str(name)): Format.parse(text) for name, text in (self.formats or {}).items()}
+        if isinstance(self.class_weight, Mapping):
+            given["class_weight"] = {tidy(label): weight for label, weight in self.class_weight.items()}
+        seed = self.random_state
+        given["seed"] = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1))
+        given["jobs"] = self.n_jobs and effective_n_jobs(self.n_jobs)
+        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()}
+        return Settings(**{field.name: plain[field.name] for field in fields(Settings) if field.name in plain})
+
+
+def _labels(y: Any) -> pd.Series:
+    if y is None:
+        raise UserError("DendriticClassifier requires y to be passed, but the target y is None")
+    labels = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    if labels.isna().any():
+        raise UserError("Input y contains NaN; drop the rows that have no label")
+    distinct = np.asarray(labels.unique())
+    assert_all_finite(distinct, input_name="y")
+    check_classification_targets(np.repeat(distinct, 3))  # as repeated, since it warns of labels that seldom are
+    return labels
