@@ -13,7 +13,7 @@ Command = Callable[..., Any]
 TABLE = click.Path(dir_okay=False, allow_dash=True)
 
 
-def _bundle(command: Command, keyword: str, make: Callable[[dict[str, Any]], object], *options: Command) -> Command:
+def bundle(command: Command, keyword: str, make: Callable[[dict[str, Any]], object], *options: Command) -> Command:
     @wraps(command)
     def bundled(**given: Any) -> Any:
         made = make(given)
@@ -24,7 +24,7 @@ def _bundle(command: Command, keyword: str, make: Callable[[dict[str, Any]], obj
     return bundled
 
 
-def _take(given: dict[str, Any], kind: type) -> Any:
+def take(given: dict[str, Any], kind: type) -> Any:
     """Move the options that `kind` has fields for out of `given`. Those not given keep its defaults."""
     own = {field.name: given.pop(field.name) for field in fields(kind)}
     return kind(**{name: value for name, value in own.items() if value is not None})
@@ -37,9 +37,9 @@ def layout_options(command: Command) -> Command:
         from dnm2hw.data import Layout
 
         given["separator"] = {"tab": "\t", "\\t": "\t", "space": " "}.get(given["separator"], given["separator"])
-        return _take(given, Layout)
+        return take(given, Layout)
 
-    return _bundle(
+    return bundle(
         command,
         "layout",
         make,
@@ -60,9 +60,9 @@ def reading_options(command: Command) -> Command:
         from dnm2hw.data import Reading
 
         given["classes"] = tuple(name for names in given["classes"] for name in next(csv.reader([names])))
-        return _take(given, Reading)
+        return take(given, Reading)
 
-    labelled = _bundle(
+    labelled = bundle(
         command,
         "reading",
         make,
@@ -85,9 +85,9 @@ def splitting_options(command: Command) -> Command:
 
         if given["test"] is not None and given["test_size"]:
             raise click.UsageError("give --test or --test-size, not both")
-        return _take(given, Splitting)
+        return take(given, Splitting)
 
-    return _bundle(
+    return bundle(
         command,
         "splitting",
         make,
