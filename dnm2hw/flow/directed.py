@@ -1,0 +1,157 @@
+"""Rows on which one synapse decides the label: a pair for each, on the two sides of its threshold.
+
+Random rows hardly ever show a threshold that is off by one. These do, because the rest of the synapse's dendrite
+holds and the soma hangs on that dendrite. They are found by hill climbing, for all synapses at once.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dnm2hw.model import AtLeast, Below, CategoryInput, Input, Model, Synapse, Vote
+from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.model.soma import dendrites_of, synapses_of
+
+_ROUNDS = 24
+_ROWS_A_ROUND = 8192
+_MOST_TRIES = 64  # for one synapse in one round
+_FAR = 1 << 20
+
+
+class Directed(NamedTuple):
+    codes: np.ndarray  # by port and row; each pair of rows has a synapse off, then on
+    decisive: int  # the pairs whose labels differ; a synapse that others make redundant has no such pair
+
+
+class _Aim(NamedTuple):
+    port: int
+    sides: tuple[np.ndarray, np.ndarray]  # codes that turn the synapse off, and on
+    others: dict[int, np.ndarray]  # by port, the codes that let the rest of its dendrite fire
+    rivals: tuple[int, int]  # the dendrites from, and up to, that hide this one if they fire
+
+
+def landmarks(model: Model) -> list[np.ndarray]:
+    """For each port, the codes at which something may happen: its ends, each threshold, and its two neighbours."""
+    marks = {each.column: {each.format.least, each.format.most} for each in model.inputs}
+    inputs = {each.column: each for each in model.inputs}
+    for synapse in synapses_of(model.soma):
+        if isinstance(synapse, AtLeast | Below):
+            code = _code(synapse, inputs[synapse.column])
+            marks[synapse.column] |= {code - 1, code, code + 1}
+    for each in model.inputs:
+        if isinstance(each, CategoryInput):
+            marks[each.column] |= set(range(len(each.categories) + 1))
+    return [np.unique(np.clip(list(marks[each.column]), each.format.least, each.format.most)) for each in model.inputs]
+
+
+def evaluation(model: Model, codes: np.ndarray) -> Evaluation:
+    values = {each.column: each.decode(row) for each, row in zip(model.inputs, codes, strict=True)}
+    return Evaluation(model.inputs, values, codes.shape[1])
+
+
+def directed_rows(model: Model, rng: np.random.Generator, most: int | None = None) -> Directed:
+    """For every synapse of every dendrite, or for a sample of `most`."""
+    marks = landmarks(model)
+    aims = _aims(model, marks)
+    aims = [aims[at] for at in sorted(rng.permutation(len(aims))[:most])]
+    best = np.zeros((len(marks), len(aims), 2), np.int64)
+    distance = np.full(len(aims), np.inf)
+    for turn in range(_ROUNDS):
+        pending = np.flatnonzero(distance)
+        if not len(pending):
+            break
+        tries = int(np.clip(_ROWS_A_ROUND // len(pending), 1, _MOST_TRIES))
+        off, on = _offspring([aims[at] for at in pending], best[:, pending, 0], tries, marks, rng, afresh=turn == 0)
+        rivals = np.repeat([aims[at].rivals for at in pending], tries, axis=0)
+        found = _distance(model, off, on, rivals).reshape(-1, tries)
+        better = found.min(axis=1) <= distance[pending]
+        chosen = (found.argmin(axis=1) + tries * np.arange(len(pending)))[better]
+        best[:, pending[better]] = np.stack([off[:, chosen], on[:, chosen]], axis=2)
+        distance[pending[better]] = found.min(axis=1)[better]
+    return Directed(best.reshape(len(marks), 2 * len(aims)), int((distance == 0).sum()))
+
+
+def _code(synapse: AtLeast | Below, each: Input) -> int:
+    return round(synapse.threshold / each.format.step)
+
+
+def _aims(model: Model, marks: list[np.ndarray]) -> list[_Aim]:
+    ports = {each.column: port for port, each in enumerate(model.inputs)}
+    longest = max(map(len, marks), default=0)
+    signals = evaluation(model, np.array([np.resize(codes, longest) for codes in marks]).reshape(len(marks), longest))
+
+    @cache
+    def holds(synapse: Synapse) -> np.ndarray:
+        """At each landmark of its port."""
+        return signals.synapse(synapse)[: len(marks[ports[synapse.column]])]
+
+    def passing(synapses: tuple[Synapse, ...]) -> dict[int, np.ndarray]:
+        masks: dict[int, np.ndarray] = {}
+        for synapse in synapses:
+            masks[ports[synapse.column]] = holds(synapse) & masks.get(ports[synapse.column], True)
+        return masks
+
+    aims, end = [], 0
+    for branch in model.soma.branches:
+        start, end = end if isinstance(model.soma, Vote) else 0, end + len(branch.dendrites)
+        for dendrite in branch.dendrites:
+            for at, synapse in enumerate(dendrite):
+                port, masks = ports[synapse.column], passing(dendrite[:at] + dendrite[at + 1 :])
+                near = masks.pop(port, np.ones(len(marks[port]), bool))
+                if isinstance(synapse, AtLeast | Below):
+                    near = np.isin(_code(synapse, model.inputs[port]) - marks[port], (0, 1))
+                off, on = (_some(marks[port], near & side) for side in (~holds(synapse), holds(synapse)))
+                others = {other: _some(marks[other], mask) for other, mask in masks.items()}
+                aims.append(_Aim(port, (off, on), others, (start, end)))
+    return aims
+
+
+def _some(codes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where a dendrite contradicts itself, any code will do."""
+    return codes[wanted] if wanted.any() else codes
+
+
+def _offspring(
+    aims: list[_Aim],
+    parents: np.ndarray,
+    tries: int,
+    marks: list[np.ndarray],
+    rng: np.random.Generator,
+    *,
+    afresh: bool,
+) -> tuple[np.ndarray, np.ndarray]:
+    """`tries` pairs for each aim. Some differ from their parent in a port or two, and some in nearly all."""
+    off = np.repeat(parents, tries, axis=1)
+    rows = off.shape[1]
+    change = 1.0 if afresh else len(marks) ** -rng.random(rows)
+    for port, codes in enumerate(marks):
+        changed = np.flatnonzero(rng.random(rows) < change)
+        off[port, changed] = rng.choice(codes, len(changed))
+    luck = rng.integers(1 << 30, size=(len(aims), tries))
+    grid = off.reshape(len(marks), len(aims), tries)
+    for at, aim in enumerate(aims):
+        for port, codes in (*aim.others.items(), (aim.port, aim.sides[0])):
+            present = grid[port, at]
+            allowed = codes.take(codes.searchsorted(present), mode="clip") == present
+            grid[port, at] = np.where(allowed, present, codes.take(luck[at] // (port + 1) % len(codes)))
+    on = grid.copy()
+    for at, aim in enumerate(aims):
+        on[aim.port, at] = aim.sides[1].take(luck[at] % len(aim.sides[1]))
+    return off, on.reshape(off.shape)
+
+
+def _distance(model: Model, off: np.ndarray, on: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """Zero where a pair's labels differ. Otherwise it grows with the rivals that fire and with the winner's lead."""
+    without, within = evaluation(model, off), evaluation(model, on)
+    rows = np.arange(without.rows)
+    unchanged = without.labels(model.soma) == within.labels(model.soma)
+    fired = np.cumsum([np.zeros(len(rows), bool), *map(without.dendrite, dendrites_of(model.soma))], 0, np.int32)
+    distance = 1.0 + fired[rivals[:, 1], rows] - fired[rivals[:, 0], rows]
+    if not isinstance(model.soma, Vote):
+        return distance * unchanged
+    before, after = without.scores(model.soma), within.scores(model.soma)
+    winner = before.argmax(axis=0)
+    leads = before[winner, rows] - before, after[winner, rows] - after
+    lead = np.where(leads[0] != leads[1], np.minimum(*leads), _FAR).min(axis=0)
+    return (distance * _FAR + lead) * unchanged

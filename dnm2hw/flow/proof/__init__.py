@@ -1,0 +1,1 @@
+"""Proving that the Verilog equals the model for every input."""

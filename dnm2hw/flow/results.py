@@ -1,0 +1,55 @@
+"""What `verify` and `synth` found. Each result names the files that it is about by their digest."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Proof = Literal["proved", "counterexample", "not proved", "skipped"]
+
+
+class Mismatch(Struct, frozen=True):
+    """An input on which the Verilog and the model differ."""
+
+    source: str  # "data", "random", "directed" or "proof"
+    row: dict[str, str]  # by column, in the data's units; left empty on disk if it is one of the user's rows
+    ports: dict[str, int]  # the same, as codes
+    expected: str
+    got: str
+
+
+class Verification(Struct, frozen=True, kw_only=True):
+    digest: str
+    passed: bool
+    engine: Literal["icarus", "yosys"]
+    vectors: int
+    sources: dict[str, int]  # how many of them are "data", "random" and "directed"
+    mismatches: int
+    synapses: int
+    synapses_decisive: int  # seen to change the label from one side of their threshold to the other
+    proof: Proof
+    gate_level: bool  # the synthesised iCE40 netlist was simulated too
+    mismatch: Mismatch | None = None
+    failure: str | None = None  # why it did not pass, in one line
+
+
+class Synthesis(Struct, frozen=True, kw_only=True):
+    digest: str
+    target: str
+    top: str  # with a board, its top level, so that the counts include the UART bridge
+    luts: int
+    flip_flops: int
+    carries: int
+    logic_depth: int  # in LUTs
+    dendrites: int
+    inputs: int
+    comparators: int
+    gates: int
+    latency: int
+    # After place and route
+    device: str | None = None
+    cells: int | None = None
+    device_cells: int | None = None
+    device_share: float | None = None
+    fmax_mhz: float | None = None  # of a comb module, between registers on both sides
+    clock_mhz: float | None = None  # that was demanded
+    bitstream: str | None = None  # on disk, its name within the folder

@@ -1,0 +1,71 @@
+"""Test vectors: codes by port and row, what the model answers to them, and both as the bytes of a stream's beats."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dnm2hw.flow.directed import directed_rows, evaluation, landmarks
+from dnm2hw.flow.manifest import InputPort, LabelPort, Manifest, ScorePort
+from dnm2hw.gateware import protocol
+from dnm2hw.model import Model, Values, Vote
+
+
+def encode(model: Model, values: Values, rows: int) -> np.ndarray:
+    return np.array([each.encode(values[each.column]) for each in model.inputs], np.int64).reshape(
+        len(model.inputs), rows
+    )
+
+
+def random_codes(model: Model, rows: int, rng: np.random.Generator) -> np.ndarray:
+    """First all zeros, which wakes no simulator's events; then half evenly spread, and half at the landmarks."""
+    codes = np.zeros((len(model.inputs), rows), np.int64)
+    for port, (each, marks) in enumerate(zip(model.inputs, landmarks(model), strict=True)):
+        codes[port, 1::2] = rng.integers(each.format.least, each.format.most + 1, rows // 2)
+        codes[port, 2::2] = rng.choice(marks, (rows - 1) // 2)
+    return codes
+
+
+def synthetic_codes(model: Model, most: int) -> np.ndarray:
+    """Up to `most` random rows, and as many directed ones."""
+    rng = np.random.default_rng(0)
+    return np.hstack([random_codes(model, most, rng), directed_rows(model, rng, most // 2).codes])
+
+
+def answers(model: Model, manifest: Manifest, codes: np.ndarray) -> np.ndarray:
+    """The label and any scores, by port and row."""
+    signals = evaluation(model, codes)
+    labels = signals.labels(model.soma)
+    if manifest.scores and isinstance(model.soma, Vote):
+        return np.vstack([labels, signals.scores(model.soma)])
+    return labels[None]
+
+
+def to_beats(codes: np.ndarray, ports: Sequence[InputPort | LabelPort | ScorePort], size: int) -> np.ndarray:
+    """`size` bytes for each row, the lowest first."""
+    beats = np.zeros((codes.shape[1], size), np.uint8)
+    for port, row in zip(ports, codes, strict=True):
+        for shift in range(0, port.width, 8):
+            beats[:, (port.offset + shift) // 8] = (row & (1 << port.width) - 1) >> shift & 0xFF
+    return beats
+
+
+def from_beat(beat: int, ports: Sequence[LabelPort | ScorePort]) -> list[int]:
+    codes = [beat >> port.offset & (1 << port.width) - 1 for port in ports]
+    signs = [1 << port.width - 1 if port.signed else 0 for port in ports]
+    return [(code ^ sign) - sign for code, sign in zip(codes, signs, strict=True)]
+
+
+def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray) -> dict[str, bytes]:
+    """What sim/bench.py reads: on each line, in hexadecimal, what goes in and what must come out."""
+    rows = [row.tobytes() for row in to_beats(codes, manifest.inputs, manifest.input_bytes)]
+    results = [result.tobytes() for result in to_beats(expected, manifest.outputs, manifest.output_bytes)]
+    files = {"vectors.txt": [(row[::-1], result[::-1]) for row, result in zip(rows, results, strict=True)]}
+    if manifest.board:
+        identity = bytes.fromhex(manifest.identity)
+        # Only two rows, since each takes thousands of clocks, and with sequence bytes that need escaping.
+        numbered = zip((protocol.END, protocol.ESCAPE), reversed(rows), reversed(results), strict=False)
+        files["frames.txt"] = [
+            (protocol.request(number, row), protocol.reply(protocol.Reply(number, protocol.ANSWERED, identity, result)))
+            for number, row, result in numbered
+        ]
+    return {name: "".join(f"{a.hex()} {b.hex()}\n" for a, b in pairs).encode() for name, pairs in files.items()}

@@ -1,0 +1,33 @@
+"""The classifier as combinational logic."""
+
+from amaranth.build import Platform
+from amaranth.hdl import Module, Shape, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from dnm2hw.gateware.datapath import add_datapath
+from dnm2hw.model import Model
+from dnm2hw.netlist import lower
+
+
+class Core(wiring.Component):
+    """No clock, no latency. The members are the ports of the emitted module: the inputs, `label`, and any scores.
+
+    `core["age (years)"]` gives the input that carries a column.
+    """
+
+    def __init__(self, model: Model, *, scores: bool = False, saturate: int | str | None = None) -> None:
+        self._netlist = netlist = lower(model, scores=scores, saturate=saturate)
+        self._ports = {each.column: port.name for each, port in zip(model.inputs, netlist.inputs, strict=True)}
+        inputs = {port.name: In(Shape(port.width, port.signed)) for port in netlist.inputs}
+        super().__init__(inputs | {port.name: Out(Shape(port.width, port.signed)) for port in netlist.outputs})
+
+    def __getitem__(self, column: str) -> Signal:
+        return getattr(self, self._ports[column])
+
+    def elaborate(self, platform: Platform | None) -> Module:
+        m = Module()
+        inputs = {name: getattr(self, name) for name in self._ports.values()}
+        for port, value in zip(self._netlist.outputs, add_datapath(m, self._netlist, inputs), strict=True):
+            m.d.comb += getattr(self, port.name).eq(value)
+        return m

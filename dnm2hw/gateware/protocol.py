@@ -1,0 +1,57 @@
+"""The serial protocol, defined once for the bridge and the host: SLIP frames (RFC 1055) that end in a CRC-16.
+
+A request holds a sequence byte and a row. A reply holds that byte, a status, the design's identity and a result.
+"""
+
+from binascii import crc_hqx
+from typing import NamedTuple
+
+END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE = 0xC0, 0xDB, 0xDC, 0xDD
+ANSWERED, WRONG_LENGTH = 0, 1
+IDENTITY_BYTES = 4
+CRC_BYTES = 2
+LONGEST_FRAME = 1 << 16  # on the wire; noise without an END takes no more memory than this
+
+_ESCAPES = [(bytes([ESCAPE]), bytes([ESCAPE, ESCAPED_ESCAPE])), (bytes([END]), bytes([ESCAPE, ESCAPED_END]))]
+
+
+class Reply(NamedTuple):
+    sequence: int
+    status: int
+    identity: bytes
+    result: bytes
+
+
+def frame(content: bytes) -> bytes:
+    """The first END closes whatever came before, so that a damaged frame costs no other."""
+    body = content + crc_hqx(content, 0xFFFF).to_bytes(CRC_BYTES, "big")
+    for plain, escaped in _ESCAPES:
+        body = body.replace(plain, escaped)
+    return bytes([END]) + body + bytes([END])
+
+
+def request(sequence: int, row: bytes) -> bytes:
+    return frame(bytes([sequence]) + row)
+
+
+def reply(answer: Reply) -> bytes:
+    return frame(bytes([answer.sequence, answer.status]) + answer.identity + answer.result)
+
+
+class ReplyParser:
+    """Takes bytes as they arrive, in pieces of any size, and drops whatever is no whole, undamaged reply."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def feed(self, received: bytes) -> list[Reply]:
+        *bodies, rest = (self._unfinished + received).split(bytes([END]))
+        self._unfinished = rest[-LONGEST_FRAME:]
+        replies = []
+        for body in bodies:
+            for plain, escaped in reversed(_ESCAPES):
+                body = body.replace(escaped, plain)
+            if len(body) >= 2 + IDENTITY_BYTES + CRC_BYTES and crc_hqx(body, 0xFFFF) == 0:
+                identity, result = body[2 : 2 + IDENTITY_BYTES], body[2 + IDENTITY_BYTES : -CRC_BYTES]
+                replies.append(Reply(body[0], body[1], identity, result))
+        return replies

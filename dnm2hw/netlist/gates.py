@@ -1,0 +1,118 @@
+"""A graph of two-input gates. Constants fold as it grows, and no gate is made twice."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+# A bit is twice the index of a node, plus one if inverted. Operands always come before the gates that read them.
+Bit = int
+Word = tuple[Bit, ...]  # least significant bit first
+FALSE: Bit = 0
+TRUE: Bit = 1
+
+T = TypeVar("T")
+
+
+class Pin(NamedTuple):
+    """One bit of an input port."""
+
+    port: str
+    position: int
+
+
+class Gate(NamedTuple):
+    operator: str  # "&" or "^"; an OR is an AND with every end inverted
+    left: Bit
+    right: Bit
+
+
+def invert(bit: Bit, when: bool = True) -> Bit:
+    return bit ^ when
+
+
+def node_of(bit: Bit) -> int:
+    return bit >> 1
+
+
+def balanced(join: Callable[[T, T], T], items: Sequence[T]) -> T:
+    """Fold `items` in order, as a tree: the tools overflow their stacks on long chains."""
+    if len(items) == 1:
+        return items[0]
+    middle = (len(items) + 1) // 2
+    return join(balanced(join, items[:middle]), balanced(join, items[middle:]))
+
+
+class Gates:
+    def __init__(self) -> None:
+        self.nodes: list[Pin | Gate | None] = [None]  # the first is the constant
+        self.depths = [0]
+        self.names: dict[str, Word] = {}  # wires that keep their name in the Verilog
+        self._known: dict[Pin | Gate, Bit] = {}
+
+    def name(self, name: str, word: Iterable[Bit]) -> Word:
+        self.names[name] = tuple(word)
+        return self.names[name]
+
+    def depth(self, bit: Bit) -> int:
+        return self.depths[node_of(bit)]
+
+    def port(self, name: str, width: int) -> Word:
+        return tuple(self._node(Pin(name, position), 0) for position in range(width))
+
+    def and_(self, a: Bit, b: Bit) -> Bit:
+        a, b = sorted((a, b))
+        if a in (FALSE, invert(b)):
+            return FALSE
+        return b if a in (TRUE, b) else self._gate("&", a, b)
+
+    def or_(self, a: Bit, b: Bit) -> Bit:
+        return invert(self.and_(invert(a), invert(b)))
+
+    def xor(self, a: Bit, b: Bit) -> Bit:
+        inverted = bool((a ^ b) & 1)
+        a, b = sorted((a & ~1, b & ~1))
+        return invert(FALSE if a == b else b if a == FALSE else self._gate("^", a, b), inverted)
+
+    def all(self, bits: Iterable[Bit]) -> Bit:
+        return balanced(self.and_, list(dict.fromkeys(bits)) or [TRUE])
+
+    def any(self, bits: Iterable[Bit]) -> Bit:
+        return invert(self.all(map(invert, bits)))
+
+    def mux(self, select: Bit, if_set: Bit, if_clear: Bit) -> Bit:
+        if if_set == if_clear:
+            return if_set
+        if if_set == TRUE:
+            return self.or_(select, if_clear)
+        if if_clear == TRUE:
+            return self.or_(invert(select), if_set)
+        return self.or_(self.and_(select, if_set), self.and_(invert(select), if_clear))
+
+    def majority(self, a: Bit, b: Bit, late: Bit) -> Bit:
+        if late == TRUE:
+            return self.or_(a, b)
+        return self.or_(self.and_(a, b), self.and_(late, self.or_(a, b)))
+
+    def cone(self, bits: Iterable[Bit]) -> list[int]:
+        """The pins and gates that `bits` depend on, operands first."""
+        seen: set[int] = set()
+        pending = [node_of(bit) for bit in bits]
+        while pending:
+            index = pending.pop()
+            if index not in seen:
+                seen.add(index)
+                pending += self.operands(index)
+        return sorted(seen - {0})
+
+    def operands(self, index: int) -> tuple[int, ...]:
+        node = self.nodes[index]
+        return (node_of(node.left), node_of(node.right)) if isinstance(node, Gate) else ()
+
+    def _gate(self, operator: str, a: Bit, b: Bit) -> Bit:
+        return self._node(Gate(operator, a, b), 1 + max(self.depth(a), self.depth(b)))
+
+    def _node(self, node: Pin | Gate, depth: int) -> Bit:
+        if node not in self._known:
+            self._known[node] = 2 * len(self.nodes)
+            self.nodes.append(node)
+            self.depths.append(depth)
+        return self._known[node]
