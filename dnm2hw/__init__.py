@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from dnm2hw.api.hardware import emit as emit
     from dnm2hw.api.hardware import synth as synth
     from dnm2hw.api.estimator import DendriticClassifier as DendriticClassifier
+    from dnm2hw.api.reporting import write_report as write_report
+    from dnm2hw.api.hardware import verify as verify
     from dnm2hw.errors import UserError as UserError
     from dnm2hw.model import Model as Model
     from dnm2hw.model import load as load
@@ -19,8 +21,10 @@ _HOMES = {
     "UserError": "dnm2hw.errors",
     "emit": "dnm2hw.api.hardware",
     "synth": "dnm2hw.api.hardware",
+    "verify": "dnm2hw.api.hardware",
     "load": "dnm2hw.model",
     "save": "dnm2hw.model",
+    "write_report": "dnm2hw.api.reporting",
 }
 __all__ = list(_HOMES)
 

@@ -32,17 +32,19 @@ def take(given: dict[str, Any], kind: type) -> Any:
 
 def layout_options(command: Command) -> Command:
     """Gives `layout`."""
+    return bundle(command, "layout", layout_of, loose_layout_options)
 
-    def make(given: dict[str, Any]) -> object:
-        from dnm2hw.data import Layout
 
-        given["separator"] = {"tab": "\t", "\\t": "\t", "space": " "}.get(given["separator"], given["separator"])
-        return take(given, Layout)
+def layout_of(given: dict[str, Any]) -> Any:
+    from dnm2hw.data import Layout
 
-    return bundle(
-        command,
-        "layout",
-        make,
+    given["separator"] = {"tab": "\t", "\\t": "\t", "space": " "}.get(given["separator"], given["separator"])
+    return take(given, Layout)
+
+
+def loose_layout_options(command: Command) -> Command:
+    """Gives each option by itself, for a command that should load pandas, by `layout_of`, only if it reads a table."""
+    options = (
         click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
         click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
         click.option("--header/--no-header", default=None, help="Whether the table starts with names."),
@@ -51,6 +53,9 @@ def layout_options(command: Command) -> Command:
         click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest]"),
         click.option("--missing", metavar="TEXT", multiple=True, help="Another spelling of a missing value."),
     )
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def reading_options(command: Command) -> Command:

@@ -1,0 +1,75 @@
+"""The report and its figures, of a model or of a build."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dnm2hw.errors import UserError
+from dnm2hw.files import write_atomically
+from dnm2hw.flow.build import PAGE, read_build, working_on
+from dnm2hw.model import Model, load
+from dnm2hw.report.page import SIGNATURE, page
+from dnm2hw.report.pictures import save_pictures
+from dnm2hw.report.subject import Subject, try_on
+
+if TYPE_CHECKING:
+    from dnm2hw.data import Layout
+
+Where = str | PathLike[str]
+
+
+def write_report(
+    source: Any,
+    path: Where | None = None,
+    *,
+    data: Where | None = None,
+    layout: Layout | None = None,
+    figures: Where | None = None,
+    format: str = "svg",
+) -> Path:
+    """Write one self-contained HTML page, and return its path.
+
+    `source` is a build or its folder, a Model or its file, or a fitted DendriticClassifier. `data` is a file of
+    labelled rows to score the circuit on. With `figures`, each figure is also saved in that folder, as svg or png.
+    """
+    subject = _subject(source)
+    target = _beside(source, subject) if path is None else Path(path)
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"the report's name ends in .html, and {target} does not")
+    if path is None and target.exists() and SIGNATURE.encode() not in target.read_bytes():
+        raise UserError(f"{target} is in the way, and dnm2hw did not write it; move it, or name another file with -o")
+    if data is not None:
+        from dnm2hw.data import Layout, read_test  # here, since pandas is slow to load
+
+        table = read_test(Path(data), subject.model, layout or Layout())
+        subject = Subject(subject.model, subject.build, try_on(subject.model, table, "given rows"))
+    if figures is not None:
+        save_pictures(subject, Path(figures), format)
+    if subject.build and target.resolve() == (subject.build.folder / PAGE).resolve():
+        with working_on(subject.build.folder) as (build, files):  # so that the next build removes the page
+            if build.digest != subject.build.digest:
+                raise UserError(f"another run has changed {build.folder}; make the report again")
+            files.add(PAGE, page(subject))
+    else:
+        write_atomically(target, page(subject))
+    return target
+
+
+def _subject(source: Any) -> Subject:
+    where = getattr(source, "folder", source)
+    if not isinstance(where, str | PathLike):
+        if not isinstance(model := getattr(source, "model_", source), Model):
+            raise UserError(f"a report is of a build, a model or a fitted classifier, not a {type(source).__name__}")
+        return Subject(model)
+    if Path(where).is_dir():
+        build = read_build(Path(where))
+        return Subject(build.model, build)
+    return Subject(load(where))
+
+
+def _beside(source: Any, subject: Subject) -> Path:
+    if subject.build:
+        return subject.build.folder / PAGE
+    return Path(source).with_suffix(".html") if isinstance(source, str | PathLike) else Path(PAGE)

@@ -1,0 +1,37 @@
+"""`dnm2hw report`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dnm2hw.cli.table_options import TABLE, layout_of, loose_layout_options
+
+
+@click.command("report")
+@click.argument("source", metavar="[MODEL|DIR]", type=click.Path(path_type=Path), required=False)
+@click.option("--data", type=TABLE, metavar="FILE", help="Score the circuit on these labelled rows.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False), help="[default: DIR/report.html, or MODEL as .html]")
+@click.option("--figures", metavar="DIR", type=click.Path(file_okay=False), help="Also save each figure here.")
+@click.option("--format", "kind", type=click.Choice(["svg", "png"]), default="svg", help="Of the saved figures.")
+@loose_layout_options
+def command(
+    source: Path | None, data: str | None, output: str | None, figures: str | None, kind: str, **given: Any
+) -> None:
+    """Write one HTML page about a model or a build.
+
+    By default it is about the folder build, or about model.json if that has not been built.
+    """
+    from dnm2hw.api.reporting import write_report
+    from dnm2hw.model.wording import plain
+
+    layout = layout_of(given) if data else None
+    path = write_report(source or _latest(), output, data=data, layout=layout, figures=figures, format=kind)
+    click.echo(plain(f"Wrote {path}" + (f", and the figures in {figures}" if figures else "")))
+
+
+def _latest() -> Path:
+    from dnm2hw.model import load
+
+    model, built = Path("model.json"), Path("build", "model.json")
+    return built.parent if built.is_file() and (not model.is_file() or load(model) == load(built)) else model
