@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dnm2hw.data.limits import check_size
 from dnm2hw.data.options import Layout
 from dnm2hw.data.source import Record
 from dnm2hw.errors import UserError
-from dnm2hw.model.cells import GAPS_AMONG_NUMBERS, Notation, fold, tidy
+from dnm2hw.model.cells import Notation, fold, tidy
 
 LABEL_NAMES = ("class", "label", "target")
 _MAX_PREAMBLE = 50  # lines with text above the table, beyond which it takes --skip-lines
@@ -26,6 +27,7 @@ class Start(NamedTuple):
 
 def find_start(sample: Sequence[Record], layout: Layout, expected: Sequence[str], separator: str = "") -> Start:
     """`expected` are names that a header would hold, where a model tells us."""
+    check_size(0, max((len(cells) for _, cells in sample), default=0), "the table")
     records = [(line, row) for line, cells in sample if any(row := [*map(tidy, cells)])]
     if not records:
         raise UserError("the table is empty")
@@ -63,14 +65,15 @@ def _holds(row: Row, expected: Sequence[str]) -> bool:
     return bool(expected) and set(map(fold, expected)) <= set(map(fold, row))
 
 
-def _is_number(cell: str) -> bool:
-    return any(character.isdigit() for character in cell) and any(
-        notation.number(cell) is not None for notation in _EITHER_MARK
+def _is_word(cell: str) -> bool:
+    return not cell.replace(".", "", 1).lstrip("-").isdecimal() and all(
+        notation.number(cell) is None for notation in _EITHER_MARK
     )
 
 
-def _is_word(cell: str) -> bool:
-    return all(notation.number(cell) is None for notation in _EITHER_MARK)
+def _is_number(cell: str) -> bool:
+    """Unlike a gap, it has a digit."""
+    return bool(re.search(r"\d", cell)) and not _is_word(cell)
 
 
 def _numeric(body: Sequence[Row]) -> list[int]:
@@ -134,7 +137,7 @@ def _decimal(body: Sequence[Row], separator: str) -> str | None:
     readings = Counter(tuple(each.number(cell) is not None for each in _EITHER_MARK) for cell in marked)
     if readings[True, False] or readings[False, True]:
         return "." if readings[True, False] >= readings[False, True] else ","
-    doubtful = sorted(cell for cell in marked if _is_number(cell) and cell.casefold() not in GAPS_AMONG_NUMBERS)
+    doubtful = sorted(filter(_is_number, marked))
     if not doubtful:
         return None
     marks = {mark for cell in doubtful for mark in re.findall("[.,]", cell)}

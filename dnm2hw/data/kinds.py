@@ -38,37 +38,29 @@ _QUANTITY = re.compile(r"[(<>~]? ?[+-]?[\d.,]+ ?[^\d]{0,8}")
 def gather(source: Source, names: Sequence[str], texts: Collection[str]) -> dict[str, pd.Series]:
     """Each column as numbers if it holds nothing else, else as categories. Those in `texts` are never numbers."""
     places = {name: place for place, name in enumerate(source.names)}
-    parts: dict[str, list] = {name: [] for name in names}
-    texts, late = set(texts), []
+    numeric = {name: bytearray() for name in names if name not in texts}  # these grow in place
+    textual: dict[str, list[pd.Categorical]] = {name: [] for name in names if name in texts}
+    late, rows = [], 0
     for block in source.blocks():
-        for name, own in list(parts.items()):
+        for name in list(numeric):
             cells = block[places[name]]
-            if name not in texts:
-                numbers, words = source.notation.numbers(cells)
-                vast = np.flatnonzero(np.abs(numbers) >= EXACT_INTEGERS)
-                if not len(words) and not (len(vast) and any(map(_inexact, cells.take(vast).to_pylist()))):
-                    own.append(_compact(numbers))
-                    continue
-                texts.add(name)
-                if own:  # the spelling of the cells above is gone, so this column is read again
-                    late.append(name)
-                    del parts[name]
-                    continue
-            own.append(source.notation.texts(cells))
+            numbers, words = source.notation.numbers(cells)
+            vast = np.flatnonzero(np.abs(numbers) >= EXACT_INTEGERS)
+            if not len(words) and not (len(vast) and any(map(_inexact, cells.take(vast).to_pylist()))):
+                numeric[name] += numbers.tobytes()
+            elif numeric.pop(name):  # the spelling of the cells above is gone, so this column is read again
+                late.append(name)
+            else:
+                textual[name] = []
+        for name, parts in textual.items():
+            parts.append(source.notation.texts(block[places[name]]))
+        rows += len(block[0])
+    if not rows:
+        raise UserError("the table has no rows")
     columns = gather(source, late, late) if late else {}
-    while parts:
-        name, own = parts.popitem()
-        if not own:
-            raise UserError("the table has no rows")
-        columns[name] = pd.Series(union_categoricals(own) if name in texts else np.concatenate(own), copy=False)
+    columns |= {name: pd.Series(np.frombuffer(numbers), copy=False) for name, numbers in numeric.items()}
+    columns |= {name: pd.Series(union_categoricals(parts)) for name, parts in textual.items()}
     return {name: columns[name] for name in names}
-
-
-def _compact(numbers: np.ndarray) -> np.ndarray:
-    """Half the memory while the table is being read and split, where that loses nothing."""
-    with np.errstate(over="ignore"):
-        narrow = numbers.astype(np.float32)
-    return narrow if np.array_equal(narrow, numbers, equal_nan=True) else numbers
 
 
 def _inexact(cell: object) -> bool:
@@ -124,39 +116,49 @@ def _are_amounts(texts: Sequence[str], notation: Notation) -> bool:
     return _mostly(lambda text: notation.number(text) is not None or _QUANTITY.fullmatch(text), texts)
 
 
-def settle(name: str, cells: pd.Series, source: Source, *, categorical: bool) -> pd.Series:
-    """The column as a `Table` holds it. Words among numbers are an error, unless they are levels like the numbers."""
+def numbers_if_possible(cells: pd.Series, notation: Notation) -> pd.Series:
+    """For a column whose words may have been in rows that were dropped, such as a row of units."""
     if cells.dtype != "category":
         return cells
     cells = cells.cat.remove_unused_categories()
+    if any(notation.number(text) is None or _inexact(text) for text in cells.cat.categories):
+        return cells
+    return pd.Series(np.array([*map(notation.number, cells.cat.categories), np.nan])[cells.cat.codes], cells.index)
+
+
+def settle(name: str, cells: pd.Series, source: Source, *, declared: bool) -> pd.Series:
+    """The column as a `Table` holds it. `declared` says that it is meant to hold categories."""
+    if cells.dtype != "category":
+        return cells
+    cells = cells.cat.remove_unused_categories()
+    if not declared:
+        _refuse_spoilt_numbers(name, cells, source)
+    check_limit("categories", len(cells.cat.categories), f"column {name!r}", "leave it out with --ignore")
+    return cells.cat.reorder_categories(sorted(cells.cat.categories))
+
+
+def _refuse_spoilt_numbers(name: str, cells: pd.Series, source: Source) -> None:
+    """Words among numbers are an error, unless there are few values and the words are about as common as the rest."""
     texts, codes = list(cells.cat.categories), cells.cat.codes.to_numpy()
-    if not categorical:
-        read = [*map(source.notation.number, texts)]
-        words = np.array([number is None for number in read], bool)
-        numbers = np.array([*read, np.nan], float)
+    read = [*map(source.notation.number, texts)]
+    words = np.array([number is None for number in read], bool)
 
-        def first(among: np.ndarray) -> str:
-            row = np.append(among, False)[codes].argmax()
-            return f"{source.place(cells.index[row])} has {brief(texts[codes[row]])}"
+    def first(among: np.ndarray) -> str:
+        row = np.append(among, False)[codes].argmax()
+        return f"{source.place(cells.index[row])} has {brief(texts[codes[row]])}"
 
-        remedy = "or give the column to --categorical or --ignore"
-        if not words.any():
-            if (inexact := np.array([*map(_inexact, texts)], bool)).any():
-                raise UserError(
-                    f"in column {name!r}, {first(inexact)}, an integer beyond 2^53 that would lose digits; "
-                    f"subtract an offset, {remedy}"
-                )
-            return pd.Series(numbers[codes], cells.index)
-        counts = np.bincount(codes[codes >= 0])
-        numeric = ~np.isnan(numbers[:-1])
-        mostly_numbers = counts[numeric].sum() >= counts[words].sum()
-        levels = len(texts) <= _FEW and counts[words].min() >= max(3, 0.6 * counts.mean())
-        if mostly_numbers and levels:
-            log.warning("%r mixes numbers with words, and is read as categories: %s", name, first(words))
-        elif mostly_numbers or len(texts) > _FEW and _are_amounts(texts[:200], source.notation):
-            raise UserError(
-                f"column {name!r} holds numbers, but {first(words)}; "
-                f"mend the cell, declare it with --missing or --decimal, {remedy}"
-            )
-    check_limit("categories", len(texts), f"column {name!r}", "leave it out with --ignore")
-    return cells.cat.reorder_categories(sorted(texts))
+    remedy = "or give the column to --categorical or --ignore"
+    if not words.any():
+        culprit = first(np.array([*map(_inexact, texts)]))
+        raise UserError(
+            f"in column {name!r}, {culprit}, an integer beyond 2^53 that would lose digits; subtract an offset, {remedy}"
+        )
+    counts = np.bincount(codes[codes >= 0])
+    mostly_numbers = counts[~np.isnan(np.array(read, float))].sum() >= counts[words].sum()
+    if mostly_numbers and len(texts) <= _FEW and counts[words].min() >= max(3, 0.6 * counts.mean()):
+        log.warning("%r mixes numbers with words, and is read as categories: %s", name, first(words))
+    elif mostly_numbers or len(texts) > _FEW and _are_amounts(texts[:200], source.notation):
+        raise UserError(
+            f"column {name!r} holds numbers, but {first(words)}; "
+            f"mend the cell, declare it with --missing or --decimal, {remedy}"
+        )

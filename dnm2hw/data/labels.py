@@ -53,7 +53,7 @@ def classes_of(
 def _continuous(distinct: Sequence[float], rows: int) -> bool:
     if all(value.is_integer() for value in distinct):
         return len(distinct) > max(_FEW_CLASSES, rows / 5)
-    return len(distinct) > min(_FEW_CLASSES, max(2, rows / 2))
+    return len(distinct) > min(_FEW_CLASSES / 2, max(3, rows / 2))
 
 
 def warn_of_pitfalls(table: Table) -> None:

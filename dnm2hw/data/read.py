@@ -1,19 +1,20 @@
 """From a file or a data frame to the tables that training takes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from dnm2hw.data.forms import open_source
-from dnm2hw.data.kinds import gather, reason_to_leave_out, settle
+from dnm2hw.data.kinds import gather, numbers_if_possible, reason_to_leave_out, settle
 from dnm2hw.data.labels import classes_of, default_label, warn_of_pitfalls
 from dnm2hw.data.options import File, Reading, Splitting
 from dnm2hw.data.rows import read_test
 from dnm2hw.data.source import Columns, Source
-from dnm2hw.data.split import divide, held_out
+from dnm2hw.data.split import held_out, unmix
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, cells_of, tidy
@@ -57,55 +58,91 @@ def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS
     weights = weights[table.features.index]
     if len(np.unique(table.labels[weights > 0])) < 2:
         raise UserError("only one class has any weight, so there is nothing to tell apart")
-    return divide(replace(table, weights=weights), weights == 0, keep_classes=bool(reading.classes))[0]
+    table = replace(table, weights=weights)
+    return table if weights.all() else table.take(np.flatnonzero(weights))
 
 
 def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int) -> tuple[Table, Table | None]:
     source.check_size()
-    names = source.names
-    [(commonest, count)] = Counter(names).most_common(1)
-    if count > 1:
-        raise UserError(f"{count} columns are called {commonest!r}; give each a name of its own")
-    ignored, kept, categorical = (
-        {column_among(names, column) for column in columns}
-        for columns in (reading.ignore, reading.keep, reading.categorical)
-    )
-    group = None if splitting.group is None else column_among(names, splitting.group)
-    label = _label(names, reading, ignored | {group or ""})
-    left_out = {name: "it is ignored" for name in names if name in ignored}
-    if group and group not in kept:
-        left_out[group] = "it groups the split"
-
-    wanted = [name for name in names if name not in ignored or name == group]
-    columns = gather(source, wanted, {label, *categorical, *source.nominal})
-    classes, labels = classes_of(label, columns.pop(label), source.notation, declared=bool(reading.classes))
+    roles = _Roles.of(source, reading, splitting)
+    wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
+    columns = gather(source, wanted, {roles.label, *roles.categorical})
+    classes, labels = classes_of(roles.label, columns.pop(roles.label), source.notation, declared=bool(reading.classes))
     rows_read = len(labels)
-    if unlabelled := int((labels < 0).sum()):
-        log.warning("Dropped %d row(s) without a label, first %s", unlabelled, source.place(int(labels.argmin())))
-        for name in columns:
-            columns[name] = columns[name][labels >= 0]
-        labels = labels[labels >= 0]
-    groups = columns[group].to_numpy() if group else None
+    labels = _drop_unlabelled(columns, labels, roles, source)
+    groups = columns[roles.group].to_numpy() if roles.group else None
     held = held_out(labels, splitting.test_size, seed, by_order=splitting.by_order, groups=groups)
 
-    columns = {name: cells for name, cells in columns.items() if name not in left_out}
+    columns = {name: cells for name, cells in columns.items() if name not in roles.left_out}
     if not columns:
-        raise UserError(f"there is no feature beside the label {label!r}; if there should be, give --separator")
-    left_out |= _suspects(columns, kept | categorical, ~held, source)
-    features = {
-        name: settle(name, columns.pop(name), source, categorical=name in categorical or name in source.nominal)
-        for name in list(columns)
+        raise UserError(f"there is no feature beside the label {roles.label!r}; if there should be, give --separator")
+    left_out = roles.left_out | _suspects(columns, roles.kept, ~held, source)
+    columns = {
+        name: settle(name, cells, source, declared=name in roles.categorical)
+        for name, cells in columns.items()
         if name not in left_out
     }
-    order = () if names == [*features, label] else tuple(names)
-    table = Table(pd.DataFrame(features, copy=False), label, classes, labels, None, order, left_out, rows_read)
-    del features
+    order = () if source.names == [*columns, roles.label] else tuple(source.names)
+    sides = [~held, held] if held.any() else [~held]
+    tables: Sequence[Table] = [
+        Table(frame, roles.label, classes, labels[side], None, order, left_out, rows_read)
+        for side, frame in zip(sides, _deal(columns, sides), strict=True)
+    ]
+    tables = unmix(*tables) if held.any() else tables
     if reading.classes:
-        table = table.with_classes(_declared(reading))
-    train, test = divide(table, held, keep_classes=bool(reading.classes))
-    del table
-    warn_of_pitfalls(train)
-    return _widened(train), test and _widened(test)
+        tables = [table.with_classes(_declared(reading)) for table in tables]
+    warn_of_pitfalls(tables[0])
+    return tables[0], tables[1] if held.any() else None
+
+
+def _deal(columns: dict[str, pd.Series], sides: Sequence[np.ndarray]) -> list[pd.DataFrame]:
+    """A frame of the rows that each side marks. It empties `columns`, so that a large table is never held twice."""
+    parts: list[dict[str, Any]] = [{} for _ in sides]
+    index = pd.RangeIndex(len(sides[0]))
+    for name in list(columns):
+        cells = columns.pop(name)
+        index = cells.index
+        for part, side in zip(parts, sides, strict=True):
+            part[name] = cells.values[side]
+    return [pd.DataFrame(part, index[side], copy=False) for part, side in zip(parts, sides, strict=True)]
+
+
+class _Roles(NamedTuple):
+    """What the options and the file say of the columns, before a row is read."""
+
+    label: str
+    group: str | None
+    left_out: dict[str, str]
+    kept: set[str]
+    categorical: set[str]
+
+    @classmethod
+    def of(cls, source: Source, reading: Reading, splitting: Splitting) -> "_Roles":
+        names = source.names
+        [(commonest, count)] = Counter(names).most_common(1)
+        if count > 1:
+            raise UserError(f"{count} columns are called {commonest!r}; give each a name of its own")
+        ignored, kept, categorical = (
+            {column_among(names, column) for column in columns}
+            for columns in (reading.ignore, reading.keep, reading.categorical)
+        )
+        group = None if splitting.group is None else column_among(names, splitting.group)
+        left_out = {name: "it is ignored" for name in names if name in ignored}
+        if group and group not in kept:
+            left_out[group] = "it groups the split"
+        label = _label(names, reading, ignored | {group or ""})
+        return cls(label, group, left_out, kept | categorical, categorical | source.nominal)
+
+
+def _drop_unlabelled(columns: dict[str, pd.Series], labels: np.ndarray, roles: _Roles, source: Source) -> np.ndarray:
+    labelled = labels >= 0
+    if not labelled.all():
+        log.warning(
+            "Dropped %d row(s) without a label, first %s", (~labelled).sum(), source.place(int(labelled.argmin()))
+        )
+        for name, cells in _deal(columns, [labelled])[0].items():
+            columns[name] = cells if name in roles.categorical else numbers_if_possible(cells, source.notation)
+    return labels[labelled]
 
 
 def _label(names: list[str], reading: Reading, taken: set[str]) -> str:
@@ -146,10 +183,3 @@ def _suspects(columns: dict[str, pd.Series], kept: set[str], training: np.ndarra
     for name, reason in reasons.items():
         log.info("Leaving out %r: %s (--keep overrides)", name, reason)
     return reasons
-
-
-def _widened(table: Table) -> Table:
-    columns = {
-        name: cells if cells.dtype == "category" else cells.astype(float) for name, cells in table.features.items()
-    }
-    return replace(table, features=pd.DataFrame(columns, copy=False))

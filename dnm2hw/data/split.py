@@ -1,5 +1,7 @@
 """Setting rows aside for testing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -15,7 +17,8 @@ def split(
     Test rows are drawn from each class in proportion, or are the last ones, or are whole groups. The training table
     keeps no class or category that only test rows have; in the test table, such classes come last.
     """
-    return divide(table, held_out(table.labels, test_size, seed, by_order=by_order, groups=groups))
+    held = held_out(table.labels, test_size, seed, by_order=by_order, groups=groups)
+    return unmix(table.take(np.flatnonzero(~held)), table.take(np.flatnonzero(held))) if held.any() else (table, None)
 
 
 def held_out(
@@ -51,16 +54,13 @@ def _stratified(labels: np.ndarray, wanted: int, rng: np.random.Generator) -> np
     return held
 
 
-def divide(table: Table, held: np.ndarray, *, keep_classes: bool = False) -> tuple[Table, Table | None]:
-    if not held.any():
-        return table, None
-    train, test = table.take(np.flatnonzero(~held)), table.take(np.flatnonzero(held))
-    for name in train.features.select_dtypes("category"):
-        train.features[name] = train.features[name].cat.remove_unused_categories()
+def unmix(train: Table, test: Table) -> tuple[Table, Table]:
+    """Take out of `train` the categories and classes that only `test` has."""
     if len(np.unique(train.labels)) < 2:
-        raise UserError(f"this split leaves one class of {table.label!r} in the training rows; split another way")
-    if keep_classes:
-        return train, test
-    only_tested = [table.classes[label] for label in np.setdiff1d(test.labels, train.labels)]
-    known = [name for name in table.classes if name not in only_tested]
-    return train.with_classes(known), test.with_classes([*known, *only_tested])
+        raise UserError(f"this split leaves one class of {train.label!r} in the training rows; split another way")
+    features = train.features.copy(deep=False)
+    for name in features.select_dtypes("category"):
+        features[name] = features[name].cat.remove_unused_categories()
+    only_tested = [train.classes[label] for label in np.setdiff1d(test.labels, train.labels)]
+    known = [name for name in train.classes if name not in only_tested]
+    return replace(train, features=features).with_classes(known), test.with_classes([*known, *only_tested])
