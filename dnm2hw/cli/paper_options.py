@@ -11,13 +11,8 @@ from dnm2hw.optim import MECHANISMS, OPTIMIZERS
 
 Command = Callable[..., Any]
 
-_NEURON = (
-    click.option(
-        "--fitness",
-        type=click.Choice(["circuit", "neuron"]),
-        default="circuit",
-        help="Score each individual as the gates that it prunes to, or as the papers' sigmoid neuron.",
-    ),
+_SHARED = (
+    click.option("--without", type=click.Choice(MECHANISMS), multiple=True, help="Switch off a mechanism of fg-ade."),
     click.option(
         "--loss",
         type=click.Choice(["squared-error", "accuracy"]),
@@ -36,16 +31,19 @@ _NEURON = (
         help="Balance the classes of the training rows.",
     ),
 )
-_OPTIMIZER = (
-    click.option("--optimizer", default="rde", metavar="NAME", help=f"One of {', '.join(OPTIMIZERS)}."),
-    click.option("--without", type=click.Choice(MECHANISMS), multiple=True, help="Switch off a mechanism of fg-ade."),
-)
 
 
-def neuron_options(command: Command) -> Command:
-    """All but the choice of optimizer, of which `compare` takes several."""
-    return reduce(lambda decorated, option: option(decorated), reversed(_NEURON), command)
+def neuron_options(*, fitness: str) -> Callable[[Command], Command]:
+    """All but the choice of optimizer, of which `compare` takes several. `fitness` is the default one."""
+    choice = click.option(
+        "--fitness",
+        type=click.Choice(["circuit", "neuron"]),
+        default=fitness,
+        help="Score each individual as the gates that it prunes to, or as the papers' sigmoid neuron.",
+    )
+    return lambda command: reduce(lambda inner, option: option(inner), reversed((choice, *_SHARED)), command)
 
 
 def paper_options(command: Command) -> Command:
-    return reduce(lambda decorated, option: option(decorated), reversed(_OPTIMIZER), neuron_options(command))
+    choice = click.option("--optimizer", default="rde", metavar="NAME", help=f"One of {', '.join(OPTIMIZERS)}.")
+    return choice(neuron_options(fitness="circuit")(command))

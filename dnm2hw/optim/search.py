@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 
 import numpy as np
+from numba import njit
 
 from dnm2hw.errors import UserError
 from dnm2hw.optim import OPTIMIZERS
@@ -55,12 +56,16 @@ class Search:
         return np.minimum(np.maximum(points, self.low), self.high)
 
     def evaluate(self, points: np.ndarray) -> np.ndarray:
-        """The loss at each point."""
+        """The loss at each point. A point beyond the bounds counts as the nearest one within them."""
         points = np.ascontiguousarray(points, np.float64)
         if points.ndim != 2 or points.shape[1] != len(self.low) or not len(points):
             raise UserError(f"evaluate takes rows of {len(self.low)} numbers, not an array of shape {points.shape}")
         if self.spent >= self.budget:
             raise BudgetSpent
+        if not _inside(points, self.low, self.high):
+            if np.isnan(points).any():
+                raise UserError("the minimiser asked for the loss at a point that holds NaN")
+            points = self.clip(points)
         losses = self.loss(points[: self.budget - self.spent])
         self.spent += len(losses)
         leader = losses.argmin()
@@ -86,6 +91,15 @@ class Search:
         """The best loss after each number of evaluations."""
         spent, losses = np.transpose(self.trace)
         return losses[np.maximum(0, np.searchsorted(spent, evaluations, "right") - 1)]
+
+
+@njit(nogil=True, cache=True)
+def _inside(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> bool:
+    outside = 0
+    for i in range(len(points)):
+        for d in range(len(low)):
+            outside += 2 - (low[d] <= points[i, d]) - (points[i, d] <= high[d])
+    return outside == 0
 
 
 def minimiser_named(name: str) -> Callable[..., None]:

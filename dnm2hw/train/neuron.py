@@ -38,6 +38,11 @@ def states(w: np.ndarray, q: np.ndarray) -> np.ndarray:
     return 2 * (w > q) + (q < 0)
 
 
+def targets(classes: int) -> range:
+    """The class that each neuron fires for. Two classes need only one neuron."""
+    return range(classes == 2, classes)
+
+
 @dataclass(frozen=True)
 class Shape:
     """How a neuron lies in the vector that a minimiser sees: w, q, and then v and θ if they are learned."""
@@ -78,9 +83,14 @@ class Shape:
         """A few live synapses in each dendrite, and the rest constant 1. Uniform dendrites of many inputs are dead."""
         points = self.uniform(count, rng)
         w, q, _, _ = self.neurons(points)
-        live = rng.random(w.shape) < min(0.75, _LIVE_SYNAPSES / self.inputs)
+        draws = rng.random(w.shape)
+        chosen = draws == draws.min(axis=2, keepdims=True)
+        live = chosen | (draws < _LIVE_SYNAPSES / self.inputs)
         # The more inputs, the deeper the others lie in their state, or mutation would kill every dendrite.
         spread = min(0.5, 25 / self.inputs)
         q[:] = np.where(live, w * np.abs(q), spread * np.abs(q) - 1)
         w[:] = np.where(live, w, 1 - spread * np.abs(w))
+        # Each neuron has its own share of dead dendrites, since all of them together may fire on every row.
+        dead = chosen & (rng.random((count, self.dendrites, 1)) < rng.random((count, 1, 1)))
+        q[dead] = np.abs(w[dead])
         return points

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.polynomial import Chebyshev, Polynomial
 
 from dnm2hw.train.neuron import Neurons
 
-_MOST_ENTRIES = 64  # of one table; more would fall out of the cache
+_MOST_ENTRIES = 128  # of one table; more would fall out of the cache
 _MOST_LANES = 320
-_TAYLOR = tuple(math.log(2) ** power / math.factorial(power) for power in range(10, -1, -1))
+_MOST_CELLS = 1 << 22  # of all tables on all lanes
+_SERIES = tuple(Chebyshev.interpolate(np.exp2, 8, [-0.5, 0.5]).convert(kind=Polynomial).coef.round(15).tolist())
 _ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer, with a float64's exponent bias, in the low bits
 
 
@@ -63,7 +65,8 @@ def membranes(rows: Plan, neurons: Neurons, steepness: float) -> np.ndarray:
     """Σ v·z − θ, by neuron and then by row."""
     count, dendrites, inputs = neurons.w.shape
     sums = np.empty((count, len(rows.entries)))
-    share = math.ceil(count / math.ceil(count * dendrites / _MOST_LANES))
+    lanes = min(_MOST_LANES, _MOST_CELLS / (1 + len(rows.leaf_inputs) + len(rows.pairs)))
+    share = math.ceil(count / math.ceil(count * dendrites / lanes))
     for first in range(0, count, share):
         some = slice(first, first + share)
         v = neurons.v[some].flatten()
@@ -74,14 +77,13 @@ def membranes(rows: Plan, neurons: Neurons, steepness: float) -> np.ndarray:
 
 @njit(nogil=True, cache=True, fastmath={"contract"})
 def _factor(power: float) -> float:
-    """1 + 2^power to 12 digits, in operations that vectorise; the C library's exp does not."""
-    power = min(max(power, -1000.0), 1000.0)
+    """1 + 2^power to 11 digits, for |power| < 1000, in operations that vectorise; the C library's exp does not."""
     rounded = np.float64(power + _ROUNDER)
     rest = power - (rounded - _ROUNDER)
-    series = _TAYLOR[0]
-    for term in _TAYLOR[1:]:
-        series = series * rest + term
-    return 1 + series * np.int64(rounded.view(np.int64) << 52).view(np.float64)
+    c, square = _SERIES, rest * rest
+    even = c[0] + square * (c[2] + square * (c[4] + square * (c[6] + square * c[8])))  # two short chains run at once
+    odd = c[1] + square * (c[3] + square * (c[5] + square * c[7]))
+    return 1 + (even + rest * odd) * np.int64(rounded.view(np.int64) << 52).view(np.float64)
 
 
 @njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")

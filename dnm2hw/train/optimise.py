@@ -14,9 +14,9 @@ from dnm2hw.optim.search import Search, minimiser_named
 from dnm2hw.progress import log
 from dnm2hw.train.circuit_fitness import CircuitFitness
 from dnm2hw.train.columns import Column
-from dnm2hw.train.neuron import Neurons, Shape
+from dnm2hw.train.neuron import Neurons, Shape, targets
 from dnm2hw.train.neuron_fitness import NeuronFitness, TrainedNeuron
-from dnm2hw.train.prune import prune, targets
+from dnm2hw.train.prune import prune
 from dnm2hw.train.settings import Settings
 from dnm2hw.train.signals import Signal, signals_of
 
@@ -56,7 +56,7 @@ def optimise(table: Table, columns: list[Column], weights: np.ndarray, settings:
     with ThreadPoolExecutor(effective_n_jobs(settings.jobs or -1)) as threads:
         task = _Task(shape, signals, table, weights, settings, threads)
         searches = [task.search(target, budget, streams[target]) for target in targets(len(table.classes))]
-    neurons = shape.neurons(np.array([search.clip(search.best) for search in searches]))
+    neurons = shape.neurons(np.array([search.best for search in searches]))
     spent = np.unique(np.linspace(settings.population, budget, _CONVERGENCE_POINTS, dtype=int))
     losses = np.mean([search.best_by(spent) for search in searches], axis=0)
     return Optimised(

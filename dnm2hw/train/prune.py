@@ -9,13 +9,8 @@ from dnm2hw.model import Ballot, Dendrite, Priority, Rule, Soma, Vote, simplify
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.train.circuit_fitness import MOST_VOTES
 from dnm2hw.train.columns import inputs_for, name_of
-from dnm2hw.train.neuron import Neurons, State, states
+from dnm2hw.train.neuron import Neurons, State, states, targets
 from dnm2hw.train.signals import Signal
-
-
-def targets(classes: int) -> range:
-    """The class that each neuron fires for. Two classes need only one neuron."""
-    return range(classes == 2, classes)
 
 
 def prune(neurons: Neurons, signals: Sequence[Signal], table: Table, weights: np.ndarray, *, weighted: bool) -> Soma:

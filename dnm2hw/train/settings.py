@@ -71,8 +71,8 @@ class Settings:
                 raise UserError(f"{name} is a whole number from {floor} to {most:,}, not {value!r}")
         if self.optimizer == "rde" and self.population % 2:
             raise UserError(f"RDE halves its population, which must be even and is {self.population}")
-        if not 0 < self.steepness <= 1000:
-            raise UserError(f"steepness lies above 0 and at most at 1000, not at {self.steepness}")
+        if not 0 < self.steepness <= 300:  # beyond, a synapse's exponential leaves the range of a float64
+            raise UserError(f"steepness lies above 0 and at most at 300, not at {self.steepness}")
         if not 0 < self.soma_threshold < self.dendrites:
             raise UserError(
                 f"the soma threshold lies between 0 and the number of dendrites, {self.dendrites}, "

@@ -1,0 +1,69 @@
+"""Balancing the classes of the training rows, with imbalanced-learn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dnm2hw.data.table import Table
+from dnm2hw.errors import UserError
+from dnm2hw.model import CategoryInput
+from dnm2hw.train.columns import Column, describe, name_of
+from dnm2hw.train.settings import Settings
+
+_NEIGHBOURS = 5
+
+
+def resample(table: Table, settings: Settings) -> Table:
+    """Give it training rows only."""
+    if settings.resample == "none":
+        return table
+    state = np.random.RandomState(np.random.MT19937(settings.seed))
+    return _smote(table, state) if settings.resample == "smote" else _undersample(table, state)
+
+
+def _undersample(table: Table, state: np.random.RandomState) -> Table:
+    from imblearn.under_sampling import RandomUnderSampler
+
+    rows, _ = RandomUnderSampler(random_state=state).fit_resample(np.arange(len(table))[:, None], table.labels)
+    return table.take(np.sort(rows[:, 0]))
+
+
+def _smote(table: Table, state: np.random.RandomState) -> Table:
+    """The real rows stay as they are. A new one has no missing number, and its class's mean weight."""
+    from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
+
+    counts = np.bincount(table.labels)
+    if (counts == 1).any():
+        lonely = table.classes[(counts == 1).argmax()]
+        raise UserError(f"SMOTE draws new rows between two of a class, and {lonely!r} has only one training row")
+    columns = describe(table.features, Settings())
+    categorical = [isinstance(column, CategoryInput) for column in columns]
+    options = {"random_state": state, "k_neighbors": min(_NEIGHBOURS, counts[counts > 0].min() - 1)}
+    if any(categorical) and not all(categorical):
+        sampler = SMOTENC(np.flatnonzero(categorical).tolist(), **options)
+    else:
+        sampler = (SMOTEN if any(categorical) else SMOTE)(**options)
+    real = np.column_stack([column.values(table.features[name_of(column)]) / _unit(column) for column in columns])
+    cells, labels = sampler.fit_resample(real, table.labels)
+
+    new = {name_of(column): _cells(column, own) for column, own in zip(columns, cells[len(table) :].T, strict=True)}
+    features = pd.concat([table.features, pd.DataFrame(new).astype(table.features.dtypes)], ignore_index=True)
+    weights = table.weights
+    if weights is not None:
+        means = np.bincount(table.labels, weights) / np.maximum(1, counts)
+        weights = np.concatenate([weights, means[labels[len(table) :]]])
+    return replace(table, features=features, labels=labels, weights=weights)
+
+
+def _unit(column: Column) -> float:
+    """Neighbours are found in units of each column's range, or the column with the largest numbers would decide."""
+    return 1.0 if isinstance(column, CategoryInput) else float(np.ptp(column.distinct)) or 1.0
+
+
+def _cells(column: Column, values: np.ndarray) -> np.ndarray:
+    """Whole numbers stay whole, so that their port keeps its step of 1."""
+    if isinstance(column, CategoryInput):
+        return np.array([*column.categories, None], object)[values.astype(np.intp)]
+    numbers = np.clip(values.astype(np.float64) * _unit(column), column.distinct[0], column.distinct[-1])
+    return np.rint(numbers) if column.whole else numbers
