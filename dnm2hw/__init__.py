@@ -4,20 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dnm2hw.api.estimator import DendriticClassifier as DendriticClassifier
     from dnm2hw.api.hardware import emit as emit
     from dnm2hw.api.hardware import synth as synth
-    from dnm2hw.api.estimator import DendriticClassifier as DendriticClassifier
-    from dnm2hw.api.reporting import write_report as write_report
     from dnm2hw.api.hardware import verify as verify
+    from dnm2hw.api.reporting import write_report as write_report
+    from dnm2hw.data import table_from as table_from
     from dnm2hw.errors import UserError as UserError
     from dnm2hw.model import Model as Model
     from dnm2hw.model import load as load
     from dnm2hw.model import save as save
+    from dnm2hw.optim.search import Search as Search
+    from dnm2hw.study.compare import compare as compare
+    from dnm2hw.study.trial import Dataset as Dataset
+    from dnm2hw.train.settings import Settings as Settings
 
 # Imported on first use, so that the command line starts without numba, scikit-learn or Amaranth.
 _HOMES = {
     "DendriticClassifier": "dnm2hw.api.estimator",
     "Model": "dnm2hw.model",
+    "Dataset": "dnm2hw.study.trial",
+    "Search": "dnm2hw.optim.search",
+    "Settings": "dnm2hw.train.settings",
+    "compare": "dnm2hw.study.compare",
+    "table_from": "dnm2hw.data",
     "UserError": "dnm2hw.errors",
     "emit": "dnm2hw.api.hardware",
     "synth": "dnm2hw.api.hardware",

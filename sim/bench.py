@@ -1,4 +1,4 @@
-"""Check a classifier in Icarus Verilog: `python3 bench.py [FURTHER VERILOG FILES]`, in its build folder.
+"""Check a classifier in Icarus Verilog: `python3 bench.py`, in its build folder.
 
 Needs only cocotb 2. It reads manifest.json, vectors.txt and, for a board, frames.txt. Each of their lines gives, in
 hexadecimal, what goes in and what must come out. What came out of the classifier is left in sim_build/answers.txt.
@@ -150,10 +150,9 @@ def main() -> None:
     WORK.mkdir(exist_ok=True)
     (WORK / "wrapper.sv").write_text(wrapper(design))
     runner.build(
-        sources=[WORK / "wrapper.sv", FOLDER / design["verilog"], *sys.argv[1:]],
+        sources=[WORK / "wrapper.sv", FOLDER / design["verilog"]],
         hdl_toplevel="dnm2hw__bench",
         build_args=["-g2005"],
-        defines={"NO_ICE40_DEFAULT_ASSIGNMENTS": 1},
         timescale=("1ns", "1ps"),
         build_dir=WORK,
         always=True,

@@ -7,11 +7,13 @@ from typing import Any
 from dnm2hw.errors import UserError
 from dnm2hw.flow import emit as emitting
 from dnm2hw.flow import synth as synthesising
+from dnm2hw.flow import verify as verifying
 from dnm2hw.flow.boards import load_board
 from dnm2hw.flow.build import Build
 from dnm2hw.flow.design import Options
-from dnm2hw.flow.results import Synthesis
-from dnm2hw.model import Model, load
+from dnm2hw.flow.results import Synthesis, Verification
+from dnm2hw.model import Model, Values, load
+from dnm2hw.report.hardware_text import failure_text
 
 Where = str | PathLike[str]
 
@@ -49,6 +51,38 @@ def emit(
     if not isinstance(circuit, Model):
         raise UserError(f"emit takes a model, its file or a fitted classifier, not this {type(model).__name__}")
     return emitting.emit(circuit, Path(folder), options)
+
+
+def verify(
+    folder: Where = "build",
+    data: Any = None,
+    *,
+    engine: str | None = None,
+    proof_seconds: float = 60,
+    require_proof: bool = False,
+    gate_level: bool = False,
+) -> Verification:
+    """Check a build against its model, also on `data`: a table's file, a data frame or an array.
+
+    A failure raises a UserError that shows the input. The keywords are the options of `dnm2hw verify`.
+    """
+    checks = verifying.Checks(
+        engine=engine, proof_seconds=proof_seconds, require_proof=require_proof, gate_level=gate_level
+    )
+    result = verifying.verify(Path(folder), checks, None if data is None else lambda model: values_in(data, model))
+    if not result.passed:
+        raise UserError(failure_text(result))
+    return result
+
+
+def values_in(data: Any, model: Model, layout: Any = None) -> tuple[Values, int]:
+    """The values of the model's inputs in a table, and its number of rows."""
+    if not isinstance(data, str | PathLike):
+        return model.read(data)
+    from dnm2hw.data import Layout, read_rows  # here, since pandas is slow to load
+
+    rows = read_rows(data, model, layout or Layout())
+    return model.values(rows.frame), len(rows)
 
 
 def synth(folder: Where = "build", *, place: bool = True) -> Synthesis:

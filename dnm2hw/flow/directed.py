@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.model import AtLeast, Below, CategoryInput, Input, Model, Synapse, Vote
+from dnm2hw.model import AtLeast, Below, CategoryInput, Input, Model, Synapse, Values, Vote
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.model.soma import dendrites_of, synapses_of
 
@@ -45,9 +45,12 @@ def landmarks(model: Model) -> list[np.ndarray]:
     return [np.unique(np.clip(list(marks[each.column]), each.format.least, each.format.most)) for each in model.inputs]
 
 
-def evaluation(model: Model, codes: np.ndarray) -> Evaluation:
-    values = {each.column: each.decode(row) for each, row in zip(model.inputs, codes, strict=True)}
-    return Evaluation(model.inputs, values, codes.shape[1])
+def decode(model: Model, codes: np.ndarray) -> Values:
+    return {each.column: each.decode(row) for each, row in zip(model.inputs, codes, strict=True)}
+
+
+def _evaluation(model: Model, codes: np.ndarray) -> Evaluation:
+    return Evaluation(model.inputs, decode(model, codes), codes.shape[1])
 
 
 def directed_rows(model: Model, rng: np.random.Generator, most: int | None = None) -> Directed:
@@ -79,7 +82,7 @@ def _code(synapse: AtLeast | Below, each: Input) -> int:
 def _aims(model: Model, marks: list[np.ndarray]) -> list[_Aim]:
     ports = {each.column: port for port, each in enumerate(model.inputs)}
     longest = max(map(len, marks), default=0)
-    signals = evaluation(model, np.array([np.resize(codes, longest) for codes in marks]).reshape(len(marks), longest))
+    signals = _evaluation(model, np.array([np.resize(codes, longest) for codes in marks]).reshape(len(marks), longest))
 
     @cache
     def holds(synapse: Synapse) -> np.ndarray:
@@ -143,7 +146,7 @@ def _offspring(
 
 def _distance(model: Model, off: np.ndarray, on: np.ndarray, rivals: np.ndarray) -> np.ndarray:
     """Zero where a pair's labels differ. Otherwise it grows with the rivals that fire and with the winner's lead."""
-    without, within = evaluation(model, off), evaluation(model, on)
+    without, within = _evaluation(model, off), _evaluation(model, on)
     rows = np.arange(without.rows)
     unchanged = without.labels(model.soma) == within.labels(model.soma)
     fired = np.cumsum([np.zeros(len(rows), bool), *map(without.dendrite, dendrites_of(model.soma))], 0, np.int32)

@@ -1,19 +1,20 @@
 """From a model to a build folder that stands alone."""
 
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 from dnm2hw.errors import UserError
 from dnm2hw.flow.build import Build
 from dnm2hw.flow.design import Design, Options
 from dnm2hw.flow.folder import MANIFEST, MODEL, Folder
-from dnm2hw.flow.manifest import Manifest, manifest_of, to_json
+from dnm2hw.flow.manifest import manifest_of, to_json
+from dnm2hw.flow.mismatch import Vectors
 from dnm2hw.flow.place import missing_placer
+from dnm2hw.flow.simulate import bench_source
 from dnm2hw.flow.synth import require_clock
 from dnm2hw.flow.templates import render
 from dnm2hw.flow.timing import fewest_stages, usual_stages
-from dnm2hw.flow.vectors import answers, bench_files, synthetic_codes
+from dnm2hw.flow.vectors import bench_files, synthetic_codes
 from dnm2hw.flow.verilog import verilog_of
 from dnm2hw.model import Model, dumps
 
@@ -33,13 +34,14 @@ def emit(model: Model, path: Path, options: Options) -> Build:
         design = replace(design, stages=usual_stages(design))
     manifest, verilog = manifest_of(design), verilog_of(design).encode()
     contents = {MANIFEST: to_json(manifest), MODEL: dumps(model), manifest.verilog: verilog}
-    contents |= _hand_over(design, manifest)
+    build = Build(path, manifest, model, verilog)
+    contents |= _hand_over(build)
     with Folder.locked(path) as folder:
         folder.replace(contents)
     require_clock(
         manifest, fmax_mhz, f"that is the best found, and is in {path}; try a lower clock or a faster --device"
     )
-    return Build(path, manifest, model, verilog)
+    return build
 
 
 def require_placer(options: Options) -> None:
@@ -47,12 +49,13 @@ def require_placer(options: Options) -> None:
         raise UserError(missing)
 
 
-def _hand_over(design: Design, manifest: Manifest) -> dict[str, bytes]:
+def _hand_over(build: Build) -> dict[str, bytes]:
     """What others need to use and check the design without dnm2hw. None of it comes from the user's rows."""
+    manifest = build.manifest
     contents = {
         f"{manifest.top}.core": render("fusesoc.core", manifest=manifest).encode(),
         "Makefile": render("Makefile", manifest=manifest).encode(),
-        "bench.py": (files("dnm2hw.sim") / "bench.py").read_bytes(),
+        "bench.py": bench_source(),
     }
-    codes = synthetic_codes(design.outside, _HANDED_OVER)
-    return contents | bench_files(manifest, codes, answers(design.outside, manifest, codes))
+    vectors = Vectors.of_codes(build, "synthetic", synthetic_codes(build.outside, _HANDED_OVER))
+    return contents | bench_files(manifest, vectors.codes, vectors.expected)

@@ -4,16 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dnm2hw.flow.directed import directed_rows, evaluation, landmarks
+from dnm2hw.flow.directed import directed_rows, landmarks
 from dnm2hw.flow.manifest import InputPort, LabelPort, Manifest, ScorePort
 from dnm2hw.gateware import protocol
-from dnm2hw.model import Model, Values, Vote
+from dnm2hw.model import Model, NumberInput, Values, Vote
+from dnm2hw.model.evaluate import Evaluation
+
+AnyPort = InputPort | LabelPort | ScorePort
 
 
 def encode(model: Model, values: Values, rows: int) -> np.ndarray:
-    return np.array([each.encode(values[each.column]) for each in model.inputs], np.int64).reshape(
-        len(model.inputs), rows
-    )
+    """A gap in a column of numbers gets the model's fill value."""
+    codes = np.empty((len(model.inputs), rows), np.int64)
+    for row, each in zip(codes, model.inputs, strict=True):
+        cells = values[each.column]
+        if isinstance(each, NumberInput):
+            cells = np.where(np.isnan(cells), each.fill, cells.astype(np.float64))
+        row[:] = each.encode(cells)
+    return codes
 
 
 def random_codes(model: Model, rows: int, rng: np.random.Generator) -> np.ndarray:
@@ -31,16 +39,16 @@ def synthetic_codes(model: Model, most: int) -> np.ndarray:
     return np.hstack([random_codes(model, most, rng), directed_rows(model, rng, most // 2).codes])
 
 
-def answers(model: Model, manifest: Manifest, codes: np.ndarray) -> np.ndarray:
+def answers(model: Model, manifest: Manifest, values: Values, rows: int) -> np.ndarray:
     """The label and any scores, by port and row."""
-    signals = evaluation(model, codes)
+    signals = Evaluation(model.inputs, values, rows)
     labels = signals.labels(model.soma)
     if manifest.scores and isinstance(model.soma, Vote):
         return np.vstack([labels, signals.scores(model.soma)])
     return labels[None]
 
 
-def to_beats(codes: np.ndarray, ports: Sequence[InputPort | LabelPort | ScorePort], size: int) -> np.ndarray:
+def to_beats(codes: np.ndarray, ports: Sequence[AnyPort], size: int) -> np.ndarray:
     """`size` bytes for each row, the lowest first."""
     beats = np.zeros((codes.shape[1], size), np.uint8)
     for port, row in zip(ports, codes, strict=True):
@@ -49,18 +57,22 @@ def to_beats(codes: np.ndarray, ports: Sequence[InputPort | LabelPort | ScorePor
     return beats
 
 
-def from_beat(beat: int, ports: Sequence[LabelPort | ScorePort]) -> list[int]:
-    codes = [beat >> port.offset & (1 << port.width) - 1 for port in ports]
+def from_beat(beat: int, ports: Sequence[AnyPort]) -> list[int]:
+    return signed([beat >> port.offset & (1 << port.width) - 1 for port in ports], ports)
+
+
+def signed(bits: Sequence[int], ports: Sequence[AnyPort]) -> list[int]:
+    """The codes that these bits stand for."""
     signs = [1 << port.width - 1 if port.signed else 0 for port in ports]
-    return [(code ^ sign) - sign for code, sign in zip(codes, signs, strict=True)]
+    return [(each ^ sign) - sign for each, sign in zip(bits, signs, strict=True)]
 
 
-def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray) -> dict[str, bytes]:
+def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool = True) -> dict[str, bytes]:
     """What sim/bench.py reads: on each line, in hexadecimal, what goes in and what must come out."""
     rows = [row.tobytes() for row in to_beats(codes, manifest.inputs, manifest.input_bytes)]
     results = [result.tobytes() for result in to_beats(expected, manifest.outputs, manifest.output_bytes)]
     files = {"vectors.txt": [(row[::-1], result[::-1]) for row, result in zip(rows, results, strict=True)]}
-    if manifest.board:
+    if manifest.board and uart:
         identity = bytes.fromhex(manifest.identity)
         # Only two rows, since each takes thousands of clocks, and with sequence bytes that need escaping.
         numbered = zip((protocol.END, protocol.ESCAPE), reversed(rows), reversed(results), strict=False)

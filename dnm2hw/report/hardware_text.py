@@ -57,11 +57,15 @@ def verification_text(result: Verification) -> str:
     return "\n".join([*lines, mismatch_text(result.mismatch)] if result.mismatch else lines)
 
 
-def mismatch_text(mismatch: Mismatch) -> str:
+def failure_text(result: Verification) -> str:
+    return f"{result.failure}\n{mismatch_text(result.mismatch)}" if result.mismatch else str(result.failure)
+
+
+def mismatch_text(mismatch: Mismatch, subject: str = "the Verilog") -> str:
     cells = zip(mismatch.row.items(), mismatch.ports.items(), strict=True)
     rows = [(name(column), name(value), port, str(code)) for (column, value), (port, code) in cells]
     heading = (
-        f"On this input ({mismatch.source}) the model gives {mismatch.expected} and the Verilog gives {mismatch.got}"
+        f"On this input ({mismatch.source}) the model gives {mismatch.expected} and {subject} gives {mismatch.got}"
     )
     return "\n".join([heading, aligned([("column", "value", "port", "code"), *rows], "<><>")])
 

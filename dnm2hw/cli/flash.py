@@ -1,0 +1,15 @@
+from pathlib import Path
+
+import click
+
+from dnm2hw.cli.hardware_options import folder_argument
+
+
+@click.command("flash")
+@folder_argument
+@click.option("--persistent", is_flag=True, help="Write the board's flash memory, also where it could load its SRAM.")
+def command(folder: Path, persistent: bool) -> None:
+    """Load a build's bitstream onto its board, with openFPGALoader."""
+    from dnm2hw.flow.on_board import flash
+
+    click.echo(f"Loaded {flash(folder, persistent=persistent)}")

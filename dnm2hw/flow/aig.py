@@ -1,0 +1,75 @@
+"""An and-inverter graph. Checks build on this and not on `netlist`, so they share no code with the lowering."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+# A literal is twice a node, plus one if inverted. Node 0 is false.
+Literal = int
+Number = Sequence[Literal]  # lowest bit first
+
+
+class Aig:
+    def __init__(self) -> None:
+        self.operands: list[tuple[Literal, ...]] = [()]  # none for an input
+        self._products: dict[tuple[Literal, ...], Literal] = {}
+
+    def input(self) -> Literal:
+        self.operands.append(())
+        return 2 * len(self.operands) - 2
+
+    def both(self, a: Literal, b: Literal) -> Literal:
+        pair = (a, b) if a < b else (b, a)
+        if pair[0] == 0 or a == b ^ 1:
+            return 0
+        if pair[0] == 1 or a == b:
+            return pair[1]
+        if pair not in self._products:
+            self._products[pair] = 2 * len(self.operands)
+            self.operands.append(pair)
+        return self._products[pair]
+
+    def either(self, a: Literal, b: Literal) -> Literal:
+        return self.both(a ^ 1, b ^ 1) ^ 1
+
+    def choose(self, condition: Literal, then: Literal, otherwise: Literal) -> Literal:
+        return self.either(self.both(condition, then), self.both(condition ^ 1, otherwise))
+
+    def differ(self, a: Literal, b: Literal) -> Literal:
+        return self.choose(a, b ^ 1, b)
+
+    def every(self, literals: Iterable[Literal]) -> Literal:
+        return reduce(self.both, literals, 1)
+
+    def some(self, literals: Iterable[Literal]) -> Literal:
+        return reduce(self.either, literals, 0)
+
+    def unequal(self, a: Number, b: Number) -> Literal:
+        return self.some(self.differ(*pair) for pair in zip(a, b, strict=True))
+
+    def walk(self, roots: Iterable[Literal], leaves: Container[int] = ()) -> list[int]:
+        """The nodes under `roots`, depth first and operands first, looking no further than the nodes in `leaves`."""
+        order, seen = [], {0}
+        stack = [(root >> 1, False) for root in roots]
+        while stack:
+            node, finished = stack.pop()
+            if finished:
+                order.append(node)
+            elif node not in seen:
+                seen.add(node)
+                stack.append((node, True))
+                stack += [] if node in leaves else [(operand >> 1, False) for operand in self.operands[node]]
+        return order
+
+    def evaluate(self, roots: Sequence[Literal], leaves: Mapping[int, Any], false: Any) -> list[Any]:
+        """In any algebra that has & and ~, such as arrays of bits or decision diagrams."""
+        values = {0: false, **leaves}
+
+        def value(literal: Literal) -> Any:
+            return ~values[literal >> 1] if literal & 1 else values[literal >> 1]
+
+        for node in self.walk(roots, leaves):
+            if node not in values:
+                a, b = self.operands[node]
+                values[node] = value(a) & value(b)
+        return list(map(value, roots))
