@@ -102,7 +102,7 @@ class _Sheet(Sketch):
     def __init__(self, model: Model, view: _View, pitch: float) -> None:
         super().__init__()
         classes = [shortened(model.classes[label], 20) for label in targets(len(model.classes))]
-        names = [f"{classes[n]}: {d + 1}" for n, d in zip(view.neurons, view.dendrites, strict=True)]
+        names = [f"class {classes[n]}, dendrite {d + 1:<2}" for n, d in zip(view.neurons, view.dendrites, strict=True)]
         self.view, self.pitch = view, pitch
         self.slanted = max(map(text_width, view.inputs), default=0) * 0.8
         self.left = _MARGIN + max(map(text_width, names), default=0) + pitch / 2 + 6

@@ -9,6 +9,7 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from dnm2hw.data.table import Table
+from dnm2hw.errors import UserError
 from dnm2hw.model import NeuronRecord, Priority, Soma
 from dnm2hw.optim.search import Search, minimiser_named
 from dnm2hw.progress import log
@@ -21,6 +22,8 @@ from dnm2hw.train.settings import Settings
 from dnm2hw.train.signals import Signal, signals_of
 
 _BIT_SET_BITS = 1 << 31  # of all thresholds on all rows
+_INPUTS = 2048  # what one-hot categories may widen a table to
+_COORDINATES = 1 << 26  # of a population
 _CONVERGENCE_POINTS = 60
 _FLAT = 1e-14  # losses that differ by less give a minimiser nothing to follow
 
@@ -33,7 +36,7 @@ _NANOSECONDS = {"circuit": 1.5e8, "neuron": 1e10}
 class Optimised:
     soma: Soma
     neuron: TrainedNeuron | None  # under neuron fitness
-    record: NeuronRecord
+    record: NeuronRecord | None  # None where no column varies
     convergence: tuple[tuple[int, float], ...]  # evaluations of each neuron, and the mean of their best losses
 
 
@@ -41,16 +44,22 @@ def optimise(table: Table, columns: list[Column], weights: np.ndarray, settings:
     """The neurons learn apart, each its class against the rest, since their losses only add up."""
     sampling, *streams = np.random.default_rng(settings.seed).spawn(1 + len(table.classes))
     table, weights = _sample(table, weights, _SAMPLE if settings.refine else len(table), sampling)
-    most_thresholds = int(np.clip(_BIT_SET_BITS // (len(table) * max(1, len(columns))), 3, 255))
+    width = max(1, len(columns))
+    most_thresholds = int(np.clip(_BIT_SET_BITS // (len(table) * width), 3, 255))
     signals = signals_of(
         columns,
         table.features,
         most_thresholds=most_thresholds if settings.fitness == "circuit" else None,
-        most_categories=16 if settings.refine else 64,
+        most_categories=int(np.clip(_INPUTS // width, 1, 16 if settings.refine else 64)),
     )
     shape = Shape(len(signals), settings.dendrites, None if settings.soma == "vote" else settings.soma_threshold)
     if not signals:
         return _constant(table, weights, shape, settings)
+    if shape.size * settings.population > _COORDINATES:
+        raise UserError(
+            f"{settings.population} neurons of {shape.dendrites} dendrites and {shape.inputs} inputs would not fit in "
+            "memory; lower --dendrites or --population"
+        )
 
     budget = _budget(shape, table, settings)
     with ThreadPoolExecutor(effective_n_jobs(settings.jobs or -1)) as threads:
@@ -144,9 +153,7 @@ def _constant(table: Table, weights: np.ndarray, shape: Shape, settings: Setting
     silent = np.array(targets(len(table.classes))) != commonest
     none = np.empty((len(silent), shape.dendrites, 0))
     neuron = TrainedNeuron([], Neurons(none, none, np.zeros(none.shape[:2]), silent - 0.5), settings.steepness)
-    return Optimised(
-        Priority((), commonest), neuron if settings.fitness == "neuron" else None, NeuronRecord((), (), ()), ()
-    )
+    return Optimised(Priority((), commonest), neuron if settings.fitness == "neuron" else None, None, ())
 
 
 def _nested(values: np.ndarray) -> tuple[tuple[tuple[float, ...], ...], ...]:

@@ -63,7 +63,7 @@ class Settings:
                 raise UserError(f"FG-ADE's mechanisms are {', '.join(MECHANISMS)}, and {name!r} is none of them")
             if self.optimizer != "fg-ade":
                 raise UserError(f"{name} is a mechanism of fg-ade, so only that optimizer can run without it")
-        limits = {"dendrites": (1, 1000), "population": (4, 10_000), "evaluations": (self.population, 10**9)}
+        limits = {"dendrites": (1, 1000), "population": (4, 1000), "evaluations": (self.population, 10**9)}
         for name, (least, most) in limits.items():
             value = getattr(self, name)
             if not (isinstance(value, Integral) and least <= int(value) <= most):

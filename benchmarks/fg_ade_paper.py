@@ -1,0 +1,178 @@
+"""Rerun the FG-ADE paper's studies.
+
+    python benchmarks/fg_ade_paper.py --data FOLDER [functions] [ablation] [classes] [columns] [imbalance]
+
+FOLDER holds mnist/train.csv.gz, mnist/test.csv.gz and wide/creditcard.csv.gz. Budgets are the paper's: 50 individuals
+and 100 generations. The ALDNM has that budget for each class.
+"""
+
+import argparse
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+from sklearn.datasets import load_wine, make_classification
+
+from dnm2hw.data import read_table, read_test, table_from
+from dnm2hw.optim import MECHANISMS
+from dnm2hw.optim.fg_ade import FGADE
+from dnm2hw.optim.search import BudgetSpent, Search, minimiser_named
+from dnm2hw.study.compare import compare
+from dnm2hw.study.tables import markdown
+from dnm2hw.study.trial import Dataset, Trial
+from dnm2hw.train.settings import Settings
+
+BUDGET, DIMENSIONS, SEEDS = 5000, 30, range(30)
+TRAINERS = ("fg-ade", "de", "pso-ga", "bp")
+FUNCTIONS = {  # each has the minimum 0, and its usual bounds
+    "Rastrigin": (5.12, lambda x: (x**2 + 10 - 10 * np.cos(2 * np.pi * x)).sum(axis=1)),
+    "Rosenbrock": (30, lambda x: (100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (x[:, :-1] - 1) ** 2).sum(axis=1)),
+    "Ackley": (
+        32,
+        lambda x: (
+            20 + np.e - 20 * np.exp(-0.2 * (x**2).mean(axis=1) ** 0.5) - np.exp(np.cos(2 * np.pi * x).mean(axis=1))
+        ),
+    ),
+}
+
+
+def population(optimizer):
+    return 30 if optimizer in ("pso-ga", "cfoa", "awoa") else 50
+
+
+def search_on(function, optimizer, seed, *, shifted=False):
+    """A shifted minimum lies away from the centre, which some minimisers drift to whatever the function."""
+    reach, loss = FUNCTIONS[function]
+    bound, rng = np.full(DIMENSIONS, float(reach)), np.random.default_rng(seed)
+    shift = shifted * rng.uniform(-bound, bound) / 2
+    return Search(
+        loss=lambda x: loss(x - shift), low=-bound, high=bound, budget=BUDGET, population=population(optimizer), rng=rng
+    )
+
+
+def functions(_):
+    """The median of the best values."""
+    names, rows = ("fg-ade", "de", "pso-ga", "cfoa", "awoa"), []
+    for shifted in False, True:
+        for function in FUNCTIONS:
+            best = [
+                [
+                    search_on(function, name, seed, shifted=shifted).run(minimiser_named(name)).best_loss
+                    for seed in SEEDS
+                ]
+                for name in names
+            ]
+            rows.append([function + ", shifted" * shifted, *(f"{value:.3g}" for value in np.median(best, axis=1))])
+    return ["function", *names], rows
+
+
+def ablation(_):
+    """Medians. Diversity is the mean distance between individuals as a share of the first, averaged over a run."""
+
+    def run(function, without, seed):
+        search, start, diversities = search_on(function, "fg-ade", seed), time.process_time(), []
+        evolution = FGADE(search, without)
+        with suppress(BudgetSpent):
+            while True:
+                evolution.generation()
+                diversities.append(evolution.diversity())
+        return search.best_loss, np.mean(diversities), 1000 * (time.process_time() - start)
+
+    rows = []
+    for without in [(), *((name,) for name in MECHANISMS)]:
+        runs = np.array([[run(function, without, seed) for seed in SEEDS] for function in FUNCTIONS])
+        cells = *np.median(runs[..., 0], axis=1), *np.median(runs[..., 1:], axis=(0, 1))
+        rows.append([f"without {without[0]}" if without else "whole", *(f"{value:.3g}" for value in cells)])
+    return ["FG-ADE", *FUNCTIONS, "diversity", "milliseconds"], rows
+
+
+def aldnm(optimizer, **more):
+    chosen = {"soma": "vote", "refine": False, "fitness": "neuron", "evaluations": BUDGET} | more
+    return Settings(optimizer=optimizer, population=population(optimizer), **chosen)
+
+
+def sample(table, rows):
+    return table.take(np.random.default_rng(0).permutation(len(table))[:rows])
+
+
+def classes(options):
+    """Mean test accuracy: the neuron's (least to most) / its circuit's; then the circuit's under circuit fitness."""
+    digits = read_table(options.data / "mnist" / "train.csv.gz")
+    test = read_test(options.data / "mnist" / "test.csv.gz", digits)
+    # The neuron's cost goes with rows × inputs. Two grey levels let its kernel share most of that work between rows.
+    digits, test = (replace(each, features=each.features // 128) for each in (sample(digits, 1000), test))
+    rows = []
+    for dataset, repeats in (
+        (Dataset("Wine", table_from(*load_wine(return_X_y=True))), 30),
+        (Dataset("MNIST", digits, test), 1),
+    ):
+        for fitness in "neuron", "circuit":
+            optimizers = {name: aldnm(name, fitness=fitness) for name in TRAINERS}
+            runs = compare([dataset], optimizers, options.output, repeats=repeats, jobs=options.jobs).runs
+            for kind in dict.fromkeys([fitness, "circuit"]):
+                scores = [runs[runs.optimizer == name][f"{kind}_accuracy"] for name in TRAINERS]
+                cells = [f"{x.mean():.3f}" + f" ({x.min():.2f}–{x.max():.2f})" * (repeats > 1) for x in scores]
+                rows.append([dataset.name, fitness, kind, *cells])
+    return ["table", "fitness", "scored as", *TRAINERS], rows
+
+
+def resources(width, optimizer):
+    """Runs in a process of its own, whose peak memory is then this model's."""
+    x, y = make_classification(500, width, n_informative=5, n_clusters_per_class=1, class_sep=1.5, random_state=0)
+    dataset = Dataset("synthetic", table_from(x, y))
+    runs = [Trial(optimizer, aldnm(optimizer, seed=seed), False).run(dataset).measures for seed in range(3)]
+    mean = {name: np.mean([run[name] for run in runs]) for name in runs[0]}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    scores = (f"{mean[f'{kind}_accuracy']:.3f}" for kind in ("neuron", "circuit"))
+    return [
+        str(width),
+        optimizer,
+        *scores,
+        f"{mean['seconds']:.2f}",
+        f"{mean['cpu_seconds'] / mean['seconds']:.0%}",
+        f"{peak:.0f}",
+    ]
+
+
+def columns(_):
+    """Means of three splits of 500 generated rows, in which five columns carry the class."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        rows = [pool.submit(resources, width, name).result() for width in (10, 50, 100) for name in TRAINERS]
+    return ["columns", "optimizer", "neuron", "circuit", "seconds", "use of one core", "peak MB"], rows
+
+
+def imbalance(options):
+    """The neuron's mean accuracy / recall / F1 of the rare class over three splits, and then the circuit's F1."""
+    x, y = make_classification(4000, 10, n_informative=5, weights=[0.95], class_sep=1.5, random_state=0)
+    fraud = read_table(options.data / "wide" / "creditcard.csv.gz")
+    datasets = [Dataset("creditcard", fraud, test_size=0.7), Dataset("synthetic", table_from(x, y), test_size=0.7)]
+    rows = []
+    for how in "none", "smote", "undersample":
+        optimizers = {name: aldnm(name, resample=how) for name in TRAINERS}
+        summary = compare(datasets, optimizers, options.output, repeats=3, jobs=options.jobs).summary
+        for name, own in summary.groupby("data"):
+            cell = "{0.neuron_accuracy:.3f} / {0.neuron_recall:.2f} / {0.neuron_f1:.2f} ({0.circuit_f1:.2f})"
+            rows.append([name, how, *map(cell.format, own.itertuples())])
+    return ["table", "resampling", *TRAINERS], sorted(rows)
+
+
+def main():
+    studies = {study.__name__: study for study in (functions, ablation, classes, columns, imbalance)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("studies", nargs="*", default=list(studies))
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("-o", "--output", type=Path, default=Path("study"))
+    options = parser.parse_args()
+    for study in [studies[name] for name in options.studies]:
+        print(f"## {study.__name__}\n\n{study.__doc__}\n\n{markdown(*study(options))}\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

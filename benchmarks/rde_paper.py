@@ -1,0 +1,116 @@
+"""Rerun the RDE-DNM paper: its Table 2 and, with --morphology, its Table 3 and pictures.
+
+    python benchmarks/rde_paper.py --data FOLDER [--optimizers rde,default] [-o study]
+
+FOLDER holds paper-splits/NAME-train.csv and NAME-test.csv, the fixed splits of the authors' laboratory, and
+paper/NAME.csv for the four tables that it has no usable split of. rde_table2.csv holds the paper's mean accuracies.
+"""
+
+import argparse
+import logging
+from pathlib import Path
+
+import pandas as pd
+from dnm2hw.train.pipeline import train
+
+from dnm2hw.data import read_table, read_test
+from dnm2hw.model.soma import dendrites_of, synapses_of
+from dnm2hw.model.synapse import comparator
+from dnm2hw.report.pictures import save_pictures
+from dnm2hw.report.subject import Subject
+from dnm2hw.study.compare import compare
+from dnm2hw.study.tables import markdown
+from dnm2hw.study.trial import Dataset
+from dnm2hw.train.settings import Settings
+
+PAPER = pd.read_csv(Path(__file__).with_name("rde_table2.csv"), index_col=0)
+FIXED = {
+    **{"Australia": "australian", "BreastEW": "breastew", "Exactly": "exactly", "German": "german"},
+    **{"Ionosphere": "ionosphere", "KrVsKp": "krvskp", "SpectEW": "spect", "Tic-tac-toe": "tictactoe"},
+}
+TABLE_3 = {"Tic-tac-toe": ["2", "3", "3", "3", "1"], "Australia": ["1", "5", "5", "4", "0"]}
+
+
+def dataset(data, name):
+    if name not in FIXED:
+        return Dataset(name, read_table(data / "paper" / f"{name.lower()}.csv"))
+    table = read_table(data / "paper-splits" / f"{FIXED[name]}-train.csv")
+    return Dataset(name, table, read_test(data / "paper-splits" / f"{FIXED[name]}-test.csv", table))
+
+
+def settings(optimizer, seed=0):
+    if optimizer == "default":
+        return Settings()
+    return Settings(optimizer=optimizer, fitness="neuron", refine=False, seed=seed)
+
+
+def table_2(study):
+    """Each cell is the paper's accuracy / our neuron's / our circuit's."""
+    names = study.summary.optimizer.unique()
+    accuracies = {"paper": PAPER.reindex(names)}
+    for kind in "neuron", "circuit":
+        means = study.summary.set_index(["optimizer", "data"]).reindex(columns=[f"{kind}_accuracy"]).iloc[:, 0]
+        accuracies[kind] = means.unstack().loc[names, PAPER.columns]
+    texts = [own.assign(Mean=own.mean(axis=1)).map("{:.3f}".format).replace("nan", "–") for own in accuracies.values()]
+    cells = texts[0] + " / " + texts[1] + " / " + texts[2]
+    print(table_2.__doc__, end="\n\n")
+    for some in cells.columns[:4], cells.columns[4:8], cells.columns[8:]:
+        print(markdown(["optimizer", *some], cells[some].itertuples()), end="\n\n")
+
+    papers = [name for name in names if name in PAPER.index]
+    ranks = {
+        f"mean rank, {kind}": own.loc[papers].rank(ascending=False).mean(axis=1) for kind, own in accuracies.items()
+    }
+    print(markdown(["optimizer", *ranks], pd.DataFrame(ranks).map("{:.2f}".format).itertuples()), end="\n\n")
+    if "rde" in names:
+        ours, claimed = (accuracies[kind].loc["rde", list(FIXED)] for kind in ("neuron", "paper"))
+        print(f"RDE on the fixed splits: {ours.mean():.4f} against the paper's {claimed.mean():.4f}.")
+        print(f"The furthest below the paper is {(ours - claimed).idxmin()}, by {(claimed - ours).max():.4f}.")
+
+
+def table_3(data, folder, repeats):
+    """The run whose circuit is best on the training rows, and the mean of all. Gates have two inputs."""
+    rows = []
+    for name, claimed in TABLE_3.items():
+        own = dataset(data, name)
+        models = [train(own.table, settings("rde", seed=seed)).model for seed in range(repeats)]
+        counts = pd.DataFrame(morphology(model, own) for model in models)
+        best = counts.pop("training").idxmax()
+        save_pictures(Subject(models[best]), folder / name.lower(), "svg")
+        rows += [[name, "the paper", *claimed, ""], [name, f"seed {best}", *(f"{x:.3g}" for x in counts.loc[best])]]
+        rows += [[name, f"mean of {repeats}", *(f"{x:.3g}" for x in counts.mean())]]
+    print(markdown(["table", "run", *counts], rows))
+
+
+def morphology(model, own):
+    dendrites = dendrites_of(model.soma)
+    return {
+        "dendrites": len(dendrites),
+        "inputs": len(model.inputs),
+        "comparators": len({comparator(synapse)[0] for synapse in synapses_of(model.soma)}),
+        "AND": sum(len(dendrite) - 1 for dendrite in dendrites),
+        "OR": max(0, len(dendrites) - 1),
+        "training": (model.classify(own.table.features) == own.table.labels).mean(),
+        "circuit accuracy": (model.classify(own.test.features) == own.test.labels).mean(),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--optimizers", default=",".join([*PAPER.index, "default"]))
+    parser.add_argument("--repeats", type=int, default=30)
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--morphology", action="store_true")
+    parser.add_argument("-o", "--output", type=Path, default=Path("study"))
+    options = parser.parse_args()
+    if options.morphology:
+        return table_3(options.data, options.output, options.repeats)
+    datasets = [dataset(options.data, name) for name in PAPER]
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    optimizers = {name: settings(name) for name in options.optimizers.split(",")}
+    return table_2(compare(datasets, optimizers, options.output, repeats=options.repeats, jobs=options.jobs))
+
+
+if __name__ == "__main__":
+    main()

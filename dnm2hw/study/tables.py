@@ -1,0 +1,33 @@
+"""Tables as CSV and Markdown, in which users' names stay text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from dnm2hw.model.wording import plain
+
+
+def csv(frame: pd.DataFrame) -> str:
+    return frame.map(_no_formula).to_csv(index=False, lineterminator="\n")
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Padded, so that it also reads well in a terminal."""
+    cells = [[escaped(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
+
+
+def escaped(text: str) -> str:
+    """For Markdown. An underscore within a word means nothing there."""
+    return re.sub(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain(text))
+
+
+def _no_formula(cell: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(cell, str):
+        return cell
+    text = plain(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

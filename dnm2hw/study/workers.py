@@ -1,0 +1,73 @@
+"""Where a study's runs take place: on this machine's cores, or on a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from functools import partial
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from dnm2hw.errors import UserError
+from dnm2hw.study.trial import Dataset, Result, Trial
+
+Job = tuple[Dataset, Trial]
+Outcomes = Iterator[tuple[int, Result | str]]  # by place among the jobs, in the order in which they end
+
+_PATIENCE = 5  # seconds, for the scheduler to answer and then for its first worker
+
+
+@contextmanager
+def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Sequence[Job]], Outcomes]]:
+    """Gives a function that runs jobs. A cluster that cannot run them is refused at once."""
+    if scheduler is None:
+        yield partial(_locally, jobs or -1)
+        return
+    if not find_spec("distributed"):
+        raise UserError("a scheduler needs Dask: pip install distributed")
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError as error:
+            raise UserError(f"the scheduler at {scheduler} has no workers; start one with `dask worker`") from error
+        for worker, found in client.run(version, "dnm2hw", on_error="return").items():
+            if found != version("dnm2hw"):
+                raise UserError(f"the worker at {worker} needs dnm2hw {version('dnm2hw')} installed")
+        yield partial(_on_cluster, client)
+
+
+def _locally(cores: int, jobs: Sequence[Job]) -> Outcomes:
+    parallel = Parallel(cores, return_as="generator_unordered", batch_size=1)
+    try:
+        yield from parallel(delayed(_numbered)(place, *job) for place, job in enumerate(jobs))
+    except BrokenExecutor as error:
+        raise UserError(
+            "a worker process died, perhaps for want of memory. Finished runs are kept: resume with fewer --jobs"
+        ) from error
+
+
+def _numbered(place: int, dataset: Dataset, trial: Trial) -> tuple[int, Result | str]:
+    return place, trial.run(dataset)
+
+
+def _on_cluster(client: Any, jobs: Sequence[Job]) -> Outcomes:
+    from distributed import as_completed
+
+    # A table goes out as a task, which the scheduler can repeat. Scattered data would die with its worker.
+    datasets = {dataset.name: dataset for dataset, _ in jobs}
+    sent = {name: client.submit(lambda own=dataset: own, pure=False) for name, dataset in datasets.items()}
+    places = {client.submit(trial.run, sent[dataset.name], pure=False): at for at, (dataset, trial) in enumerate(jobs)}
+    for future in as_completed(places, loop=client.loop):
+        try:
+            outcome = future.result()
+        except Exception as error:  # its workers kept dying, or the scheduler went
+            outcome = f"{type(error).__name__}: {error}"
+        yield places[future], outcome
