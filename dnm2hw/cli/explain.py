@@ -45,7 +45,7 @@ def _nth(model: "Model", data: str, number: int, layout: "Layout") -> "Values":
     done = 0
     for rows in stream_rows(data, model, layout):
         if done < number <= done + len(rows):
-            return model.read(rows.frame.iloc[[number - done - 1]])[0]
+            return model.read(rows.frame.iloc[[number - done - 1]])[0] if model.inputs else {}
         done += len(rows)
     raise UserError(f"{data} has no row {number}: rows count from 1 below the header, and it has {done:,}")
 

@@ -45,6 +45,11 @@ class Vote(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", ta
 Soma = Priority | Vote
 
 
+def branches_of(soma: Soma) -> tuple[Rule | Ballot, ...]:
+    """Type checkers lose the kind of a branch when they loop over the two kinds of soma."""
+    return soma.branches
+
+
 def dendrites_of(soma: Soma) -> list[Dendrite]:
     return [dendrite for branch in soma.branches for dendrite in branch.dendrites]
 

@@ -1,11 +1,12 @@
 """The figures with axes: what LUTs buy, and how the optimiser converged."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from dnm2hw.model import Model
+from dnm2hw.model import CurvePoint, Model
 from dnm2hw.report.plotting import ACCENT, COLOURS, label, new_figure
 from dnm2hw.report.text import is_own, metric_name
 
@@ -16,7 +17,7 @@ def curve(model: Model) -> Figure:
     figure = new_figure(*_SIZE)
     axes = figure.subplots()
     points = sorted(model.curve, key=lambda point: point.luts)
-    marks = [
+    marks: list[tuple[str, list[CurvePoint], dict[str, Any]]] = [
         ("counted by synthesis", [p for p in points if p.counted], {"color": ACCENT}),
         ("estimated", [p for p in points if not p.counted], {"color": ACCENT, "mfc": "white"}),
         ("this model", [p for p in points if is_own(p, model)], {"color": COLOURS[1], "mfc": "none", "ms": 13}),
@@ -26,8 +27,8 @@ def curve(model: Model) -> Figure:
         if marked:
             axes.plot([p.luts for p in marked], [p.validation for p in marked], "o", label=meaning, **look)
     axes.set_xscale("symlog", linthresh=1, linscale=0.2)  # a constant circuit has 0 LUTs
-    ticks = LogLocator(subs=(1, 2, 5)).tick_values(1, max(2, points[-1].luts))
-    axes.set_xticks([0, *ticks[ticks >= 1]], [f"{tick:,.0f}" for tick in (0, *ticks[ticks >= 1])])
+    ticks = [0, *(step * 10**power for power in range(len(str(points[-1].luts))) for step in (1, 2, 5))]
+    axes.set_xticks(ticks, [f"{tick // 1000}k" if tick >= 1000 else str(tick) for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlim(points[0].luts * 0.7 - 0.4, points[-1].luts * 1.4 + 0.4)
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -13,14 +13,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dnm2hw.model import Dendrite, Model, Priority, Synapse
-from dnm2hw.model.soma import synapses_of
+from dnm2hw.model.soma import branches_of, synapses_of
 from dnm2hw.model.synapse import comparator
 from dnm2hw.model.wording import dendrite_name, fallback, name, outcome_text, synapse_text
 from dnm2hw.report.morphology import branch_colour
 from dnm2hw.report.plotting import ACCENT, FAINT, INK, MUTED, PAPER, shortened
 from dnm2hw.report.sketch import CENTRE, RIGHT, Point, Sketch, text_width
 
-COMPARATOR_FILL = "#e3eef8"
+_COMPARATOR = "#e3eef8"
 _ROW, _GAP, _MARGIN, _SOMA = 15.0, 7.0, 14.0, 24.0
 _ONE_SHEET = 800.0  # points of height; a taller circuit is cut into sheets that stand side by side
 
@@ -48,12 +48,12 @@ class _Product(NamedTuple):
 
 
 def circuit(model: Model) -> Figure:
-    placed = [(place, each) for place, branch in enumerate(model.soma.branches) for each in branch.dendrites]
+    placed = [(place, each) for place, branch in enumerate(branches_of(model.soma)) for each in branch.dendrites]
     sheets = _sheets([_Product(number, *each) for number, each in enumerate(placed)])
     schematic = _Schematic(model)
     height = max(110, _ROW + _GAP + max(sum(product.height for product in sheet) for sheet in sheets))
     for place, sheet in enumerate(sheets):
-        schematic.sheet(sheet, _MARGIN + place * schematic.width, height, last=place == len(sheets) - 1)
+        schematic.sheet(sheet, _MARGIN + place * schematic.width, height, place + 1, len(sheets))
     width = schematic.output((len(sheets) * schematic.width - _MARGIN, _MARGIN + height / 2))
     return schematic.figure(width, height + 2 * _MARGIN)
 
@@ -75,14 +75,14 @@ class _Schematic(Sketch):
         super().__init__()
         self.model = model
         self.drawn: set[Synapse] = set()
-        self.outcomes = [shortened(outcome_text(branch, model.classes), 26) for branch in model.soma.branches]
+        self.outcomes = [shortened(outcome_text(branch, model.classes), 36) for branch in model.soma.branches]
         self.tests = max((text_width(_test_text(each)) + 16 for each in synapses_of(model.soma)), default=40)
         self.ands = self.tests + 22
         self.ors = self.ands + 58
         self.soma = self.ors + 36 + max(map(text_width, self.outcomes), default=0)
         self.width = self.soma + _SOMA + 2 * _MARGIN
 
-    def sheet(self, products: Sequence[_Product], left: float, height: float, *, last: bool) -> None:
+    def sheet(self, products: Sequence[_Product], left: float, height: float, part: int, parts: int) -> None:
         top = _MARGIN + _GAP / 2
         for place, own in groupby(products, lambda product: product.branch):
             outputs = []
@@ -90,13 +90,14 @@ class _Schematic(Sketch):
                 outputs.append(self._dendrite(product, left, top))
                 top += product.height
             self._branch(place, outputs, left)
-        if last:
+        if part == parts:
             outcome, when = fallback(self.model)
             room = int((self.soma - 20) / text_width("x"))
             self.text((left + self.soma - 16, top + _ROW / 2), shortened(f"{when} {outcome}", room), MUTED, side=RIGHT)
             self.line([(left + self.soma - 12, top + _ROW / 2), (left + self.soma, top + _ROW / 2)])
         self.box((left + self.soma, _MARGIN), _SOMA, height, INK)
         title = "priority encoder" if isinstance(self.model.soma, Priority) else "adders and argmax"
+        title += f", part {part} of {parts}" if parts > 1 else ""
         repeats = math.ceil(height / _ONE_SHEET * 2)
         for y in (np.arange(repeats) + 0.5) * height / repeats:
             self.text((left + self.soma + _SOMA / 2, _MARGIN + y), title, "white", side=CENTRE, angle=90)
@@ -128,7 +129,7 @@ class _Schematic(Sketch):
             tag = [(left, y - 6), (right - 6, y - 6), (right, y), (right - 6, y + 6), (left, y + 6)]
             self.shape(tag, "white", FAINT)
         else:
-            self.box((left, y - 6), self.tests, 12, COMPARATOR_FILL, ACCENT)
+            self.box((left, y - 6), self.tests, 12, _COMPARATOR, ACCENT)
         self.text((left + 6, y), _test_text(test), MUTED if test in self.drawn else INK)
         self.drawn.add(test)
         self.line([(right, y), (left + self.ands, y)])

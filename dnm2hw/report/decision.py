@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dnm2hw.model import Ballot, Dendrite, Input, Model, NumberInput, Priority, Rule, Values, Vote
 from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.model.soma import branches_of
 from dnm2hw.model.wording import dendrite_name, dendrite_text, fallback, name, number, outcome_text, synapse_text
 from dnm2hw.report.text import aligned, counted
 
@@ -38,7 +39,9 @@ def decision(model: Model, row: Values) -> str:
 
 
 def _seats(model: Model, signals: Evaluation) -> Iterator[_Seat]:
-    placed = [(place, branch, each) for place, branch in enumerate(model.soma.branches) for each in branch.dendrites]
+    placed = [
+        (place, branch, each) for place, branch in enumerate(branches_of(model.soma)) for each in branch.dendrites
+    ]
     for index, (place, branch, dendrite) in enumerate(placed):
         yield _Seat(dendrite_name(index), place, branch, dendrite, bool(signals.dendrite(dendrite)[0]))
 

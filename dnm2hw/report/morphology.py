@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dnm2hw.model import Ballot, Model, Rule, Synapse
-from dnm2hw.model.soma import dendrites_of
+from dnm2hw.model.soma import branches_of, dendrites_of
 from dnm2hw.model.synapse import comparator
 from dnm2hw.model.wording import dendrite_name, fallback, name, outcome_text, synapse_text
 from dnm2hw.report.plotting import INK, MUTED, colour, shortened
@@ -39,14 +39,14 @@ def branch_colour(branch: Rule | Ballot) -> str:
 def _tree(model: Model) -> Figure:
     """One row for each dendrite, with every test written out."""
     sketch, dendrites = Sketch(), dendrites_of(model.soma)
-    outcomes = [shortened(outcome_text(branch, model.classes), 28) for branch in model.soma.branches]
+    outcomes = [shortened(outcome_text(branch, model.classes), 36) for branch in branches_of(model.soma)]
     tips = _MARGIN + 26 + max((sum(map(_room, dendrite)) for dendrite in dendrites), default=0)
     forks = tips + _BEND / 2
     stems = forks + max(map(text_width, outcomes), default=0) + 12
     height = max(len(dendrites), 3) * _ROW
     soma = (stems + _BEND + _SOMA + height / 10, _MARGIN + height / 2 + 4)
     rows = enumerate(soma[1] + (np.arange(len(dendrites)) - (len(dendrites) - 1) / 2) * _ROW)
-    for branch, outcome in zip(model.soma.branches, outcomes, strict=True):
+    for branch, outcome in zip(branches_of(model.soma), outcomes, strict=True):
         tint, own = branch_colour(branch), [next(rows) for _ in branch.dendrites]
         middle = (own[0][1] + own[-1][1]) / 2
         for index, y in own:
@@ -67,7 +67,7 @@ def _tree(model: Model) -> Figure:
 def _fan(model: Model) -> Figure:
     """One ray for each dendrite, gathered by class."""
     sketch, dendrites = Sketch(), dendrites_of(model.soma)
-    branches = sorted(model.soma.branches, key=lambda branch: (class_of(branch), _inhibits(branch)))
+    branches = sorted(branches_of(model.soma), key=lambda branch: (class_of(branch), _inhibits(branch)))
     pitch = 2 * (math.pi - _OPENING) / (len(dendrites) + 2 * len(set(map(class_of, branches))))
     roots = max(120.0, 3.3 / pitch)
     longest = max(1, *map(len, dendrites))
@@ -96,19 +96,20 @@ def _fan(model: Model) -> Figure:
         angle = first + pitch * (size + 1)
         arc = np.linspace(first, angle - pitch, 49)
         sketch.line(place(np.column_stack([np.full_like(arc, rim), arc])), colour(label), 2.6)
-        _along_rim(sketch, place(np.array([rim + 12, arc[24]])), arc[24], rim * pitch * (size + 2), model, label, size)
+        caption = _caption(name(model.classes[label]), size, rim * pitch * (size + 2))
+        tilt = (90 if arc.mean() < math.pi else 270) - math.degrees(arc.mean())
+        sketch.text(
+            tuple(place(np.array([rim + 12, arc.mean()]))), caption, colour(label), side=CENTRE, size=10, angle=tilt
+        )
     width = _soma(sketch, model, (middle, middle), rim - 20)
     return sketch.figure(max(width, 2 * middle, _key(sketch, model, 2 * middle)), 2 * middle + _MARGIN)
 
 
-def _along_rim(sketch: Sketch, at: Point, angle: float, room: float, model: Model, label: int, size: int) -> None:
+def _caption(title: str, dendrites: int, room: float) -> str:
     """The fullest caption of a class that its arc has room for."""
-    title = shortened(name(model.classes[label]), 20)
-    for text in (f"{title}: {counted(size, 'dendrite')}", title):
-        if text_width(text, 10) <= room:
-            tilt = (90 if angle < math.pi else 270) - math.degrees(angle)
-            return sketch.text(at, text, colour(label), side=CENTRE, size=10, angle=tilt)
-    return None
+    title = shortened(title, 20)
+    captions = f"{title}: {counted(dendrites, 'dendrite')}", title
+    return next((caption for caption in captions if text_width(caption, 10) <= room), "")
 
 
 def _room(synapse: Synapse) -> float:
@@ -147,7 +148,7 @@ def _key(sketch: Sketch, model: Model, y: float) -> float:
         x += text_width(meaning) + 28
     outcome, when = fallback(model)
     note = f"{when}: {shortened(outcome, 32)}"
-    if any(map(_inhibits, model.soma.branches)):
-        note = f"grey branches lower a score    {note}"
+    if any(map(_inhibits, branches_of(model.soma))):
+        note = f"grey branches lower a score; {note}"
     sketch.text((x, y), note, MUTED)
     return x + text_width(note) + _MARGIN

@@ -42,7 +42,7 @@ class Tile(NamedTuple):
 def add_page(folder: Path, test: Table | None) -> Path:
     """Put the page of a build into its folder."""
     with working_on(folder) as (build, files):
-        files.add(PAGE, page(Subject(build.model, build, test and try_on(build.model, test, "test rows"))))
+        files.add(PAGE, page(Subject(build.model, build, try_on(build.model, test, "test rows") if test else None)))
     return folder / PAGE
 
 

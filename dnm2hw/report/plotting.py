@@ -34,7 +34,7 @@ _STYLE = {
     "axes.edgecolor": MUTED,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "grid.color": FAINT,

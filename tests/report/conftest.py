@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from msgspec.structs import replace
+
+from dnm2hw.cli import main
+from dnm2hw.data import Table
+from dnm2hw.model import (
+    AtLeast,
+    Ballot,
+    Below,
+    CategoryInput,
+    CurvePoint,
+    Format,
+    In,
+    Model,
+    NeuronRecord,
+    NotIn,
+    NumberInput,
+    Priority,
+    Rule,
+    Training,
+    Vote,
+    annotate,
+    save,
+)
+
+OLD, YOUNG, CLERK = AtLeast("age", 32.0), Below("age", 16.0), In("job", ("clerk",))
+
+
+@pytest.fixture
+def table():
+    """`loans` answers no, no, yes, yes, maybe and yes."""
+    features = pd.DataFrame(
+        {
+            "age": [8.0, 20.0, 40.0, 50.0, 20.0, 60.0],
+            "job": pd.Categorical(["clerk", "farmer", "clerk", "farmer", "clerk", "clerk"]),
+        }
+    )
+    return Table(features, "loan", ("no", "yes", "maybe"), np.array([0, 0, 1, 0, 2, 1]))
+
+
+@pytest.fixture
+def loans(table):
+    bare = Model(
+        label="loan",
+        classes=table.classes,
+        features=("age", "job"),
+        inputs=(NumberInput("age", Format(7, False, 1.0), 20.0), CategoryInput("job", ("clerk", "farmer"))),
+        soma=Priority((Rule(0, ((YOUNG,),)), Rule(1, ((OLD,),)), Rule(2, ((CLERK,),))), 0),
+    )
+    constant = replace(bare, soma=Priority((), 0))
+    return replace(
+        annotate(bare, table.features, table.labels),
+        training=Training("refine", {"seed": 0}, ((50, 0.4), (100, 0.2))),
+        curve=(CurvePoint(0, False, 0.5, constant), CurvePoint(4, True, 0.75, bare)),
+    )
+
+
+@pytest.fixture
+def votes(loans):
+    ballots = (Ballot((0, 2, 0), ((OLD,), (CLERK,))), Ballot((0, -1, 3), ((YOUNG, CLERK),)))
+    return replace(loans, soma=Vote(ballots, (2, 0, 0)), evidence=None, curve=())
+
+
+@pytest.fixture
+def hostile():
+    """Every name is one that could become code."""
+    texts = ("*/ endmodule", "<b>x</b>", "[red]", r"$\x$", "a\nb\x1b[31m", "年齢", "</svg><script>ran=1</script>")
+    inputs = (*(NumberInput(text, Format(4, False, 1.0), 0.0) for text in texts), CategoryInput("kind", texts))
+    rules = tuple(Rule(label, ((AtLeast(text, 8.0), NotIn("kind", (text,))),)) for label, text in enumerate(texts))
+    features = (*texts, "kind")
+    bare = Model(label="</title><b>", classes=texts, features=features, inputs=inputs, soma=Priority(rules, 0))
+    frame = pd.DataFrame({text: [9.0] * 7 for text in texts} | {"kind": pd.Categorical(texts)})
+    w, q = ((((value,) * 7,),) * 7 for value in (1.0, 0.5))
+    return replace(
+        annotate(bare, frame, np.arange(7)),
+        training=Training("prune", {"metric": texts[3], texts[1]: texts[6]}, (), NeuronRecord(texts, w, q)),
+        curve=(CurvePoint(9, False, 0.5, bare),),
+    )
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, loans):
+    """The command line, in a folder that holds model.json and rows.csv."""
+    monkeypatch.chdir(tmp_path)
+    save(loans, "model.json")
+    (tmp_path / "rows.csv").write_text("age,job,loan\n77.125,clerk,yes\n,pilot,no\n41.375,farmer,never\n")
+    return lambda *words: CliRunner().invoke(main, words, catch_exceptions=False)
