@@ -12,7 +12,7 @@ from dnm2hw.flow.build import PAGE, read_build, working_on
 from dnm2hw.model import Model, load
 from dnm2hw.report.page import SIGNATURE, page
 from dnm2hw.report.pictures import save_pictures
-from dnm2hw.report.subject import Subject, try_on
+from dnm2hw.report.subject import Subject, subject_of, try_on
 
 if TYPE_CHECKING:
     from dnm2hw.data import Layout
@@ -64,8 +64,7 @@ def _subject(source: Any) -> Subject:
             raise UserError(f"a report is of a build, a model or a fitted classifier, not a {type(source).__name__}")
         return Subject(model)
     if Path(where).is_dir():
-        build = read_build(Path(where))
-        return Subject(build.model, build)
+        return subject_of(read_build(Path(where)))
     return Subject(load(where))
 
 

@@ -27,10 +27,10 @@ def curve(model: Model) -> Figure:
         if marked:
             axes.plot([p.luts for p in marked], [p.validation for p in marked], "o", label=meaning, **look)
     axes.set_xscale("symlog", linthresh=1, linscale=0.2)  # a constant circuit has 0 LUTs
-    ticks = [0, *(step * 10**power for power in range(len(str(points[-1].luts))) for step in (1, 2, 5))]
+    ticks = [0, *(step * 10**power for power in range(7) for step in (1, 2, 5))]
     axes.set_xticks(ticks, [f"{tick // 1000}k" if tick >= 1000 else str(tick) for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlim(points[0].luts * 0.7 - 0.4, points[-1].luts * 1.4 + 0.4)
+    axes.set_xlim(points[0].luts / 1.6 - 0.4, points[-1].luts * 1.6 + 0.4)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel="LUTs", ylabel=f"validation {label(metric_name(model))}")
     axes.margins(y=0.08)

@@ -140,7 +140,7 @@ class _Schematic(Sketch):
         branch = self.model.soma.branches[place]
         tint = branch_colour(branch)
         output = self._gate(_OR, left + self.ors, inputs, tint)
-        self.line([(left + self.ors, output), (left + self.soma, output)], tint, 1.4)
+        self.line([(left + self.ors + 8 * (len(inputs) > 1), output), (left + self.soma, output)], tint, 1.4)
         self.text((left + self.ors + 28, output - 7), self.outcomes[place], tint)
         if len(inputs) < len(branch.dendrites):
             self.text((left + self.soma - 4, output + 13), "(part)", MUTED, side=RIGHT)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from dnm2hw.model.wording import name
 from dnm2hw.report.confusion import Confusion
 from dnm2hw.report.plotting import ACCENT, COLOURS, INK, MUTED, PAPER, shortened
-from dnm2hw.report.sketch import CENTRE, RIGHT, Sketch, text_width
+from dnm2hw.report.sketch import CENTRE, LEFT, RIGHT, Sketch, text_width
 from dnm2hw.report.text import percent
 
 _MARGIN, _SHADES = 12, 16
@@ -26,7 +26,8 @@ def matrix(confusion: Confusion, classes: Sequence[str], rows_are: str) -> Figur
     height = max(15, min(48, 220 / len(classes)))
     tilted = widest > width - 4
     left = 2 * _MARGIN + 14 + widest
-    top = 2 * _MARGIN + 8 + (widest * math.sqrt(0.5) + 10 if tilted else 12)
+    slant = widest * math.sqrt(0.5) * tilted
+    top = 2 * _MARGIN + 20 + slant
     right, bottom = left + width * len(classes), top + height * len(classes)
 
     sketch.box((left, top), right - left, bottom - top, PAPER)
@@ -37,7 +38,7 @@ def matrix(confusion: Confusion, classes: Sequence[str], rows_are: str) -> Figur
         sketch.text((x + width / 2, y + height / 2), f"{count:,}", "white" if depth > 0.7 else INK, side=CENTRE)
     for label, title in enumerate(titles):
         x, y = left + width * (label + 0.5), top + height * (label + 0.5)
-        sketch.text((x, top - 8), title, side=0 if tilted else CENTRE, angle=45 * tilted)
+        sketch.text((x, top - 8), title, side=LEFT if tilted else CENTRE, angle=45 * tilted)
         sketch.text((left - 6, y), title, side=RIGHT)
         sketch.text((right + _SCORE, y), percent(confusion.recall(label)), side=RIGHT)
         sketch.text((right + 2 * _SCORE, y), percent(confusion.precision(label)), side=RIGHT)
@@ -47,7 +48,9 @@ def matrix(confusion: Confusion, classes: Sequence[str], rows_are: str) -> Figur
     sketch.text((_MARGIN + 2, (top + bottom) / 2), "true class", MUTED, side=CENTRE, angle=90)
     note = f"{percent(confusion.accuracy)} right, of {confusion.rows:,} {shortened(rows_are)}"
     sketch.text((left, bottom + 14), note, MUTED)
-    return sketch.figure(max(right + 2 * _SCORE, left + text_width(note)) + _MARGIN, bottom + 14 + _MARGIN)
+    return sketch.figure(
+        max(right + 2 * _SCORE, right + slant, left + text_width(note)) + _MARGIN, bottom + 14 + _MARGIN
+    )
 
 
 def _shade(colour: str, depth: float) -> str:

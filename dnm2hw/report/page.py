@@ -20,7 +20,7 @@ from dnm2hw.report.confusion import share
 from dnm2hw.report.morphology import branch_colour
 from dnm2hw.report.pictures import pictures
 from dnm2hw.report.plotting import render
-from dnm2hw.report.subject import Subject, try_on
+from dnm2hw.report.subject import Subject, keep_totals, subject_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,7 +42,9 @@ class Tile(NamedTuple):
 def add_page(folder: Path, test: Table | None) -> Path:
     """Put the page of a build into its folder."""
     with working_on(folder) as (build, files):
-        files.add(PAGE, page(Subject(build.model, build, try_on(build.model, test, "test rows") if test else None)))
+        if test:
+            keep_totals(build, files, test)
+        files.add(PAGE, page(subject_of(build)))
     return folder / PAGE
 
 

@@ -3,27 +3,41 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
-from msgspec.structs import replace
+from msgspec import Struct
 
 from dnm2hw.model import Model, annotate
 from dnm2hw.model.evidence import Support
+from dnm2hw.model.soma import dendrites_of
 from dnm2hw.report.confusion import Confusion
 
 if TYPE_CHECKING:
     from dnm2hw.data import Table
     from dnm2hw.flow.build import Build
+    from dnm2hw.flow.folder import Folder
+
+TEST_TOTALS = "test_totals.json"  # in a build folder, so that a later report can still speak of the test rows
 
 
-class Trial(NamedTuple):
+class Trial(Struct, frozen=True):
     """The circuit on some labelled rows."""
 
     rows_are: str
     classes: tuple[str, ...]  # the model's, then any that training never saw
-    confusion: Confusion
+    counts: tuple[tuple[int, ...], ...]
     supports: tuple[Support, ...]
+
+    @property
+    def confusion(self) -> Confusion:
+        return Confusion(np.array(self.counts))
+
+
+class _Kept(Struct, frozen=True):
+    digest: str
+    trial: Trial
 
 
 @dataclass(frozen=True)
@@ -37,27 +51,36 @@ class Subject:
         """The one that says most comes first."""
         trials = [self.tested] if self.tested else []
         if evidence := self.model.evidence:
-            confusion = Confusion(np.array(evidence.confusion))
-            trials.append(Trial("training rows", self.model.classes, confusion, evidence.dendrites))
+            trials.append(Trial("training rows", self.model.classes, evidence.confusion, evidence.dendrites))
         return trials
 
 
+def subject_of(build: Build) -> Subject:
+    """With the totals of its test rows, if they were kept and no file has changed since."""
+    try:
+        kept = msgspec.json.decode((build.folder / TEST_TOTALS).read_bytes(), type=_Kept)
+    except (FileNotFoundError, ValueError):
+        return Subject(build.model, build)
+    return Subject(build.model, build, kept.trial if kept.digest == build.digest else None)
+
+
+def keep_totals(build: Build, folder: Folder, test: Table) -> None:
+    folder.add(TEST_TOTALS, msgspec.json.encode(_Kept(build.digest, try_on(build.model, test, "test rows"))))
+
+
 def try_on(model: Model, table: Table, rows_are: str) -> Trial:
-    confusion = Confusion.of(table.labels, model.classify(table.features), len(table.classes))
+    counts = Confusion.of(table.labels, model.classify(table.features), len(table.classes)).counts
     known = table.labels < len(model.classes)
-    supports = _supports(model, table, known)
-    if not known.all():  # on a row of a new class, a dendrite that fires is wrong
-        strangers = _supports(model, table, ~known)
-        supports = tuple(
-            replace(own, fired=own.fired + more.fired, reached=own.reached + more.reached)
-            for own, more in zip(supports, strangers, strict=True)
-        )
-    return Trial(rows_are, table.classes, confusion, supports)
+    supports = tuple(  # on a row of a new class, a dendrite that fires is wrong
+        Support(own.fired + new.fired, own.reached + new.reached, own.right)
+        for own, new in zip(_supports(model, table, known), _supports(model, table, ~known), strict=True)
+    )
+    return Trial(rows_are, table.classes, tuple(map(tuple, counts.tolist())), supports)
 
 
 def _supports(model: Model, table: Table, rows: np.ndarray) -> tuple[Support, ...]:
     if not rows.any():
-        return tuple(Support(0, 0, 0) for branch in model.soma.branches for _ in branch.dendrites)
+        return (Support(0, 0, 0),) * len(dendrites_of(model.soma))
     evidence = annotate(model, table.features[rows], table.labels[rows].clip(max=len(model.classes) - 1)).evidence
     assert evidence
     return evidence.dendrites

@@ -58,11 +58,12 @@ def test_a_real_build_until_its_verilog_changes(run, votes, table):
     page = shown(add_page(build.folder, table))
     assert "on 6 test rows" in page
     assert f"LUTs {luts} on ice40 Verilog Proved" in page
+    assert shown(dnm2hw.write_report(build)) == page
 
     Path("build/model.v").write_bytes(build.verilog + b"// edited\n")
     page = shown(dnm2hw.write_report("build", "elsewhere.html"))
     assert "Not verified" in page
-    assert not re.search("[Pp]roved|LUTs", page)
+    assert not re.search("[Pp]roved|LUTs|test rows", page)
 
     dnm2hw.emit(votes)
     assert not Path("build/report.html").exists()
