@@ -16,6 +16,7 @@ from dnm2hw.data.options import Layout
 from dnm2hw.data.source import Grid, Record
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, fold
+from dnm2hw.model.conform import Schema
 
 Opener = Callable[[], IO[bytes]]  # gives the file's bytes from the start, each time
 
@@ -31,7 +32,7 @@ _SEPARATORS = {
 _MAX_LINE = 1 << 24
 
 
-def open_delimited(opener: Opener, layout: Layout, expected: Sequence[str]) -> Grid:
+def open_delimited(opener: Opener, layout: Layout, expected: Schema | None) -> Grid:
     encoding = encoding_of(opener, layout)
     skipped = layout.skip_lines or 0
     head, size = [], 0
@@ -104,9 +105,9 @@ def _records(lines: Iterable[str], separator: str, skipped: int, *, strict: bool
         raise UserError(f"line {line + 1} cannot be split into cells; look for a stray quote there ({error})") from None
 
 
-def _separator(head: Sequence[str], expected: Sequence[str]) -> str:
+def _separator(head: Sequence[str], expected: Schema | None) -> str:
     """The one that cuts most lines into the same number of cells."""
-    if len(expected) == 1 and head and fold(head[0]) == fold(expected[0]):
+    if expected and head and [fold(head[0])] == [*map(fold, expected.needed)]:
         return "\t"  # one column, whose cells may hold any of the others
 
     def regularity(separator: str) -> float:

@@ -6,7 +6,7 @@ import shutil
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -22,13 +22,13 @@ from dnm2hw.data.options import File, Layout
 from dnm2hw.data.source import BLOCK_CELLS, Block, Columns, Grid, Record, Source
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, cells_of, find, tidy
-from dnm2hw.model.conform import listed
+from dnm2hw.model.conform import Schema, listed
 from dnm2hw.progress import log
 
 
 @contextmanager
-def open_source(file: File, layout: Layout, expected: Sequence[str] = ()) -> Iterator[Source]:
-    """Errors raised inside the block get the file's name. `expected` are names that its header should hold."""
+def open_source(file: File, layout: Layout, expected: Schema | None = None) -> Iterator[Source]:
+    """Errors raised inside the block get the file's name. `expected` helps to find the header."""
     name = "standard input" if str(file) == "-" else str(file)
     try:
         with ExitStack() as stack:
@@ -46,7 +46,7 @@ def open_source(file: File, layout: Layout, expected: Sequence[str] = ()) -> Ite
         raise UserError(f"{name} is damaged: {error}") from error
 
 
-def _open(path: Path, layout: Layout, expected: Sequence[str]) -> Source:
+def _open(path: Path, layout: Layout, expected: Schema | None) -> Source:
     with path.open("rb") as file:
         magic = file.read(6)
     notation = Notation(layout.decimal, tuple(layout.missing))
@@ -82,7 +82,7 @@ def _damage(form: str) -> Iterator[None]:
         raise UserError(f"this {form} cannot be read: {ascii(error)[:200]}") from error
 
 
-def _workbook(path: Path, layout: Layout, expected: Sequence[str]) -> Grid:
+def _workbook(path: Path, layout: Layout, expected: Schema | None) -> Grid:
     from python_calamine import CalamineWorkbook
 
     with _damage("workbook"), path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -92,7 +92,7 @@ def _workbook(path: Path, layout: Layout, expected: Sequence[str]) -> Grid:
             if place < 0:
                 raise UserError(f"there is no sheet {layout.sheet!r}; the sheets are {listed(names)}")
             names = [names[place]]
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.start]
+        sheets = [sheet for name in names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).start]
     if not sheets:
         raise UserError("the table is empty")
     sheet = max(sheets, key=lambda each: each.height * each.width)

@@ -10,9 +10,11 @@ from dnm2hw.data.options import Layout
 from dnm2hw.data.source import Record
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, fold, tidy
+from dnm2hw.model.conform import Schema
 
 LABEL_NAMES = ("class", "label", "target")
 _MAX_PREAMBLE = 50  # lines with text above the table, beyond which it takes --skip-lines
+_ENOUGH = 5  # rows, to tell what is usual in a column
 _EITHER_MARK = (Notation("."), Notation(","))
 
 Row = list[str]
@@ -25,44 +27,52 @@ class Start(NamedTuple):
     decimal: str | None
 
 
-def find_start(sample: Sequence[Record], layout: Layout, expected: Sequence[str], separator: str = "") -> Start:
-    """`expected` are names that a header would hold, where a model tells us."""
+def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None, separator: str = "") -> Start:
     check_size(0, max((len(cells) for _, cells in sample), default=0), "the table")
     records = [(line, row) for line, cells in sample if any(row := [*map(tidy, cells)])]
     if not records:
         raise UserError("the table is empty")
-    rows = [row for _, row in records]
+    lines, rows = zip(*records, strict=True)
     width = Counter(len(row) for row in reversed(rows[len(rows) // 2 :])).most_common(1)[0][0]
-    if layout.skip_lines is not None:
-        top = 0
-    else:
-        top = next((at for at, row in enumerate(rows[:_MAX_PREAMBLE]) if _holds(row, expected)), -1)
-        top = _below_titles(rows, width) if top < 0 else top
+    named_at = [at for at, row in enumerate(rows[:_MAX_PREAMBLE]) if _has_names(row, expected)]
+    top = 0 if layout.skip_lines is not None else named_at[0] if named_at else _below_titles(rows, width)
     first, body = rows[top], [row for row in rows[top + 1 :] if len(row) == width]
     named = layout.header
     if named is None:
-        named = _holds(first, expected) or _is_header(first, body, records[top][0])
-    if not named:
-        body.insert(0, first)
-        width = max(len(_trimmed(row)) for row in body) if len(body) > 5 else width
-        return Start(None, width, records[top][0] - 1, layout.decimal or _decimal(body, separator))
-    header = _trimmed(first)
-    if header[0].startswith("# "):  # as NumPy writes it
-        header[0] = header[0][2:]
-    elif header[0] == "#" and len(header) == width + 1:
-        del header[0]
-    if len(first) == width - 1 > 1 and all(row[-1] for row in body[:1]) and _are_row_names(body):
-        header.insert(0, "")
-    header += [""] * (max((len(_trimmed(row)) for row in body), default=0) - len(header)) * (len(first) == width)
-    return Start(header, len(header), records[top][0], layout.decimal or _decimal(body, separator))
+        named = top in named_at or not _has_categories(first, expected) and _is_header(first, body, lines[top])
+    if named:
+        header = _header(first, body, width)
+        return Start(header, len(header), lines[top], layout.decimal or _decimal(body, separator))
+    if len(body) >= _ENOUGH:
+        width = _used_width([first, *body])
+    return Start(None, width, lines[top] - 1, layout.decimal or _decimal([first, *body], separator))
 
 
-def _trimmed(row: Row) -> Row:
-    return row[: max(place + 1 for place, cell in enumerate(row) if cell)]
+def _header(first: Row, body: Sequence[Row], width: int) -> Row:
+    """A name for each column, empty where the file gives none."""
+    header = first[: _used_width([first, *body] if len(first) == width else [first])]
+    if header[0].startswith("# "):  # NumPy writes it as a comment
+        return [header[0][2:], *header[1:]]
+    if header[0] == "#" and len(header) == width + 1:
+        return header[1:]
+    if body and len(first) == _used_width(body) - 1 > 1 and len({row[0] for row in body}) == len(body):
+        return ["", *header]  # R writes a name before each row, and nothing for it in the header
+    return header
 
 
-def _holds(row: Row, expected: Sequence[str]) -> bool:
-    return bool(expected) and set(map(fold, expected)) <= set(map(fold, row))
+def _used_width(rows: Sequence[Row]) -> int:
+    """Less the empty cells that trailing separators leave."""
+    return max(next(len(row) - back for back, cell in enumerate(reversed(row)) if cell) for row in rows)
+
+
+def _has_names(row: Row, expected: Schema | None) -> bool:
+    return expected is not None and set(map(fold, expected.needed or expected.features[:1])) <= set(map(fold, row))
+
+
+def _has_categories(row: Row, expected: Schema | None) -> bool:
+    if expected is None or not set(row).isdisjoint(expected.features):
+        return False
+    return any(not set(row).isdisjoint(categories or ()) for categories in expected.needed.values())
 
 
 def _is_word(cell: str) -> bool:
@@ -83,50 +93,48 @@ def _numeric(body: Sequence[Row]) -> list[int]:
 
 
 def _below_titles(rows: Sequence[Row], width: int) -> int:
-    """The index of the header, or of the first row if there is none. Titles and notes fill fewer cells."""
+    """The index of the header, or of the first row if there is none. Titles and notes fill fewer cells than either."""
     body = [row for row in rows if len(row) == width]
     numeric = _numeric(body)
-    used = max(sum(map(bool, row)) for row in body)
-    best, most = 0, 0
+    full = max(sum(map(bool, row)) for row in body)
+    fullest, most = 0, 0
     for at, row in enumerate(rows[:_MAX_PREAMBLE]):
-        filled = sum(map(bool, row)) if len(row) >= width - 1 and len(_trimmed(row)) <= width + 1 else 0
-        is_data = len(row) == width and any(_is_number(row[place]) for place in numeric)
-        if filled >= used and len(_trimmed(row)) <= width:
-            return best if is_data and 2 * most > used else at
-        if is_data and (2 * most > used or not any(_is_word(row[place]) for place in numeric)):
-            return best if 2 * most > used else at
+        cells = [row[place] for place in numeric] if len(row) == width else []
+        has_numbers = any(map(_is_number, cells))
+        if has_numbers and 2 * most > full:
+            return fullest  # a header that leaves some columns unnamed
+        filled = sum(map(bool, row)) if len(row) >= width - 1 and _used_width([row]) <= width + 1 else 0
+        if filled >= full and _used_width([row]) <= width or has_numbers and not any(map(_is_word, cells)):
+            return at
         if filled >= most:
-            best, most = at, filled
-    return best
+            fullest, most = at, filled
+    return fullest
 
 
 def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
-    if not body or len(first) != len(body[0]):
-        return not any(map(_is_number, first)) or bool(body)
+    if not body:
+        return not any(map(_is_number, first))
+    if len(first) != len(body[0]):
+        return True
     numeric = _numeric(body)
     numbers = [first[place] for place in numeric if _is_number(first[place])]
-    words = sum(_is_word(first[place]) for place in numeric)
-    if words and not numbers:
-        return True
-    # In a column of text, a name does not come again and a category does.
+    has_words = any(_is_word(first[place]) for place in numeric)
+    # In a column of few texts, a category comes again and a name does not.
     texts = [(first[place], {row[place] for row in body}) for place in set(range(len(first))) - set(numeric)]
     recurs = [cell in below for cell, below in texts if cell and 2 * len(below) <= len(body) + 1]
     if not numbers:
-        return 2 * sum(recurs) <= len(recurs)
-    if any(recurs) and not words:
+        return has_words or 2 * sum(recurs) <= len(recurs)
+    if any(recurs) and not has_words:
         return False
-    counting = len(first) > 2 and numbers == [str(place) for place in range(len(numbers))] and len(numbers) > 1
-    if any(fold(cell) in LABEL_NAMES for cell in first) or counting and (words or recurs or len(numbers) > 3):
+    # What is left is a row of numbers, or a header with numbers for names: positions, years or wavelengths.
+    if any(fold(cell) in LABEL_NAMES for cell in first):
         return True
-    values = [_EITHER_MARK[0].number(cell) or 0 for cell in numbers]
-    if words or recurs and len(values) > 1 and values == sorted(set(values)):
+    if len(numbers) > 1 and numbers == [*map(str, range(len(numbers)))] and len(body) >= _ENOUGH:
+        return len(numbers) > 4 or all(row[-1] != first[-1] for row in body)
+    rising = len(numbers) > 1 and all(map(str.isdecimal, numbers)) and numbers == sorted(set(numbers), key=float)
+    if has_words or recurs and rising:
         raise UserError(f"line {line} may be the header or a row, as it holds numbers; give --header or --no-header")
     return False
-
-
-def _are_row_names(body: Sequence[Row]) -> bool:
-    """R writes a name before each row, and nothing for it in the header."""
-    return len({row[0] for row in body}) == len(body)
 
 
 def _decimal(body: Sequence[Row], separator: str) -> str | None:

@@ -76,7 +76,7 @@ def _new_classes(texts: Sequence[str], classes: Sequence[str]) -> list[str]:
 
 
 def _blocks(file: File, schema: Schema, layout: Layout) -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
-    with open_source(file, layout, list(schema.needed) or schema.features[:1]) as source:
+    with open_source(file, layout, schema) as source:
         places = schema.locate(source.header and source.names, len(source.names))
         # With a label column, a row of empty cells is a blank one. Without, it may be a sample that needs its answer.
         source.keeps_empty_rows = schema.label not in places

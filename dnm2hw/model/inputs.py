@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MAX_WIDTH = 53  # every code is then exact in a float64
 
-# By column: numbers without gaps, in the data's own units, or indices of categories.
+# By column: numbers in the data's own units, where NaN stands for the fill value, or indices of categories.
 Values = Mapping[str, np.ndarray]
 
 
@@ -65,12 +65,15 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
     fill: float  # stands in for a missing number
 
     def values(self, cells: pd.Series) -> np.ndarray:
-        numbers = cells.to_numpy(np.float64)
+        return self._filled(cells.to_numpy(np.float64))
+
+    def _filled(self, numbers: np.ndarray) -> np.ndarray:
         gaps = np.isnan(numbers)
         return np.where(gaps, self.fill, numbers) if gaps.any() else numbers
 
     def encode(self, values: np.ndarray) -> np.ndarray:
-        return np.floor_divide(self.format.saturate(values), self.format.step).astype(np.int64)
+        numbers = self._filled(np.asarray(values, np.float64))
+        return np.floor_divide(self.format.saturate(numbers), self.format.step).astype(np.int64)
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
         return codes * self.format.step

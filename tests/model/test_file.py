@@ -1,0 +1,126 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from random_models import random_model, random_values
+
+from dnm2hw.errors import UserError
+from dnm2hw.model import (
+    AtLeast,
+    CategoryInput,
+    CurvePoint,
+    Format,
+    In,
+    Model,
+    NumberInput,
+    Priority,
+    Rule,
+    Vote,
+    annotate,
+    dumps,
+    load,
+    save,
+)
+from dnm2hw.model.wording import rule_lines
+
+FRAME = pd.DataFrame({"x": [0.0, 2, 3], "k": pd.Categorical(["p", "q", "p"])})
+RULES = Model(
+    label="y",
+    classes=("a", "b"),
+    features=("x", "k"),
+    inputs=(NumberInput("x", Format(4, False, 0.5), 1.0), CategoryInput("k", ("p", "q"))),
+    soma=Priority((Rule(1, ((AtLeast("x", 1.5), In("k", ("p",))),)),), 0),
+)
+VOTES = annotate(replace(RULES, soma=Vote((), (1, 0))), FRAME, np.array([0, 0, 1]))
+MODEL = replace(annotate(RULES, FRAME, np.array([0, 0, 1])), curve=(CurvePoint(0, False, 0.5, VOTES),))
+SYNAPSE = ("soma", "branches", 0, "dendrites", 0, 0)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("models") / "model.json"
+
+
+def load_changed(path, keys, value):
+    root = node = json.loads(dumps(MODEL))
+    for key in keys[:-1]:
+        node = node[key]
+    node[keys[-1]] = value
+    path.write_text(json.dumps(root))
+    return load(path)
+
+
+def places(node, keys=()):
+    if isinstance(node, dict | list):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield (*keys, key)
+            yield from places(child, (*keys, key))
+
+
+@settings(max_examples=50)
+@given(st.integers(0, 10**6), st.sampled_from(["priority", "vote"]), st.integers(0, 20), st.text())
+def test_saving_and_loading_keeps_the_model(path, seed, soma, dendrites, label):
+    model = replace(random_model(seed, soma, dendrites=dendrites), label=label)
+    save(model, path)
+    assert load(path) == model
+
+
+def test_evidence_and_the_curve_are_kept_and_a_synapse_takes_one_line(path):
+    save(MODEL, path)
+    assert load(path) == MODEL
+    assert '{"test": ">=", "column": "x", "threshold": 1.5}' in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("keys", "value", "complaint"),
+    [
+        (("format",), 2, "format 2.*newer release"),
+        (("format",), "1", "damaged"),
+        (("surplus",), 1, "unknown field"),
+        (("classes", 1), "a", "class 'a' is listed twice"),
+        (("inputs", 1, "column"), "x", "input 'x' is listed twice"),
+        (("inputs", 0, "format", "step"), 0.3, "power of two"),
+        (("soma", "default"), 2, "names class 2"),
+        (("soma", "branches", 0, "label"), -1, "names class -1"),
+        ((*SYNAPSE, "column"), "z", "'z', which is no input"),
+        ((*SYNAPSE, "column"), "k", "holds categories"),
+        ((*SYNAPSE, "threshold"), 1.25, "no multiple"),
+        ((*SYNAPSE, "threshold"), 0, "inside its port's range"),
+        ((*SYNAPSE, "threshold"), 8, "inside its port's range"),
+        ((*SYNAPSE, "threshold"), float("nan"), "damaged"),
+        ((*SYNAPSE[:-1], 1, "categories"), ["r"], "'r', which is no category"),
+        (("evidence", "dendrites"), [], "does not fit the dendrites"),
+        (("curve", 0, "model", "soma", "biases"), [1], "point 1 of the curve, a vote has 1 weights"),
+        (("curve", 0, "model", "soma", "biases", 0), 2**40, "weight lies beyond"),
+    ],
+)
+def test_what_is_wrong_is_named(path, keys, value, complaint):
+    with pytest.raises(UserError, match=complaint):
+        load_changed(path, keys, value)
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(list(places(json.loads(dumps(MODEL))))),
+    st.sampled_from([None, [], [[]], {}, "x", "k", "\ud800", True, 10**30]) | st.integers(-2, 60) | st.floats(),
+)
+def test_a_changed_file_gives_a_working_model_or_a_clear_error(path, keys, value):
+    try:
+        loaded = load_changed(path, keys, value)
+    except UserError as error:
+        assert "\n" not in str(error)
+        return
+    for model in (loaded, *(point.model for point in loaded.curve)):
+        assert model.decide(random_values(model, 9), 9).max() < len(model.classes)
+        assert rule_lines(model)
+
+
+@given(st.integers(0, len(dumps(MODEL)) - 2), st.binary(max_size=3))
+def test_a_file_cut_short_is_refused(path, length, noise):
+    path.write_bytes(dumps(MODEL)[:length] + noise.replace(b"}", b""))
+    with pytest.raises(UserError, match="damaged"):
+        load(path)
