@@ -45,7 +45,8 @@ def emit(model: Model, path: Path, options: Options) -> Build:
 
 
 def require_placer(options: Options) -> None:
-    if missing := missing_placer(options.family):
+    """A board or a clock cannot do without place and route."""
+    if (options.board or options.clock_mhz) and (missing := missing_placer(options.family)):
         raise UserError(missing)
 
 

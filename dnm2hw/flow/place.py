@@ -1,6 +1,8 @@
 """Place and route by nextpnr: how much of a device a design fills, how fast it runs, and its bitstream."""
 
 import json
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +13,7 @@ from dnm2hw.flow.manifest import Manifest
 from dnm2hw.flow.targets import FAMILIES, Placer
 from dnm2hw.flow.templates import render
 
-_SMALLER = "train with a lower --max-luts, use fewer --pipeline stages, or emit for a larger --device or --board"
+_NEARLY_FULL = 0.85  # cells share wires and control signals, so placement can fail before the last is used
 
 
 class Placement(NamedTuple):
@@ -30,15 +32,16 @@ def missing_placer(target: str) -> str | None:
 
 def place(manifest: Manifest, cells: Cells, folder: Path) -> Placement:
     """`folder` is as `synthesise` left it: with a board, from its top level with pads."""
-    used, available = _pack(manifest, cells, folder)
-    if board := manifest.board:
-        (folder / "pins.txt").write_text(render("pins.txt", board=board))
-        report = _nextpnr(manifest, folder, _placer(manifest).constraints)
-    else:
-        _wrap(manifest, cells, folder)
-        report = _nextpnr(manifest, folder, "")
+    placer = _placer(manifest)
+    pins: Mapping[str, int | str] = manifest.board.pins if manifest.board else placer.harness_pins
+    # Where ports need no pins, the core is packed alone. Elsewhere the registers that feed it are taken off the count.
+    alone = None if pins else _nextpnr(manifest, cells, folder, "--pack-only")
+    feeding = 0 if manifest.board else _wrap(manifest, cells, folder)
+    (folder / "pins.txt").write_text(render("pins.txt", target=manifest.target, pins=pins))
+    report = _nextpnr(manifest, cells, folder, placer.constraints if pins else "")
+    usage = (alone or report)["utilization"][placer.cells[0]]
     achieved = [round(clock["achieved"], 2) for clock in report["fmax"].values()]
-    return Placement(used, available, min(achieved, default=None))
+    return Placement(usage["used"] - (0 if alone else feeding), usage["available"], min(achieved, default=None))
 
 
 def pack_bitstream(manifest: Manifest, folder: Path) -> bytes:
@@ -48,31 +51,19 @@ def pack_bitstream(manifest: Manifest, folder: Path) -> bytes:
     return (folder / "bitstream.bin").read_bytes()
 
 
-def _pack(manifest: Manifest, cells: Cells, folder: Path) -> tuple[int, int]:
-    """The cells of the design alone, and of the device."""
-    placer = _placer(manifest)
-    usage = _nextpnr(manifest, folder, "--pack-only")["utilization"]
-    for kind in placer.cells:
-        if usage[kind]["used"] > usage[kind]["available"]:
-            raise UserError(
-                f"the design is too large for the {manifest.device}: its {cells.count(cells.family.luts):,} LUTs and "
-                f"{cells.count(cells.family.flip_flops):,} flip-flops need {usage[kind]['used']:,} cells ({kind}), "
-                f"and there are {usage[kind]['available']:,}; {_SMALLER}"
-            )
-    return usage[placer.cells[0]]["used"], usage[placer.cells[0]]["available"]
-
-
-def _wrap(manifest: Manifest, cells: Cells, folder: Path) -> None:
-    """A core may have more ports than the chip has pins, so registers feed it and catch its outputs."""
+def _wrap(manifest: Manifest, cells: Cells, folder: Path) -> int:
+    """A core may have more ports than the chip has pins, so registers feed it. This is how many."""
     inputs = {port: bits for port, bits in cells.ports("input").items() if port != "aclk"}
+    fed = sum(map(sum, inputs.values()))
     harness = render(
-        "harness.v", top=manifest.top, clocked=manifest.latency, inputs=inputs, outputs=cells.ports("output")
+        "harness.v", top=manifest.top, clocked=manifest.latency, fed=fed, inputs=inputs, outputs=cells.ports("output")
     )
     wrapped = (folder / "gates.v").read_bytes() + harness.encode()
     synthesise(wrapped, f"{manifest.top}_harness", cells.family, folder, pads=True)
+    return fed
 
 
-def _nextpnr(manifest: Manifest, folder: Path, options: str) -> dict[str, Any]:
+def _nextpnr(manifest: Manifest, cells: Cells, folder: Path, options: str) -> dict[str, Any]:
     placer = _placer(manifest)
     chip = placer.arguments.format(device=manifest.device, package=manifest.package)
     clock = f"--freq {manifest.clock_mhz}" if manifest.clock_mhz else ""
@@ -80,10 +71,21 @@ def _nextpnr(manifest: Manifest, folder: Path, options: str) -> dict[str, Any]:
     try:
         tools.run_installed(placer.package, [*command.split(), "--timing-allow-fail"], folder, "placing and routing")
     except tools.ToolFailed as failure:
-        if "Unable to" in str(failure) and "place" in str(failure).partition("Unable to")[2]:
-            raise UserError(f"the design does not fit the {manifest.device}: {failure}; {_SMALLER}") from None
-        raise
+        raise _explained(failure, manifest, cells) from None
     return json.loads((folder / "report.json").read_bytes())
+
+
+def _explained(failure: tools.ToolFailed, manifest: Manifest, cells: Cells) -> UserError:
+    """nextpnr lists what a design needs before it gives up placing it."""
+    logic = f"{cells.count(cells.family.luts):,} LUTs and {cells.count(cells.family.flip_flops):,} flip-flops"
+    for kind, used, available in re.findall(r"(\w+): +(\d+)/ *(\d+) ", failure.output):
+        if kind in _placer(manifest).cells and int(used) > _NEARLY_FULL * int(available):
+            return UserError(
+                f"the design is too large for the {manifest.device}: with {logic} it needs {int(used):,} cells "
+                f"({kind}), and there are {int(available):,}; train with a lower --max-luts, use fewer --pipeline "
+                "stages, or emit for a larger --device or --board"
+            )
+    return failure
 
 
 def _placer(manifest: Manifest) -> Placer:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dnm2hw.errors import UserError
 from dnm2hw.flow import tools
-from dnm2hw.flow.build import SYNTHESIS, Build, working_on
+from dnm2hw.flow.build import PAGE, SYNTHESIS, Build, working_on
 from dnm2hw.flow.cells import Cells, synthesise
 from dnm2hw.flow.design import Design
 from dnm2hw.flow.manifest import Manifest, to_json
@@ -36,22 +36,35 @@ def count_luts(model: Model) -> int:
 
 
 def synth(path: Path, *, place_and_route: bool = True) -> Synthesis:
+    """A failure leaves neither a result nor a bitstream."""
     with working_on(path) as (build, folder), tools.scratch() as work:
-        manifest = build.manifest
+        placing = place_and_route and _can_place(build.manifest)
         folder.discard([SYNTHESIS, build.bitstream.name])
-        placing = place_and_route and _can_place(manifest)
-        cells = map_design(manifest, build.verilog, work)
-        result = _counts(build, cells)
-        if placing:
-            used, available, fmax_mhz = place(manifest, cells, work)
-            require_clock(manifest, fmax_mhz, "emit with more --pipeline stages, or let --clock-mhz choose them")
-            result = replace(result, device=manifest.device, fmax_mhz=fmax_mhz, clock_mhz=manifest.clock_mhz)
-            result = replace(result, cells=used, device_cells=available, device_share=round(used / available, 4))
-            if manifest.board:
-                folder.add(build.bitstream.name, pack_bitstream(manifest, work))
+        try:
+            cells = map_design(build.manifest, build.verilog, work)
+            result = _placed(_counts(build, cells), build.manifest, cells, work) if placing else _counts(build, cells)
+            if placing and build.manifest.board:
+                folder.add(build.bitstream.name, pack_bitstream(build.manifest, work))
                 result = replace(result, bitstream=build.bitstream.name)
+        except UserError:
+            folder.discard([PAGE])  # it would tell of an earlier success
+            raise
         folder.add(SYNTHESIS, to_json(result))
     return replace(result, bitstream=str(build.bitstream)) if result.bitstream else result
+
+
+def _placed(result: Synthesis, manifest: Manifest, cells: Cells, work: Path) -> Synthesis:
+    used, available, fmax_mhz = place(manifest, cells, work)
+    require_clock(manifest, fmax_mhz, "emit with more --pipeline stages, or let --clock-mhz choose them")
+    return replace(
+        result,
+        device=manifest.device,
+        cells=used,
+        device_cells=available,
+        device_share=round(used / available, 4),
+        fmax_mhz=fmax_mhz,
+        clock_mhz=manifest.clock_mhz,
+    )
 
 
 def map_design(manifest: Manifest, verilog: bytes, work: Path) -> Cells:
@@ -59,12 +72,8 @@ def map_design(manifest: Manifest, verilog: bytes, work: Path) -> Cells:
     return synthesise(verilog, top, FAMILIES[manifest.target], work, pads=bool(manifest.board))
 
 
-def meets_clock(manifest: Manifest, fmax_mhz: float | None) -> bool:
-    return not manifest.clock_mhz or fmax_mhz is None or fmax_mhz >= manifest.clock_mhz
-
-
 def require_clock(manifest: Manifest, fmax_mhz: float | None, remedy: str) -> None:
-    if not meets_clock(manifest, fmax_mhz):
+    if fmax_mhz and manifest.clock_mhz and fmax_mhz < manifest.clock_mhz:
         raise UserError(
             f"the design misses timing: with a latency of {manifest.latency} it reaches {fmax_mhz:g} MHz on the "
             f"{manifest.device}, and {manifest.clock_mhz:g} MHz is needed; {remedy}"

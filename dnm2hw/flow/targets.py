@@ -1,5 +1,6 @@
 """The FPGA families: how each is synthesised and, where open tools can, placed and packed."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 Target = Literal["ice40", "ecp5", "gowin", "xilinx", "generic"]
@@ -20,6 +21,7 @@ class Placer(NamedTuple):
     suffix: str  # of a bitstream
     cells: tuple[str, ...]  # the kinds that can fill up; the first is reported
     chips: tuple[Chip, ...]  # each device in its usual package; the first is the default
+    harness_pins: Mapping[str, int] = {}  # on those chips, where nextpnr will not choose a pin for itself
 
 
 class Family(NamedTuple):
@@ -83,6 +85,7 @@ FAMILIES: dict[str, Family] = {
             ".fs",
             ("LUT4", "DFF"),
             (Chip("GW1N-9C", "GW1NR-LV9QN88PC6/I5"),),
+            {"clk": 52},
         ),
     ),
     "xilinx": Family(
