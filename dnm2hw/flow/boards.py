@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dnm2hw.errors import UserError
+from dnm2hw.model.wording import plain
 
 # These words reach command lines and constraint files, so they are kept plain.
 Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9_./-]{0,63}\Z")]
@@ -51,7 +52,7 @@ def parse_board(content: bytes, source: str = "the file") -> Board:
     try:
         return msgspec.toml.decode(content, type=Board)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UserError(f"{source} describes no board: {error}") from error
+        raise UserError(f"{source} describes no board: {plain(str(error))}") from error
 
 
 def built_in_boards() -> dict[str, Board]:
