@@ -1,14 +1,12 @@
 """The command line: a thin layer over the API, with one module for each command."""
 
-import logging
 import os
-import sys
 from importlib import import_module
 
 import click
 
+from dnm2hw.cli.stderr import showing_progress
 from dnm2hw.errors import UserError
-from dnm2hw.progress import log
 
 # Each module defines `command`, and imports what is slow to load inside it.
 COMMANDS = (
@@ -26,7 +24,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with showing_progress():
+                return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:
@@ -36,15 +35,7 @@ class _Commands(click.Group):
             raise click.ClickException(f"{where}{error.strerror or error}") from error
 
 
-class _Stderr(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
-
-
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="dnm2hw")
 def main() -> None:
     """Turn a table of data into a tiny, readable, proven FPGA classifier."""
-    log.handlers = [_Stderr()]
-    log.setLevel(logging.INFO)

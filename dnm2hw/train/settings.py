@@ -16,6 +16,8 @@ Fitness = Literal["circuit", "neuron"]
 Loss = Literal["squared-error", "accuracy"]
 Resampling = Literal["none", "smote", "undersample"]
 
+DEFAULT_CEILING = 512  # estimated LUTs, without a budget: under half of the smallest board's iCE40
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:

@@ -1,1 +1,1 @@
-"""Refinement: minimise loss + price x LUTs by annealed ruin and regrowth."""
+"""The refine stage: teach, survey sizes on held-out rows, choose, and search again on all rows."""

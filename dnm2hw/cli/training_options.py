@@ -1,0 +1,64 @@
+"""The options that `train` and `build` share."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import click
+
+from dnm2hw.cli.paper_options import paper_options
+from dnm2hw.cli.table_options import TABLE, Command, reading_options, splitting_options
+
+_OPTIONS = (
+    click.argument("data", type=TABLE),
+    reading_options,
+    splitting_options,
+    click.option("--max-luts", type=int, metavar="N", help="Give the most accurate circuit found that fits in N LUTs."),
+    click.option(
+        "--soma",
+        type=click.Choice(["auto", "priority", "vote"]),
+        default="auto",
+        help="Whether the first dendrite that fires decides, or all vote.",
+    ),
+    click.option("--effort", default=1.0, help="Scales the search: 0.2 is quick, 5 is thorough."),
+    click.option(
+        "--metric",
+        type=click.Choice(["accuracy", "balanced-accuracy", "f1"]),
+        default="accuracy",
+        help="What to train for. F1 is the rarer class's, or the mean over more than two.",
+    ),
+    click.option(
+        "--class-weight", metavar="CLASS=W", multiple=True, help="Count a class's rows W times; or give 'balanced'."
+    ),
+    click.option(
+        "--format",
+        "formats",
+        metavar="COL=u12",
+        multiple=True,
+        help="Fix a port: u12, s16, or s16.8 with 8 fraction bits.",
+    ),
+    click.option(
+        "--ports-like",
+        type=click.Path(dir_okay=False),
+        metavar="MODEL",
+        help="Keep this model's ports and class codes.",
+    ),
+    click.option("--seed", default=0, help="One seed gives one split and one model."),
+    click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Threads.  [default: one for each core]"),
+    click.option("--refine/--no-refine", default=True, help="Without, the result is the optimizer's pruned neuron."),
+    paper_options,
+)
+
+
+def training_options(command: Command) -> Command:
+    return reduce(lambda inner, option: option(inner), reversed(_OPTIONS), command)
+
+
+def pairs(texts: Iterable[str], option: str, example: str) -> dict[str, str]:
+    """A name may hold an equals sign, and a value cannot."""
+    found = {}
+    for text in texts:
+        name, sign, value = text.rpartition("=")
+        if not sign:
+            raise click.UsageError(f"{option} takes a name and a value, as in {example}, not {text!r}")
+        found[name.strip()] = value
+    return found

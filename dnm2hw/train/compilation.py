@@ -1,0 +1,26 @@
+"""Telling the user why the first run is slow."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from numba.core import event
+
+from dnm2hw.progress import log
+
+
+class _Announcer(event.Listener):
+    said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.said:
+            self.said = True
+            log.info("Compiling the training kernels. This happens once, and takes up to a minute")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def announced() -> Iterator[None]:
+    with event.install_listener("numba:compile", _Announcer()):
+        yield

@@ -1,0 +1,53 @@
+"""What training aims at. Every metric becomes a weight for each class, so that the search has one loss."""
+
+import numpy as np
+
+from dnm2hw.errors import UserError
+from dnm2hw.model.conform import listed
+from dnm2hw.train.sample import Sample
+from dnm2hw.train.settings import Metric, Settings
+
+_F1_POWERS = (0.25, 0.125, 0.375, 0.0, 0.5, 0.75)  # of the balanced weights; the first is the guess
+
+
+def class_weights(sample: Sample, settings: Settings, held: tuple[Sample, np.ndarray] | None = None) -> np.ndarray:
+    """F1's weights depend on what can be reached. `held` rows, with a teacher's probabilities for them, tell that."""
+    mass = np.bincount(sample.labels, sample.weights, sample.classes)
+    balanced = np.divide(mass.max(), mass, out=np.ones(len(mass)), where=mass > 0)
+    given = balanced if settings.class_weight == "balanced" else _given(sample.table.classes, settings)
+    if settings.metric == "balanced-accuracy" and settings.class_weight != "balanced":
+        given = given * balanced
+    if settings.metric != "f1":
+        return given
+    choices = [given * balanced**power for power in _F1_POWERS]
+    if held is None:
+        return choices[0]
+    rows, probabilities = held
+    return max(choices, key=lambda weights: score("f1", rows, (probabilities * weights).argmax(axis=1)))
+
+
+def score(metric: Metric, rows: Sample, answers: np.ndarray) -> float:
+    """F1 is the rarer class's where there are two, and otherwise the mean over the classes."""
+    hits, actual, claimed = (
+        np.bincount(labels, rows.weights * counted, rows.classes)
+        for labels, counted in ((answers, answers == rows.labels), (rows.labels, 1), (answers, 1))
+    )
+    if metric == "accuracy":
+        return float(hits.sum() / actual.sum())
+    hits, actual, claimed = (each[actual > 0] for each in (hits, actual, claimed))
+    if metric == "balanced-accuracy":
+        return float(np.mean(hits / actual))
+    f1 = 2 * hits / (actual + claimed)
+    return float(f1[actual.argmin()] if len(f1) == 2 else f1.mean())
+
+
+def _given(classes: tuple[str, ...], settings: Settings) -> np.ndarray:
+    given = settings.class_weight or {}
+    if isinstance(given, str):
+        raise UserError(f"class weights are 'balanced' or a weight for each class, not {given!r}")
+    for name, weight in given.items():
+        if name not in classes:
+            raise UserError(f"a weight is given for {name!r}, but the classes are {listed(classes)}")
+        if not 0 < weight < np.inf:
+            raise UserError(f"a class's weight is a positive number, and that of {name!r} is {weight}")
+    return np.array([given.get(name, 1.0) for name in classes], float)

@@ -1,0 +1,77 @@
+"""How much work a training run does. It follows from the table's size and the settings, never from the clock."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dnm2hw.train.anneal.search import Schedule
+from dnm2hw.train.settings import DEFAULT_CEILING, Settings
+
+MOST_ROWS = 100_000  # a larger table is sampled
+_LEAST_PRICE = 0.1  # of a LUT, in real rows set right
+_CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
+
+
+@dataclass(frozen=True)
+class Plan:
+    rows: int
+    columns: int
+    settings: Settings
+
+    @property
+    def ceiling(self) -> float:
+        """In estimated LUTs. A circuit that is a mere wire has a small estimate, and may fit a budget of none."""
+        budget = self.settings.max_luts
+        return DEFAULT_CEILING if budget is None else min(max(budget, 0.5), 10 * DEFAULT_CEILING + self.rows / 4)
+
+    @property
+    def sizes(self) -> list[float]:
+        """Those to try, doubling. Under a budget, the last lies beyond it, to show what more LUTs would buy."""
+        sizes = [self.ceiling]
+        while sizes[0] >= 1.5:
+            sizes.insert(0, sizes[0] / 2)
+        useful = [size for size in sizes if size <= max(32, self.rows / self._rows_per_lut)]
+        beyond = self.settings.max_luts is not None and useful == sizes
+        return [*useful, self.ceiling + max(100, self.ceiling / 5)] if beyond else useful
+
+    @property
+    def thrifty(self) -> bool:
+        """Whether the budget is so tight that a threshold may give up its margin for a bit."""
+        return self.ceiling <= 32
+
+    @property
+    def folds(self) -> tuple[int, int]:
+        """Into how many parts the rows are cut, and how many of those are held out in turn."""
+        return (5, 1) if self.rows >= _CROSS_VALIDATED else (4, 2) if self.rows >= _CROSS_VALIDATED / 3 else (4, 4)
+
+    def invented(self, *, final: bool) -> int:
+        rows = min(self._generosity * 10 * self.rows, 24_000 + 50 * self.ceiling) * np.sqrt(self.settings.effort)
+        return int(np.clip(rows if final else rows / 2, 256, 400_000))
+
+    def trial(self, luts: float) -> Schedule:
+        return self._schedule(luts, (200 + 5 * luts) * max(0.5, self._scale))
+
+    def final(self, luts: float) -> Schedule:
+        """The steps are for each of two searches, side by side. All rows may need more LUTs than a fold's did."""
+        luts = min(self.ceiling, 1.2 * luts)
+        if self.settings.max_luts is None:
+            steps = (2500 + 40 * luts) * max(0.4, self._scale)
+        else:
+            steps = min(2500 + 1000 * luts, 22_000) * max(1, luts / DEFAULT_CEILING) * self._scale
+        return self._schedule(luts, steps * np.clip(self.columns / 200, 1, 4))
+
+    def _schedule(self, luts: float, steps: float) -> Schedule:
+        return Schedule(float(luts), max(20, int(steps * self.settings.effort)), 0.8, 0.05, _LEAST_PRICE / self.rows)
+
+    @property
+    def _rows_per_lut(self) -> float:
+        return 4 / self._generosity
+
+    @property
+    def _generosity(self) -> float:
+        """Whoever sets a budget wants each LUT well spent, and waits longer for it."""
+        return 1 if self.settings.max_luts is None else 3
+
+    @property
+    def _scale(self) -> float:
+        return float(np.clip(self._generosity * self.rows / 5000, 0.1, 1))

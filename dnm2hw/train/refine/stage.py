@@ -1,0 +1,58 @@
+"""The refine stage from end to end."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from dnm2hw.model import Soma
+from dnm2hw.progress import log
+from dnm2hw.train.anneal.circuit import from_soma
+from dnm2hw.train.anneal.search import Found
+from dnm2hw.train.objective import score
+from dnm2hw.train.outcome import Outcome, Point
+from dnm2hw.train.refine.crew import crew_of
+from dnm2hw.train.refine.finish import Finish
+from dnm2hw.train.refine.folds import cut
+from dnm2hw.train.refine.lessons import teach
+from dnm2hw.train.refine.plan import MOST_ROWS, Plan
+from dnm2hw.train.refine.survey import choose, survey
+from dnm2hw.train.sample import Sample
+from dnm2hw.train.settings import Settings
+
+
+def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable[[Soma], int]) -> None:
+    """Improve on the pruned circuit in `outcome`, and keep that up to date."""
+    sample, pruned = sample.at_most(MOST_ROWS), outcome.best.soma
+    if not sample.columns or len(np.unique(sample.labels)) < 2:
+        return
+    plan = Plan(len(sample), len(sample.columns), settings)
+    with crew_of(settings.jobs, settings.seed) as crew:
+        folds = cut(sample, plan, crew)
+        views = folds.whole.views
+        if not views:
+            return
+        lessons = teach(folds, plan, crew) if folds.validate else None
+        weights = outcome.class_weights = lessons.class_weights if lessons else outcome.class_weights
+
+        trials = survey(folds, lessons, weights, plan, crew)
+        chosen = choose(trials, folds.held, lessons, weights, plan)
+        for trial in trials:
+            validation = score(settings.metric, folds.held, trial.answers) if folds.validate else None
+            point = Point(trial.soma, trial.luts, validation=validation)
+            if trial is chosen:
+                outcome.best = point
+            else:
+                outcome.others.append(point)
+        if not chosen.size:
+            return
+
+        vote, schedule = chosen.route.vote, plan.final(chosen.size)
+        log.info("Refining a %s soma of up to %.0f LUTs on all rows", "vote" if vote else "priority", schedule.luts)
+        problem = lessons.whole() if lessons and chosen.route.taught else folds.whole.plain(weights)
+        finish = Finish(problem, views, schedule, crew)
+        somas = [chosen.soma] if vote else [chosen.soma, pruned]
+        starts = [Found(from_soma(soma, views, sample.classes, vote=vote), price=chosen.price) for soma in somas]
+        for found in finish.race(starts):
+            outcome.improve(finish.soma(found), found.luts)
+        if settings.max_luts is not None and (landed := finish.land(found, settings.max_luts, count)):
+            outcome.improve(*landed, counted=True)

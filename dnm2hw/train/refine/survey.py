@@ -1,0 +1,112 @@
+"""Trying each way to train at each size, and choosing among them on held-out rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dnm2hw.model import Soma
+from dnm2hw.progress import log
+from dnm2hw.train.anneal.circuit import from_soma, to_soma
+from dnm2hw.train.anneal.problem import Problem
+from dnm2hw.train.anneal.search import Found, anneal
+from dnm2hw.train.refine.course import Course
+from dnm2hw.train.refine.crew import Crew
+from dnm2hw.train.refine.folds import Folds
+from dnm2hw.train.refine.lessons import Lessons
+from dnm2hw.train.refine.plan import Plan
+from dnm2hw.train.sample import Sample
+
+_VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
+_SLACK = {False: 0.03, True: 0.01}  # the share by which an error may exceed the least, without and with a budget
+
+
+class Route(NamedTuple):
+    vote: bool
+    taught: bool
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A route at one size. The circuit is the first fold's, and the answers are for the held-out rows of all."""
+
+    route: Route
+    size: float
+    soma: Soma
+    luts: float  # estimated
+    price: float | None
+    answers: np.ndarray
+
+
+def survey(folds: Folds, lessons: Lessons | None, class_weights: np.ndarray, plan: Plan, crew: Crew) -> list[Trial]:
+    log.info("Trying circuits of up to %.0f LUTs", plan.sizes[-1])
+    plain = [partial(course.plain, class_weights) for course in folds.courses]
+    climbs = []
+    for route in _routes(plan, teacher=lessons is not None):
+        problems = lessons.problems if lessons and route.taught else plain
+        tasks = zip(folds.courses, problems, folds.helds, crew.rngs(len(plain)), strict=True)
+        climbs.append([crew.start(_climb, route, plan, crew.stop, *task) for task in tasks])
+
+    constant = folds.whole.sample.weighted(class_weights).constant
+    trials = [Trial(Route(False, False), 0, constant, 0, None, folds.held.answers(constant))]
+    for same_route in climbs:
+        for same_size in zip(*(climb() for climb in same_route), strict=True):
+            trials.append(replace(same_size[0], answers=np.concatenate([trial.answers for trial in same_size])))
+    return trials
+
+
+def choose(trials: Sequence[Trial], held: Sample, lessons: Lessons | None, weights: np.ndarray, plan: Plan) -> Trial:
+    """The smallest trial that is about as accurate as the best.
+
+    Half of a row's error comes from its label, and half from what the teacher expects, which is less noisy.
+    "About" is a share of the least error, or half a standard error of the difference, so that a rare class counts
+    for as much as it adds to the error.
+    """
+
+    def wrong(trial: Trial) -> np.ndarray:
+        return held.weights * weights[held.labels] * (trial.answers != held.labels)
+
+    def errors(trial: Trial) -> np.ndarray:
+        if lessons is None:
+            return wrong(trial)
+        stakes = lessons.probabilities * weights
+        return (wrong(trial) + held.weights * (stakes.max(axis=1) - stakes[np.arange(len(held)), trial.answers])) / 2
+
+    fitting = [(trial, errors(trial)) for trial in trials if trial.size <= plan.ceiling]
+    leader, least = min(fitting, key=lambda pair: pair[1].sum())
+    slack = _SLACK[plan.settings.max_luts is not None] * wrong(leader).sum()
+    good = [pair for pair in fitting if (pair[1] - least).sum() <= max(slack, np.linalg.norm(pair[1] - least) / 2)]
+    return min(good, key=lambda pair: (pair[0].size, pair[1].sum()))[0]
+
+
+def _routes(plan: Plan, *, teacher: bool) -> list[Route]:
+    """The slowest first."""
+    if plan.settings.soma == "auto":
+        return [Route(True, True), Route(False, True)] * teacher + [Route(False, False)]
+    return [Route(plan.settings.soma == "vote", taught) for taught in [True] * teacher + [False]]
+
+
+def _climb(
+    route: Route,
+    plan: Plan,
+    stop: np.ndarray,
+    course: Course,
+    problem: Callable[[], Problem],
+    held: Sample,
+    rng: np.random.Generator,
+) -> list[Trial]:
+    """One fold's trials of a route. Each size starts from the circuit of the last, unless that had LUTs to spare."""
+    rows = problem()
+    found = Found(from_soma(course.sample.constant, course.views, held.classes, vote=route.vote))
+    least = _VOTE_LUTS_PER_CLASS * held.classes if route.vote and plan.settings.soma == "auto" else 0
+    trials: list[Trial] = []
+    for size in (size for size in plan.sizes if size >= least):
+        if trials and trials[-1].size > 16 * (1 + route.vote * held.classes) and found.luts < 0.6 * trials[-1].size:
+            trials.append(replace(trials[-1], size=size))
+            continue
+        found = anneal(rows, found, plan.trial(size), rng, stop)
+        soma = to_soma(found.circuit, course.views)
+        trials.append(Trial(route, size, soma, found.luts, found.price, held.answers(soma)))
+    return trials

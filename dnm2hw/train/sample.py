@@ -1,0 +1,69 @@
+"""Training rows as plain arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dnm2hw.data.table import Table
+from dnm2hw.model import Priority, Soma, Values
+from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.train.columns import Column, inputs_for, name_of
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some of a table's rows. Their values are gathered only when asked for, since a table can be large."""
+
+    columns: list[Column]
+    classes: int
+    labels: np.ndarray
+    weights: np.ndarray
+    rows: np.ndarray  # in the table
+    table: Table
+
+    @classmethod
+    def of(cls, table: Table, columns: list[Column]) -> Sample:
+        weights = np.ones(len(table)) if table.weights is None else table.weights
+        return cls(columns, len(table.classes), table.labels, weights, np.arange(len(table)), table)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def values(self, source: int) -> np.ndarray:
+        """A column's numbers without gaps, or its category codes."""
+        column = self.columns[source]
+        return column.values(self.table.features[name_of(column)].take(self.rows))
+
+    def answers(self, soma: Soma) -> np.ndarray:
+        return Evaluation(inputs_for(soma, self.columns, keep_unused=False), self._values, len(self)).labels(soma)
+
+    def error(self, soma: Soma) -> float:
+        return float(np.average(self.answers(soma) != self.labels, weights=self.weights))
+
+    @cached_property
+    def _values(self) -> Values:
+        return {name_of(column): self.values(source) for source, column in enumerate(self.columns)}
+
+    @property
+    def constant(self) -> Priority:
+        """The best circuit that looks at nothing."""
+        return Priority((), int(np.bincount(self.labels, self.weights).argmax()))
+
+    def take(self, rows: np.ndarray) -> Sample:
+        return replace(self, labels=self.labels[rows], weights=self.weights[rows], rows=self.rows[rows])
+
+    def weighted(self, class_weights: np.ndarray) -> Sample:
+        return replace(self, weights=self.weights * class_weights[self.labels])
+
+    def at_most(self, most: int) -> Sample:
+        """About `most` rows or fewer. Each class keeps its weight, and a rare one all its rows."""
+        if len(self) <= most:
+            return self
+        counts = np.bincount(self.labels)
+        rare = np.minimum(counts, most / (4 * len(counts)))
+        chances = ((rare + (counts - rare) * (most - rare.sum()) / (counts - rare).sum()) / counts.clip(1))[self.labels]
+        drawn = np.random.default_rng(0).random(len(self)) < chances
+        return replace(self, weights=self.weights / chances).take(np.flatnonzero(drawn))

@@ -1,0 +1,33 @@
+"""New rows that could have been in the table: each is a real row, mixed with its neighbours."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+_NEIGHBOURS = 10
+_CROWD = 8192  # neighbours are sought among about this many rows, which keeps the search linear
+_SWAPPED = 0.3  # the share of cells that come from a neighbour
+_JITTER = 0.4  # of the distance to another neighbour
+_BLOCK_CELLS = 1 << 22
+
+
+def neighbours(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Rows near each row, itself among them."""
+    count = min(len(features), 1 + _NEIGHBOURS)
+    found = np.empty((len(features), count), np.intp)
+    for crowd in np.array_split(rng.permutation(len(features)), -(-len(features) // _CROWD)):
+        search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(features[crowd])
+        found[crowd] = crowd[search.kneighbors(features[crowd], return_distance=False)]
+    return found
+
+
+def invent(
+    points: np.ndarray, near: np.ndarray, anchors: np.ndarray, numeric: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """A new point for each of the rows in `anchors`, in blocks."""
+    for rows in np.array_split(anchors, 1 + len(anchors) * points.shape[1] // _BLOCK_CELLS):
+        own = points[rows]
+        donors, guides = (points[near[rows, rng.integers(1, near.shape[1], len(rows))]] for _ in range(2))
+        mixed = np.where(rng.random(own.shape, np.float32) < _SWAPPED, donors, own)
+        yield mixed + (guides - own) * rng.standard_normal(own.shape, np.float32) * (numeric * np.float32(_JITTER))
