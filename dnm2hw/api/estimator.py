@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from numbers import Integral
@@ -96,7 +97,8 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         table = table_from(X, labels, sample_weight, reading)
         model = train(table, self._settings(table)).model
         given = {tidy(label): label for label in (*self.classes, *labels.unique())}
-        return self._adopt(model, [given.get(name, name) for name in model.classes])
+        spell = int if labels.dtype.kind in "iuf" else str  # for a class that only `ports_like` has
+        return self._adopt(model, [given[name] if name in given else spell(name) for name in model.classes])
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -118,9 +120,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         model = model if isinstance(model, Model) else load(model)
         estimator = cls()
         estimator.n_features_in_ = len(model.features)
-        whole = all(
-            name.removeprefix("-").isdecimal() and len(name) < 19 and str(int(name)) == name for name in model.classes
-        )
+        whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in model.classes)
         return estimator._adopt(model, [*map(int, model.classes)] if whole else model.classes)
 
     def _adopt(self, model: Model, labels: Sequence[Any]) -> Self:

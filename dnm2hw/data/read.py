@@ -58,8 +58,7 @@ def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS
     weights = weights[table.features.index]
     if len(np.unique(table.labels[weights > 0])) < 2:
         raise UserError("only one class has any weight, so there is nothing to tell apart")
-    table = replace(table, weights=weights)
-    return table if weights.all() else table.take(np.flatnonzero(weights))
+    return replace(table, weights=weights)
 
 
 def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int) -> tuple[Table, Table | None]:

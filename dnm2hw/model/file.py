@@ -9,6 +9,7 @@ from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
 from dnm2hw.model.model import FORMAT, Model
 from dnm2hw.model.validate import validate
+from dnm2hw.model.wording import plain
 
 _LINE = 110  # characters; what is shorter stays on one line
 
@@ -47,7 +48,6 @@ def load(path: str | PathLike[str]) -> Model:
             validate(model)
             return model
     except (ValueError, RecursionError) as error:
-        cause = str(error) if str(error).isprintable() else ascii(str(error))
-        raise UserError(f"{path} is damaged, or is no dnm2hw model: {cause}") from error
+        raise UserError(f"{path} is damaged, or is no dnm2hw model: {plain(str(error))}") from error
     remedy = "; it needs a newer release" if number > FORMAT else ""
     raise UserError(f"{path} has format {number}, but this dnm2hw reads models of format {FORMAT}{remedy}")

@@ -34,7 +34,7 @@ def validate(model: Model) -> None:
     if model.evidence:
         _evidence(model.evidence, model.soma, len(model.classes))
     if model.training and model.training.neuron:
-        _neuron(model.training.neuron)
+        _neuron(model.training.neuron, len(model.classes))
     for number, point in enumerate(model.curve, 1):
         try:
             _require(0 <= point.luts < _MAX_COUNT, "its size is out of range")
@@ -111,10 +111,11 @@ def _evidence(evidence: Evidence, soma: Soma, classes: int) -> None:
         _require(1e-9 < evidence.sharpness < 1e9, "the sharpness is out of range")
 
 
-def _neuron(neuron: NeuronRecord) -> None:
-    dendrites = len(neuron.w[0]) if neuron.w else 0
+def _neuron(neuron: NeuronRecord, classes: int) -> None:
+    _require(len(neuron.w) == len(neuron.q) == (1 if classes == 2 else classes), "the neurons do not fit the classes")
+    dendrites = len(neuron.w[0])
     fits = all(_shaped(matrix, dendrites, len(neuron.inputs)) for matrix in (*neuron.w, *neuron.q))
-    _require(dendrites > 0 and fits and len(neuron.w) == len(neuron.q), "the neuron's w and q do not fit its inputs")
+    _require(fits and dendrites * len(neuron.inputs) > 0, "the neuron's w and q do not fit its inputs")
 
 
 def _shaped(matrix: tuple[tuple[float, ...], ...], rows: int, columns: int) -> bool:
