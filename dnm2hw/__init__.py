@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from dnm2hw.api.reporting import write_report as write_report
     from dnm2hw.data import table_from as table_from
     from dnm2hw.errors import UserError as UserError
+    from dnm2hw.gateware.core import Core as Core
+    from dnm2hw.gateware.stream import AxiStreamCore as AxiStreamCore
+    from dnm2hw.gateware.stream import StreamCore as StreamCore
     from dnm2hw.model import Model as Model
     from dnm2hw.model import load as load
     from dnm2hw.model import save as save
@@ -22,6 +25,9 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line starts without numba, scikit-learn or Amaranth.
 _HOMES = {
     "DendriticClassifier": "dnm2hw.api.estimator",
+    "AxiStreamCore": "dnm2hw.gateware.stream",
+    "Core": "dnm2hw.gateware.core",
+    "StreamCore": "dnm2hw.gateware.stream",
     "Model": "dnm2hw.model",
     "Dataset": "dnm2hw.study.trial",
     "Search": "dnm2hw.optim.search",
