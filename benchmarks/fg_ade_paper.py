@@ -151,7 +151,7 @@ def imbalance(options):
     """The neuron's mean accuracy / recall / F1 of the rare class over three splits, and then the circuit's F1."""
     x, y = make_classification(4000, 10, n_informative=5, weights=[0.95], class_sep=1.5, random_state=0)
     fraud = read_table(options.data / "wide" / "creditcard.csv.gz")
-    datasets = [Dataset("creditcard", fraud, test_size=0.7), Dataset("synthetic", table_from(x, y), test_size=0.7)]
+    datasets = [Dataset("creditcard", fraud), Dataset("synthetic", table_from(x, y))]
     rows = []
     for how in "none", "smote", "undersample":
         optimizers = {name: aldnm(name, resample=how) for name in TRAINERS}

@@ -45,7 +45,7 @@ class Adaptive(Evolution):
         places = self.pick(self.archived + self.size, self.size)
         old = places < self.archived
         b[old] = self.archive[places[old]]
-        return self.x + scales * (self.leaders(self.share(), self.size) - self.x + a - b)
+        return self.x + scales * (self.x[self.leaders(self.share(), self.size)] - self.x + a - b)
 
     def mutate(self) -> Brood:
         scales, rates = self.memory[self.pick(len(self.memory), self.size)].T
@@ -118,7 +118,7 @@ class DPDE(SASS):
         sign = -1 if self.rng.random() < 1 - 6 * self.search.progress else 1
         self.archive = self.archive[self.rng.permutation(self.size)]
         a = self.x[self.others(1)[0]]
-        mutants = self.x + scales * (a - self.x + sign * (self.leaders(0.11, self.size) - self.archive))
+        mutants = self.x + scales * (a - self.x + sign * (self.x[self.leaders(0.11, self.size)] - self.archive))
         escaped = np.flatnonzero((mutants < self.search.low) | (mutants > self.search.high))
         mutants.flat[escaped] = self.search.redraw(escaped % mutants.shape[1])
         return mutants

@@ -45,14 +45,16 @@ class Evolution(ABC):
         mutants, crossover, parents, rivals = self.mutate()
         parents = self.everyone if parents is None else parents
         rivals = self.everyone if rivals is None else rivals
-        draws = self.rng.random(mutants.shape, np.float32)
-        draws[self.everyone[: len(draws)], self.pick(draws.shape[1], len(draws))] = -1  # one coordinate always crosses
-        rates = np.full(len(mutants), crossover, np.float64)
-        trials = _cross(self.x, mutants, parents, rivals, draws, rates, self.search.low, self.search.high)
+        count, dimensions = mutants.shape
+        # Four draws from each random word: floats would take longer than the rest of the generation.
+        draws = self.rng.bit_generator.random_raw((count, dimensions // 4 + 1)).view(np.uint16)
+        crossing = draws[:, :dimensions] < np.int32(np.reshape(crossover, (-1, 1)) * 2**16)
+        crossing[self.everyone[:count], self.pick(dimensions, count)] = True
+        trials = _cross(self.x, mutants, parents, rivals, crossing, self.search.low, self.search.high)
         losses = self.search.evaluate(trials)
         gains = self.losses[rivals] - losses
         self.learn(gains)
-        won = np.flatnonzero(gains >= 0)
+        won = gains >= 0
         self.x[rivals[won]], self.losses[rivals[won]] = trials[won], losses[won]
 
     def pick(self, among: int | np.ndarray, count: int) -> np.ndarray:
@@ -60,8 +62,8 @@ class Evolution(ABC):
         return (self.rng.random(count) * among).astype(np.intp)
 
     def leaders(self, share: float | np.ndarray, count: int) -> np.ndarray:
-        """Random members of the population's best `share`, which holds at least two."""
-        return self.x[self.losses.argsort(kind="stable")[self.pick(np.maximum(2, np.rint(share * self.size)), count)]]
+        """The places of random members of the population's best `share`, which holds at least two."""
+        return self.losses.argsort(kind="stable")[self.pick(np.maximum(2, np.rint(share * self.size)), count)]
 
     def others(self, count: int) -> np.ndarray:
         """`count` rows of places in the population. Column i holds neither i nor any place twice."""
@@ -88,18 +90,17 @@ def _cross(
     mutants: np.ndarray,
     parents: np.ndarray,
     rivals: np.ndarray,
-    draws: np.ndarray,
-    rates: np.ndarray,
+    crossing: np.ndarray,
     low: np.ndarray,
     high: np.ndarray,
 ) -> np.ndarray:
     """Repair and binomial crossover in one pass."""
     trials = np.empty(mutants.shape)
     for i in range(len(mutants)):
-        parent, rival, rate = x[parents[i]], x[rivals[i]], rates[i]
+        parent, rival = x[parents[i]], x[rivals[i]]
         for d in range(len(low)):
             value, halfway, kept = mutants[i, d], parent[d] / 2, rival[d]
             inside = min(max(value, low[d]), high[d])
             repaired = value if inside == value else halfway + inside / 2
-            trials[i, d] = repaired if draws[i, d] < rate else kept
+            trials[i, d] = repaired if crossing[i, d] else kept
     return trials

@@ -1,6 +1,7 @@
 """Reinforced dynamic-grouping differential evolution."""
 
 import numpy as np
+from numba import njit
 
 from dnm2hw.optim.evolution import Brood, Evolution
 
@@ -20,5 +21,16 @@ class RDE(Evolution):
         v, u = self.groups()
         half = len(v)
         scale = 0.4 + 0.5 * (1 - self.search.progress)
-        own, a, b = self.x[v], self.x[v[self.pick(half, half)]], self.x[u[self.pick(half, half)]]
-        return Brood(own + scale * (self.leaders(0.1, half) - own + a - b), 0.9, parents=v, rivals=u)
+        donors = v, self.leaders(0.1, half), v[self.pick(half, half)], u[self.pick(half, half)]
+        return Brood(_mutants(self.x, *donors, scale), 0.9, parents=v, rivals=u)
+
+
+@njit(nogil=True, cache=True)
+def _mutants(x: np.ndarray, v: np.ndarray, best: np.ndarray, a: np.ndarray, b: np.ndarray, scale: float) -> np.ndarray:
+    """The paper's equation 14, in one pass, since every training runs it."""
+    mutants = np.empty((len(v), x.shape[1]))
+    for i in range(len(v)):
+        own, leader, peer, poor = x[v[i]], x[best[i]], x[a[i]], x[b[i]]
+        for d in range(len(own)):
+            mutants[i, d] = own[d] + scale * (leader[d] - own[d] + peer[d] - poor[d])
+    return mutants

@@ -51,7 +51,7 @@ class Dataset:
             kinds = [(name, str(kind)) for name, kind in table.features.dtypes.items()]
             digest.update(repr((kinds, table.classes, len(table))).encode())
             for cells in pd.util.hash_pandas_object(table.features, index=False), table.labels, table.weights:
-                digest.update(np.ascontiguousarray(() if cells is None else cells))
+                digest.update(np.asarray(() if cells is None else cells).tobytes())
         return digest.hexdigest()
 
 
@@ -86,7 +86,7 @@ class Trial:
         wall, cpu = time.perf_counter(), time.process_time()
         trained = train(rows, self.settings, _luts if self.settings.max_luts is not None else None)
         times = {"seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}
-        model, measures = trained.model, {}
+        model, measures = trained.model, dict[str, float]()
         for kind, classifier in ("neuron", trained.neuron), ("circuit", model):
             if classifier is not None:
                 scores = _scores(rows, test, classifier.classify(test.features))

@@ -2,7 +2,8 @@
 
 A dendrite is 1 / Π(1 + e^(λ(q − w·x))), so it takes one division. Vector lanes run over all dendrites of the
 population. An input that takes few values has its factors computed once for each value, and several such inputs share
-one table of products, so that most of a row's work is a handful of multiplications.
+one table of products, so that most of a row's work is a handful of multiplications. Most dendrites of a wide table
+are too faint to change the sum, and are skipped.
 """
 
 import math
@@ -15,10 +16,13 @@ from numpy.polynomial import Chebyshev, Polynomial
 from dnm2hw.train.neuron import Neurons
 
 _MOST_ENTRIES = 128  # of one table; more would fall out of the cache
-_MOST_LANES = 320
+_VECTOR = 16
+_MOST_LANES = 256
 _MOST_CELLS = 1 << 22  # of all tables on all lanes
-_SERIES = tuple(Chebyshev.interpolate(np.exp2, 8, [-0.5, 0.5]).convert(kind=Polynomial).coef.round(15).tolist())
-_ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer, with a float64's exponent bias, in the low bits
+_FAINT_BITS = 26  # below the error of `_exp2`
+_SILENT = 1e-3
+_SERIES = tuple(Chebyshev.interpolate(np.exp2, 6, [-0.5, 0.5]).convert(kind=Polynomial).coef.round(15).tolist())
+_ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in a float64's low bits
 
 
 class Plan(NamedTuple):
@@ -63,43 +67,74 @@ def plan(x: np.ndarray) -> Plan:
 
 def membranes(rows: Plan, neurons: Neurons, steepness: float) -> np.ndarray:
     """Σ v·z − θ, by neuron and then by row."""
-    count, dendrites, inputs = neurons.w.shape
-    sums = np.empty((count, len(rows.entries)))
-    lanes = min(_MOST_LANES, _MOST_CELLS / (1 + len(rows.leaf_inputs) + len(rows.pairs)))
-    share = math.ceil(count / math.ceil(count * dendrites / lanes))
-    for first in range(0, count, share):
-        some = slice(first, first + share)
-        v = neurons.v[some].flatten()
-        w, q = (np.multiply(a[some].reshape(len(v), inputs).T, steepness / math.log(2), order="C") for a in neurons[:2])
-        _sum_dendrites(rows, w, q, v, sums[some])
+    count, dendrites, _ = neurons.w.shape
+    w, q, v = (np.ascontiguousarray(each).reshape(count * dendrites, -1) for each in neurons[:3])
+    gain, sums = steepness / math.log(2), np.zeros((count, len(rows.entries)))
+    lanes = max(_VECTOR, min(_MOST_LANES, _MOST_CELLS // (1 + len(rows.leaf_inputs) + len(rows.pairs))))
+
+    def add(chosen: np.ndarray) -> None:
+        for first in range(0, len(chosen), lanes):
+            some = chosen[first : first + lanes]
+            firsts = some.searchsorted(np.arange(0, len(w) + 1, dendrites))
+            _add_dendrites(rows, _lanes(w, some, gain), _lanes(q, some, gain), _lanes(v, some, 1.0), firsts, sums)
+
+    faint = _faint(w, q, gain)
+    add(np.flatnonzero(~faint))
+    # In a neuron that is almost silent, the faint dendrites are all that a minimiser has to follow.
+    add(np.flatnonzero(faint & (sums.max(axis=1) < _SILENT).repeat(dendrites)))
     return np.subtract(sums, neurons.theta[:, None], out=sums)
 
 
+@njit(nogil=True, cache=True, fastmath=True)
+def _faint(w: np.ndarray, q: np.ndarray, gain: float) -> np.ndarray:
+    """The dendrites that stay below 2^-_FAINT_BITS on any row, by log₂(1 + 2^p) ≥ max(0, p, 1 + p/2)."""
+    faint = np.empty(len(w), np.bool_)
+    for j in range(len(w)):
+        bits = 0.0
+        for k in range(w.shape[1]):
+            power = gain * (q[j, k] - max(0.0, w[j, k]))
+            bits += max(0.0, power, 1 + power / 2)
+        faint[j] = bits > _FAINT_BITS
+    return faint
+
+
+@njit(nogil=True, cache=True)
+def _lanes(values: np.ndarray, chosen: np.ndarray, scale: float) -> np.ndarray:
+    """The chosen rows as columns, padded to whole vectors."""
+    lanes = np.zeros((values.shape[1], len(chosen) + -len(chosen) % _VECTOR))
+    for lane in range(len(chosen)):
+        for k in range(len(lanes)):
+            lanes[k, lane] = scale * values[chosen[lane], k]
+    return lanes
+
+
 @njit(nogil=True, cache=True, fastmath={"contract"})
-def _factor(power: float) -> float:
-    """1 + 2^power to 11 digits, for |power| < 1000, in operations that vectorise; the C library's exp does not."""
+def _exp2(power: float) -> np.float64:
+    """2^power to 8 digits, for |power| < 1000, in operations that vectorise; the C library's exp does not."""
     rounded = np.float64(power + _ROUNDER)
-    rest = power - (rounded - _ROUNDER)
-    c, square = _SERIES, rest * rest
-    even = c[0] + square * (c[2] + square * (c[4] + square * (c[6] + square * c[8])))  # two short chains run at once
-    odd = c[1] + square * (c[3] + square * (c[5] + square * c[7]))
-    return 1 + (even + rest * odd) * np.int64(rounded.view(np.int64) << 52).view(np.float64)
+    rest, c = power - (rounded - _ROUNDER), _SERIES
+    series = c[0] + rest * (c[1] + rest * (c[2] + rest * (c[3] + rest * (c[4] + rest * (c[5] + rest * c[6])))))
+    exponent = rounded.view(np.int64) << 52
+    return np.int64(np.float64(series).view(np.int64) + exponent).view(np.float64)
 
 
 @njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
-def _sum_dendrites(rows: Plan, w: np.ndarray, q: np.ndarray, v: np.ndarray, sums: np.ndarray) -> None:
-    lanes, leaves = len(v), len(rows.leaf_inputs)
+def _add_dendrites(
+    rows: Plan, w: np.ndarray, q: np.ndarray, v: np.ndarray, firsts: np.ndarray, sums: np.ndarray
+) -> None:
+    """`firsts` has the lane at which each neuron starts, and the one at which the last ends."""
+    lanes, leaves = w.shape[1], len(rows.leaf_inputs)
     table = np.empty((leaves + len(rows.pairs), lanes))
     for leaf in range(leaves):
         k, x = rows.leaf_inputs[leaf], rows.leaf_values[leaf]
         for lane in range(lanes):
-            table[leaf, lane] = _factor(q[k, lane] - w[k, lane] * x)
+            table[leaf, lane] = 1 + _exp2(q[k, lane] - w[k, lane] * x)
     for pair in range(len(rows.pairs)):
         product, a, b = table[leaves + pair], table[rows.pairs[pair, 0]], table[rows.pairs[pair, 1]]
         for lane in range(lanes):
             product[lane] = a[lane] * b[lane]
 
-    z, dendrites = np.empty(lanes), lanes // len(sums)
+    z = np.empty(lanes)
     for row in range(len(rows.entries)):
         for lane in range(lanes):
             z[lane] = 1.0
@@ -110,11 +145,11 @@ def _sum_dendrites(rows: Plan, w: np.ndarray, q: np.ndarray, v: np.ndarray, sums
         for place in range(len(rows.plain_inputs)):
             k, x = rows.plain_inputs[place], rows.plain_values[row, place]
             for lane in range(lanes):
-                z[lane] *= _factor(q[k, lane] - w[k, lane] * x)
+                z[lane] += z[lane] * _exp2(q[k, lane] - w[k, lane] * x)
         for lane in range(lanes):
-            z[lane] = v[lane] / z[lane]
+            z[lane] = v[0, lane] / z[lane]
         for neuron in range(len(sums)):
             total = 0.0
-            for lane in range(np.uint64(neuron * dendrites), np.uint64((neuron + 1) * dendrites)):
+            for lane in range(np.uint64(firsts[neuron]), np.uint64(firsts[neuron + 1])):
                 total += z[lane]
-            sums[neuron, row] = total
+            sums[neuron, row] += total

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -18,6 +18,7 @@ from dnm2hw.train.columns import Column
 from dnm2hw.train.neuron import Neurons, Shape, targets
 from dnm2hw.train.neuron_fitness import NeuronFitness, TrainedNeuron
 from dnm2hw.train.prune import prune
+from dnm2hw.train.sample import Sample
 from dnm2hw.train.settings import Settings
 from dnm2hw.train.signals import Signal, signals_of
 
@@ -42,8 +43,7 @@ class Optimised:
 
 def optimise(table: Table, columns: list[Column], weights: np.ndarray, settings: Settings) -> Optimised:
     """The neurons learn apart, each its class against the rest, since their losses only add up."""
-    sampling, *streams = np.random.default_rng(settings.seed).spawn(1 + len(table.classes))
-    table, weights = _sample(table, weights, _SAMPLE if settings.refine else len(table), sampling)
+    table, weights = _rows(table, columns, weights, settings)
     width = max(1, len(columns))
     most_thresholds = int(np.clip(_BIT_SET_BITS // (len(table) * width), 3, 255))
     signals = signals_of(
@@ -62,6 +62,7 @@ def optimise(table: Table, columns: list[Column], weights: np.ndarray, settings:
         )
 
     budget = _budget(shape, table, settings)
+    streams = np.random.default_rng(settings.seed).spawn(len(table.classes))
     with ThreadPoolExecutor(effective_n_jobs(settings.jobs or -1)) as threads:
         task = _Task(shape, signals, table, weights, settings, threads)
         searches = [task.search(target, budget, streams[target]) for target in targets(len(table.classes))]
@@ -126,16 +127,12 @@ class _Task:
         return part(blocks[0]) if len(blocks) == 1 else np.sum(list(self.threads.map(part, blocks)), axis=0)
 
 
-def _sample(table: Table, weights: np.ndarray, most: int, rng: np.random.Generator) -> tuple[Table, np.ndarray]:
-    """At most about `most` rows, with a mean weight of 1. Each class keeps its weight, and a rare one all its rows."""
-    counting = weights > 0
-    if len(table) > most:
-        quota = most / len(table.classes)
-        chances = (quota / np.maximum(quota, np.bincount(table.labels, counting)))[table.labels]
-        counting &= rng.random(len(table)) < chances
-        weights = weights / chances
-    rows = np.flatnonzero(counting)
-    return table if counting.all() else table.take(rows), weights[rows] / weights[rows].mean()
+def _rows(table: Table, columns: list[Column], weights: np.ndarray, settings: Settings) -> tuple[Table, np.ndarray]:
+    """Those to learn from, and their weights, whose mean is 1."""
+    sample = Sample.of(replace(table, weights=weights), columns).take(np.flatnonzero(weights))
+    if settings.refine:
+        sample = sample.at_most(_SAMPLE)
+    return table if len(sample) == len(table) else table.take(sample.rows), sample.weights / sample.weights.mean()
 
 
 def _budget(shape: Shape, table: Table, settings: Settings) -> int:

@@ -40,7 +40,7 @@ def _dendrite(w: np.ndarray, q: np.ndarray, signals: Sequence[Signal]) -> Dendri
     own = states(w, q)
     if (own == State.CONSTANT_0).any():
         return None
-    live = np.flatnonzero(own != State.CONSTANT_1)
+    live = np.flatnonzero(own != State.CONSTANT_1).tolist()
     return tuple(signals[k].synapse(q[k] / w[k], inverse=own[k] == State.INVERSE) for k in live)
 
 

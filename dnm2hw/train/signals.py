@@ -43,7 +43,7 @@ class NumberSignal:
             step = int(cut * self.steps)
         else:
             distinct = self.column.distinct
-            under = np.searchsorted(self.scale(distinct), cut, "left" if inverse else "right")
+            under = int(np.searchsorted(self.scale(distinct), cut, "left" if inverse else "right"))
             step = int(self.rank(distinct[max(0, under - 1)]))
         return (Below if inverse else AtLeast)(self.name, float(self.thresholds[min(step, self.steps - 1)]))
 
