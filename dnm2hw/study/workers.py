@@ -31,7 +31,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Seque
 
     try:
         client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, RuntimeError, ValueError) as error:
         raise UserError(f"no Dask scheduler answers at {scheduler}: {error}") from error
     with client:
         try:
@@ -45,13 +45,22 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Seque
 
 
 def _locally(cores: int, jobs: Sequence[Job]) -> Outcomes:
-    parallel = Parallel(cores, return_as="generator_unordered", batch_size=1)
-    try:
-        yield from parallel(delayed(_numbered)(place, *job) for place, job in enumerate(jobs))
-    except BrokenExecutor as error:
-        raise UserError(
-            "a worker process died, perhaps for want of memory. Finished runs are kept: resume with fewer --jobs"
-        ) from error
+    """A process that dies takes the pool with it. The next job then runs alone, to see whether it is the cause."""
+    left, alone = dict(enumerate(jobs)), False
+    while left:
+        batch = [min(left)] if alone else list(left)
+        parallel = Parallel(cores, return_as="generator_unordered", batch_size=1)
+        try:
+            for place, outcome in parallel(delayed(_numbered)(at, *jobs[at]) for at in batch):
+                del left[place]
+                yield place, outcome
+        except BrokenExecutor as error:
+            if alone:
+                del left[batch[0]]
+                yield batch[0], f"its process died: {str(error).splitlines()[0]}"
+            alone = not alone
+        else:
+            alone = False
 
 
 def _numbered(place: int, dataset: Dataset, trial: Trial) -> tuple[int, Result | str]:

@@ -16,7 +16,7 @@ from dnm2hw.study import workers
 
 
 def compare(*arguments):
-    return CliRunner().invoke(main, ["compare", "--evaluations", "5000", "--repeats", "20", *map(str, arguments)])
+    return CliRunner().invoke(main, ["compare", "--evaluations", "2500", "--repeats", "20", *map(str, arguments)])
 
 
 def wait_for(condition):

@@ -1,4 +1,5 @@
 import csv
+import os
 import runpy
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from dnm2hw.train.pipeline import train
 from scipy.stats import friedmanchisquare, wilcoxon
 from sklearn.metrics import f1_score, recall_score
 
@@ -16,6 +16,7 @@ from dnm2hw.cli import main
 from dnm2hw.data import read_table, split
 from dnm2hw.study import trial
 from dnm2hw.study.ranks import ALL, holm, ranks
+from dnm2hw.train.pipeline import train
 
 QUICK = Settings(refine=False, fitness="neuron", evaluations=500)
 TIMES = ["seconds", "cpu_seconds"]
@@ -178,9 +179,16 @@ def test_ranks_pair_runs_by_seed():
 
 def test_the_example_runs_on_all_cores_and_equals_one_core(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "compare_optimizers.py"))
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "compare_optimizers.py"), run_name="__main__")
     assert "hill climb" in capsys.readouterr().out
     runs = pd.read_csv("study/runs.csv").drop(columns=TIMES)
     assert len(runs) == 24 and runs.neuron_accuracy.mean() > 0.8
     alone = compare([example["moons"]], example["optimizers"], "alone", repeats=1, jobs=1)
     pd.testing.assert_frame_equal(alone.runs.drop(columns=TIMES), runs[:3], check_dtype=False)
+
+
+def test_a_run_that_kills_its_process_loses_no_other(moons, tmp_path):
+    optimizers = {"fatal": replace(QUICK, optimizer=lambda search: os._exit(1)), "rde": QUICK}
+    study = compare([Dataset("t", read_table(moons))], optimizers, tmp_path, repeats=1, jobs=2)
+    assert list(study.runs.optimizer) == ["rde"]
+    assert "fatal failed with seed 0: its process died" in study.failures[0]
