@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,14 +22,10 @@ from dnm2hw.model.conform import Schema
 Opener = Callable[[], IO[bytes]]  # gives the file's bytes from the start, each time
 
 SAMPLE_LINES = 200
-_SAMPLE_CHARACTERS = 1 << 17
-_SEPARATORS = {
-    "\t": "tabs",
-    ";": "semicolons",
-    "|": "bars",
-    ",": "commas",
-    " ": "spaces",
-}  # the least likely in a cell first
+_SAMPLE_SIZE = 1 << 17
+# A tie goes to the first, which is the less likely inside a cell.
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets write, the strictest first
 _MAX_LINE = 1 << 24
 
 
@@ -39,9 +36,9 @@ def open_delimited(opener: Opener, layout: Layout, expected: Schema | None) -> G
     for line in islice(lines_of(opener, encoding), skipped, None):
         head.append(line)
         size += len(line)
-        if len(head) >= SAMPLE_LINES or size > _SAMPLE_CHARACTERS and len(head) >= 12 or size > _MAX_LINE:
+        if len(head) >= SAMPLE_LINES or size > _SAMPLE_SIZE and len(head) >= 12 or size > _MAX_LINE:
             break
-    if any(re.search("[\x01-\x08]", line) for line in head[:3]):
+    if any(re.search(r"[\x01-\x08]|\0[^\0]\0[^\0]\0", line) for line in head[:3]):
         raise UserError("this is no table of a known form; if it is text, give --encoding")
     separator = layout.separator or _separator(head, expected)
     start = find_start(list(_records(head, separator, skipped, strict=False)), layout, expected, separator)
@@ -64,9 +61,12 @@ def encoding_of(opener: Opener, layout: Layout) -> str:
             raise UserError(f"{layout.encoding!r} is no known encoding") from None
     else:
         with opener() as file:
-            head = file.read(1 << 16) + file.readline(1 << 20)
-        guess = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        name = codecs.lookup(guess.encoding if guess else "utf-8").name
+            head = file.read(_SAMPLE_SIZE)
+        while len(head) > _SAMPLE_SIZE / 2 and head[-1] > 127:  # so as not to end inside a character
+            head = head[:-2]
+        matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=math.inf)
+        fitting = {name for match in matches for name in match.could_be_from_charset}
+        name = codecs.lookup(min(fitting, key=_ENCODINGS.index, default="utf-8")).name
     return "utf-8-sig" if name == "utf-8" else name
 
 
@@ -112,14 +112,12 @@ def _separator(head: Sequence[str], expected: Schema | None) -> str:
 
     def regularity(separator: str) -> float:
         try:
-            widths = [len(cells) for _, cells in _records(head, separator, 0, strict=False) if any(cells)]
+            widths = Counter(len(cells) for _, cells in _records(head, separator, 0, strict=False) if any(cells))
         except UserError:  # cut this way, a cell is absurdly long
             return 0
-        widths = widths[len(widths) // 3 :]  # less the titles
-        return max((count / len(widths) for width, count in Counter(widths).items() if width > 1), default=0)
+        return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
 
     scores = {separator: regularity(separator) for separator in _SEPARATORS}
-    if max(score for separator, score in scores.items() if separator != " ") >= 0.5:
-        del scores[" "]
-    best = max(scores.values())
-    return next(separator for separator, score in scores.items() if score >= 0.8 * best) if best else ","
+    scores[" "] /= 2  # cells and titles hold spaces too
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else ","

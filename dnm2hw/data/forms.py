@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.delimited import SAMPLE_LINES, Opener, encoding_of, line_counts, lines_of, open_delimited
-from dnm2hw.data.header import LABEL_NAMES, find_start
+from dnm2hw.data.header import find_start
 from dnm2hw.data.options import File, Layout
 from dnm2hw.data.source import BLOCK_CELLS, Block, Columns, Grid, Record, Source
 from dnm2hw.errors import UserError
@@ -99,22 +99,26 @@ def _workbook(path: Path, layout: Layout, expected: Schema | None) -> Grid:
     if len(sheets) > 1:
         log.warning("The workbook has several sheets. Reading the largest, %r; --sheet picks another", sheet.name)
 
-    def records(skipped: int) -> Iterator[Record]:
+    def records(skipped: int, decimal: str | None = None) -> Iterator[Record]:
+        """Numbers are spelled with the mark that the sheet's text uses."""
         for line, cells in islice(enumerate(sheet.iter_rows(), 1), skipped, None):
-            yield line, [*map(tidy, cells)]
+            yield (
+                line,
+                [tidy(cell).replace(".", decimal or ".") if type(cell) is float else tidy(cell) for cell in cells],
+            )
 
     start = find_start(list(islice(records(layout.skip_lines or 0), SAMPLE_LINES)), layout, expected)
     notation = Notation(start.decimal, tuple(layout.missing))
     form = f"sheet {sheet.name!r} of a workbook"
-    return Grid(form, start.header, start.width, lambda: records(start.line), [sheet.height], notation)
+    return Grid(form, start.header, start.width, lambda: records(start.line, start.decimal), [sheet.height], notation)
 
 
 def _arff(opener: Opener, encoding: str, notation: Notation) -> Grid:
     import arff
 
     def decode() -> dict:
-        # Numbers are taken as text, to be read as in any other file. The library knows no dates.
-        retype = re.compile(r"(?i)^(\s*@attribute\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+)date\b.*")
+        # All but categories are declared as text, since the library knows no dates and rounds integers.
+        retype = re.compile(r"(?i)^(\s*@attribute\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+)(date|numeric|real|integer)\b.*")
         return arff.load(
             (retype.sub(r"\1string", line) for line in lines_of(opener, encoding)), return_type=arff.DENSE_GEN
         )
@@ -149,7 +153,7 @@ def _parquet(path: Path, notation: Notation) -> Columns:
 
 
 def _npz(path: Path, notation: Notation) -> Columns:
-    """A vector is a column under its own name. A matrix gives columns by position, and then `y` is the label."""
+    """A vector is a column under its own name. A matrix gives columns by position. They come first, and `y` last."""
     with _damage("npz file"), path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         arrays = dict(archive)
     [given] = [arrays.pop(key) for key in ("feature_names", "columns") if key in arrays][:1] or [None]
@@ -157,8 +161,7 @@ def _npz(path: Path, notation: Notation) -> Columns:
         shapes = listed([f"{key} {array.shape}" for key, array in arrays.items()])
         raise UserError(f"its arrays must have one row for each sample, as X and y do, but they are {shapes}")
     columns: list[tuple[str, np.ndarray]] = []
-    has_label = any(key.casefold() in LABEL_NAMES for key in arrays)
-    for key, array in sorted(arrays.items(), key=lambda each: each[0].casefold() == "y" and not has_label):
+    for key, array in sorted(arrays.items(), key=lambda each: (each[0].casefold() == "y", each[1].ndim == 1)):
         if array.dtype.names:
             columns += [(name, array[name]) for name in array.dtype.names]
         elif array.ndim == 1 or key.casefold() == "y" and array.size == len(array):

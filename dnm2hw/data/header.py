@@ -35,7 +35,12 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     lines, rows = zip(*records, strict=True)
     width = Counter(len(row) for row in reversed(rows[len(rows) // 2 :])).most_common(1)[0][0]
     named_at = [at for at, row in enumerate(rows[:_MAX_PREAMBLE]) if _has_names(row, expected)]
-    top = 0 if layout.skip_lines is not None else named_at[0] if named_at else _below_titles(rows, width)
+    if layout.skip_lines is not None:
+        top = 0
+    elif named_at:
+        top = named_at[0]
+    else:
+        top = _below_wide_titles(lines, rows, _below_titles(rows, width))
     first, body = rows[top], [row for row in rows[top + 1 :] if len(row) == width]
     named = layout.header
     if named is None:
@@ -111,6 +116,23 @@ def _below_titles(rows: Sequence[Row], width: int) -> int:
     return fullest
 
 
+def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> int:
+    """Text above the table can be as wide as it. A row of names further down gives that away."""
+    body = [row for row in rows[top:] if len(row) == len(rows[top])]
+    numeric = _numeric(body)
+    for at, row in enumerate(rows[top + 1 : _MAX_PREAMBLE], top + 1):
+        if len(row) != len(rows[top]) or not all(map(_is_word, row)):
+            continue
+        columns = [Counter(cells) for cells in zip(*body, strict=True)]
+        has_categories = any(_ENOUGH * len(column) <= len(body) for column in columns)
+        if (numeric or has_categories) and all(column[cell] == 1 for cell, column in zip(row, columns, strict=True)):
+            if lines[at] > lines[at - 1] + 1 or any(fold(cell) in LABEL_NAMES for cell in row):
+                return at
+            if at == top + 1 and not numeric:
+                raise UserError(f"either line {lines[top]} or line {lines[at]} is the header; give --skip-lines")
+    return top
+
+
 def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
     if not body:
         return not any(map(_is_number, first))
@@ -122,18 +144,16 @@ def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
     # In a column of few texts, a category comes again and a name does not.
     texts = [(first[place], {row[place] for row in body}) for place in set(range(len(first))) - set(numeric)]
     recurs = [cell in below for cell, below in texts if cell and 2 * len(below) <= len(body) + 1]
-    if not numbers:
-        return has_words or 2 * sum(recurs) <= len(recurs)
-    if any(recurs) and not has_words:
-        return False
-    # What is left is a row of numbers, or a header with numbers for names: positions, years or wavelengths.
-    if any(fold(cell) in LABEL_NAMES for cell in first):
+    if not has_words and (any(recurs) or not numbers):
+        return not numbers and 2 * sum(recurs) <= len(recurs)
+    if any(fold(cell) in LABEL_NAMES for cell in first) or not numbers and not (recurs and all(recurs)):
         return True
+    # What is left is a row, perhaps with a stray word, or a header of positions, years or wavelengths.
     if len(numbers) > 1 and numbers == [*map(str, range(len(numbers)))] and len(body) >= _ENOUGH:
         return len(numbers) > 4 or all(row[-1] != first[-1] for row in body)
     rising = len(numbers) > 1 and all(map(str.isdecimal, numbers)) and numbers == sorted(set(numbers), key=float)
     if has_words or recurs and rising:
-        raise UserError(f"line {line} may be the header or a row, as it holds numbers; give --header or --no-header")
+        raise UserError(f"line {line} may be the header or a row; give --header or --no-header")
     return False
 
 

@@ -99,11 +99,12 @@ def _numbers_reason(words: str, cells: pd.Series) -> str | None:
         return "its name marks it as a date or a timestamp"
     if _TIME.fullmatch(words) and any(5e8 * unit < numbers.min() <= numbers.max() < 5e9 * unit for unit in (1, 1e3)):
         return "it holds Unix timestamps"
-    # A drain current or an inner diameter is called Id too, but is no whole number.
-    if _ID.fullmatch(words) and (numbers == np.floor(numbers)).all():
-        return "its name marks it as an ID"
-    if _INDEX.fullmatch(words) and (numbers == np.floor(numbers)).all() and cells.is_unique:
-        return "it is the index of the rows"
+    # A motor's or a transistor's current is called Id too, but has fractions or a sign.
+    if numbers.min() >= 0 and (numbers == np.floor(numbers)).all():
+        if _ID.fullmatch(words):
+            return "its name marks it as an ID"
+        if _INDEX.fullmatch(words) and cells.is_unique:
+            return "it is the index of the rows"
     return None
 
 
@@ -160,5 +161,5 @@ def _refuse_spoilt_numbers(name: str, cells: pd.Series, source: Source) -> None:
     elif mostly_numbers or len(texts) > _FEW and _are_amounts(texts[:200], source.notation):
         raise UserError(
             f"column {name!r} holds numbers, but {first(words)}; "
-            f"mend the cell, declare it with --missing or --decimal, {remedy}"
+            f"mend the cell, see --missing, --decimal and --skip-lines, {remedy}"
         )

@@ -84,7 +84,7 @@ def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int)
     order = () if source.names == [*columns, roles.label] else tuple(source.names)
     sides = [~held, held] if held.any() else [~held]
     tables: Sequence[Table] = [
-        Table(frame, roles.label, classes, labels[side], None, order, left_out, rows_read)
+        Table(frame, roles.label, classes, labels[side], None, order, left_out, rows_read, source.notation.missing)
         for side, frame in zip(sides, _deal(columns, sides), strict=True)
     ]
     tables = unmix(*tables) if held.any() else tables

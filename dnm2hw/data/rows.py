@@ -1,7 +1,7 @@
 """Reading further rows against the columns and classes of a model or a training table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -76,6 +76,7 @@ def _new_classes(texts: Sequence[str], classes: Sequence[str]) -> list[str]:
 
 
 def _blocks(file: File, schema: Schema, layout: Layout) -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
+    layout = replace(layout, missing=(*schema.missing, *layout.missing))
     with open_source(file, layout, schema) as source:
         places = schema.locate(source.header and source.names, len(source.names))
         # With a label column, a row of empty cells is a blank one. Without, it may be a sample that needs its answer.

@@ -23,6 +23,7 @@ class Table:
     columns: tuple[str, ...] = ()  # all of the file's, in order, unless they are just the features and the label
     left_out: Mapping[str, str] = field(default_factory=dict)  # the reason for each column that is no feature
     rows_read: int = 0  # from the file, with the test rows and those that have no label
+    missing: tuple[str, ...] = ()  # the spellings of a gap that the user declared
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -52,7 +53,7 @@ class Table:
             str(name): tuple(cells.cat.categories) if cells.dtype == "category" else None
             for name, cells in self.features.items()
         }
-        return Schema(self.label, tuple(needed), self.columns, needed)
+        return Schema(self.label, tuple(needed), self.columns, needed, self.missing)
 
 
 def column_among(names: Sequence[str], column: str) -> str:

@@ -89,14 +89,17 @@ class Notation:
     def numbers(self, cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """The cells as float64 with NaN for gaps and words, and the positions of the words."""
         numbers = self._plain_numbers(cells)
-        unusual = np.flatnonzero(~(np.abs(numbers) < EXACT_INTEGERS))
-        if not len(unusual):
-            return numbers, unusual
-        texts = self.texts(cells.take(unusual))
-        read = [*map(self.number, texts.categories), math.nan]
-        numbers = numbers.copy()
-        numbers[unusual] = np.array(read, float)[texts.codes]
-        return numbers, unusual[np.array([number is None for number in read])[texts.codes]]
+        words = unusual = np.flatnonzero(~(np.abs(numbers) < EXACT_INTEGERS))
+        if len(unusual):
+            texts = self.texts(cells.take(unusual))
+            read = [*map(self.number, texts.categories), math.nan]
+            numbers = numbers.copy()
+            numbers[unusual] = np.array(read, float)[texts.codes]
+            words = unusual[np.array([number is None for number in read])[texts.codes]]
+        if self.missing:  # such as -999, which a file may also spell -999.0 or hold as a number
+            codes = np.array([*map(Notation(self.decimal).number, self.missing)], float)
+            numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
+        return numbers, words
 
     def _plain_numbers(self, cells: pa.Array) -> np.ndarray:
         """Arrow reads at speed what is plainly a number, rounding just as Python does. The rest is left as NaN."""
@@ -104,12 +107,11 @@ class Notation:
             return np.asarray(cells.to_numpy(zero_copy_only=False), np.float64)
         if cells.type not in (pa.string(), pa.large_string()):
             return np.full(len(cells), np.nan)
-        if self.decimal != "," and not self.missing:
+        if self.decimal != ",":
             with suppress(pa.ArrowInvalid):
                 return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
         cells = pc.utf8_trim_whitespace(cells)
         plain = pc.match_substring_regex(cells, f"^{self._plain.pattern}$")
-        plain = pc.and_not(plain, pc.is_in(cells, pa.array(self.missing, cells.type)))
         pointed = pc.replace_substring(pc.if_else(plain, cells, None), ",", ".")
         return pointed.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
@@ -133,6 +135,9 @@ def _not_above(integer: int) -> float:
 
 def cells_of(column: pd.Series) -> pa.Array:
     """A column of a data frame, in the form in which files give theirs."""
+    if column.dtype == "category":
+        codes, names = column.cat.codes.to_numpy(), pa.array(map(tidy, column.cat.categories), pa.string())
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)
     try:
         cells = pa.array(column)
     except (pa.ArrowException, OverflowError):  # values of several types

@@ -23,6 +23,7 @@ class Schema:
     features: tuple[str, ...]
     columns: tuple[str, ...]
     needed: Mapping[str, tuple[str, ...] | None]  # the categories of each, or None for numbers
+    missing: tuple[str, ...]  # the spellings of a gap that were declared to training
 
     def locate(self, header: Sequence[str] | None, width: int) -> dict[str, int]:
         """The position of each needed column, and of the label if it is there."""
@@ -62,7 +63,7 @@ class Conformer:
     """Turns cells into a model's values, and counts those for which a stored rule has to stand in."""
 
     schema: Schema
-    notation: Notation = Notation()
+    notation: Notation
     gaps: Counter[str] = field(default_factory=Counter)
     unseen: Counter[str] = field(default_factory=Counter)
 
@@ -95,11 +96,12 @@ def values_in(data: Any, schema: Schema) -> tuple[Values, int]:
     """The needed columns of a data frame or an array, not copied where they are numbers, and the number of rows."""
     frame = as_frame(data)
     places = schema.locate(header_of(frame), frame.shape[1])
-    conformer = Conformer(schema)
+    conformer = Conformer(schema, Notation(missing=schema.missing))
     values = {}
     for name, categories in schema.needed.items():
         column = frame.iloc[:, places[name]]
-        if categories is None and isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf" and not schema.missing
+        if categories is None and plain:
             values[name] = column.to_numpy()
         else:
             values[name] = conformer.values(name, cells_of(column), lambda row: f"row {row + 1}")

@@ -8,13 +8,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from dnm2hw.model.inputs import CategoryInput, Input, Values
 from dnm2hw.model.soma import Priority, Soma, Vote, synapses_of
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
 
 _BLOCK = 1 << 17  # rows evaluated at a time, so that their signals stay in the cache
-_STRIP_BYTES = 1 << 19  # of a row-major array, compared at a time for the same reason
+_STRIP_BYTES = 1 << 21  # of a row-major array, compared at a time for the same reason
+_CACHE_LINE = 64
+_SHORTEST_STRIP = 1 << 12  # rows; below, the calls cost more than the work
 
 
 class Evaluation:
@@ -112,9 +115,10 @@ class Evaluation:
         """Test columns against their thresholds, a strip of rows at a time."""
         bits = {column: np.empty((len(cuts[column]), len(self._never)), np.uint8) for column in cuts}
         bounds = {column: _bounds(cuts[column], self.values[column].dtype) for column in cuts}
-        row_bytes = max(abs(self.values[column].strides[0]) for column in cuts)
-        strip = max(1 << 12, _STRIP_BYTES // max(row_bytes, 8) // 8 * 8)
+        sparsest = max((self.values[column] for column in cuts), key=lambda cells: cells.strides[0])
+        strip = max(_SHORTEST_STRIP, _STRIP_BYTES // max(sparsest.strides[0], 8) // 8 * 8)
         for start in range(0, self.rows, strip):
+            _prefetch(sparsest[start : start + strip])
             for column, (limits, dtype) in bounds.items():
                 cells = np.ascontiguousarray(self.values[column][start : start + strip], dtype)
                 reached = cells >= limits
@@ -126,6 +130,13 @@ class Evaluation:
             for threshold, reached in zip(thresholds, bits[column], strict=True):
                 self._tested[AtLeast(column, threshold)] = reached
                 self._tested[Below(column, threshold)] = ~reached
+
+
+def _prefetch(cells: np.ndarray) -> None:
+    """Read the rows that a column of a row-major array runs through. Memory is far quicker in order than in strides."""
+    if 1 < cells.strides[0] // _CACHE_LINE <= 16:
+        span = (len(cells) - 1) * cells.strides[0] // cells.itemsize
+        as_strided(cells, (span,), (cells.itemsize,), writeable=False).view(np.uint8).max(initial=0)
 
 
 def _bounds(thresholds: list[float], dtype: np.dtype) -> tuple[np.ndarray, np.dtype]:

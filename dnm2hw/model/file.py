@@ -23,12 +23,12 @@ def dumps(model: Model) -> bytes:
 
 
 def _lay_out(value: object, margin: bytes) -> bytes:
-    """Indented JSON in which a synapse, a list of numbers or a point of the curve takes at most one line."""
+    """Indented JSON in which a synapse, a list of short items or a point of the curve takes at most one line."""
     line = msgspec.json.format(msgspec.json.encode(value), indent=0)
     inner = margin + b" "
     if len(line) > _LINE and isinstance(value, dict) and not value.keys() & {"test", "luts"}:
         parts = [inner + msgspec.json.encode(key) + b": " + _lay_out(each, inner) for key, each in value.items()]
-    elif len(line) > _LINE and isinstance(value, list | tuple) and isinstance(value[0], dict | list | tuple):
+    elif isinstance(value, tuple) and len(line) > max(_LINE, 20 * len(value)) and isinstance(value[0], dict | tuple):
         parts = [inner + _lay_out(each, inner) for each in value]
     else:
         return line

@@ -56,6 +56,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     classes: tuple[str, ...]
     features: tuple[str, ...]
     columns: tuple[str, ...] = ()  # all of the table's, in order, unless they are just the features and the label
+    missing: tuple[str, ...] = ()  # further spellings of a gap
     inputs: tuple[Input, ...]
     soma: Soma
     evidence: Evidence | None = None
@@ -87,7 +88,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         from dnm2hw.model.conform import Schema
 
         needed = {each.column: each.categories if isinstance(each, CategoryInput) else None for each in self.inputs}
-        return Schema(self.label, self.features, self.columns, needed)
+        return Schema(self.label, self.features, self.columns, needed, self.missing)
 
     def values(self, frame: pd.DataFrame) -> Values:
         """`frame` holds each input's column, as numbers or with a category dtype."""

@@ -105,6 +105,7 @@ class _Run:
             classes=table.classes,
             features=tuple(table.features.columns),
             columns=table.columns,
+            missing=table.missing,
             inputs=inputs_for(soma, self.sample.columns, keep_unused=self.settings.ports_like is not None),
             soma=soma,
         )

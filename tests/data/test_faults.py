@@ -85,6 +85,12 @@ def test_missing_values_column_order_and_colliding_names():
     assert "1 value(s) of an unseen category" in predict(header[:2], [[3, "new"]])[1]
 
 
+def test_a_declared_spelling_of_a_gap_stays_with_the_model():
+    assert train(["x", "y"], [[1, "a"], [5, "b"], [6, "b"], [-999, "b"]], "--missing", "-999").exit_code == 0
+    assert predict(["x"], [["-999.0"], [-998]])[0] == ["b", "a"]
+    assert load("model.json").predict(np.array([[-999], [-998]])).tolist() == ["b", "a"]
+
+
 def test_test_rows_do_not_reach_the_model_file(folder):
     def model_with(last):
         rows = [["x", "k", "y"], *([x % 7, "pq"[x % 2], "ab"[x % 7 > 2]] for x in range(60)), *[last] * 20]

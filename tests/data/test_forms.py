@@ -118,6 +118,11 @@ def test_a_workbook_with_a_title_and_a_second_sheet(read):
     assert_holds(read(binary(write), layout=Layout(sheet="few")), frame.head(9))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_the_encoding_of_a_file_longer_than_the_sample(read, encoding):
+    assert read(("k,y\n" + "1,éé\n3,€€\n" * 15000).encode(encoding)).classes == ("éé", "€€")
+
+
 def test_a_matrix_and_its_labels_in_npz(read):
     table = read(binary(lambda file: np.savez(file, y=[0, 1, 1], X=[[1.5, 2], [3, 4], [5, 6]])))
     assert_holds(table, pd.DataFrame({"col1": [1.5, 3, 5], "col2": [2, 4, 6], "y": ["0", "1", "1"]}))
@@ -137,6 +142,9 @@ def test_a_matrix_and_its_labels_in_npz(read):
         ("400,410,class\n" + "1.5,7,a\n2.5,3,b\n" * 9, ["400", "410"]),
         ("0,1,0\n" + "1,1,0\n0,0,1\n" * 9, ["col1", "col2"]),
         ("# a b y\n" + "1.5 7 0\n2.5 3 1\n" * 9, ["a", "b"]),
+        ("Device,ABC\nRate,100\n\nk,y\n" + "1,p\n3,q\n" * 9, ["k"]),
+        ("My own data\nk j class\n" + "1 2 p\n3 4 q\n" * 9, ["k", "j"]),
+        ("k,y\n" + "a;b,p\nc;d,q\n" * 9, ["k"]),
         ("x,y\n0,a\n1,b\n", ["x"]),
     ],
 )
@@ -161,6 +169,9 @@ def zipped():
         ('x,y\n"1,234",a\n17,b\n', "--decimal"),
         ("x;y\n1.234;a\n17;b\n", "--decimal"),
         ("age,2019,2020,y\n" + "1,2,3,0\n4,5,6,1\n" * 5, "--header or --no-header"),
+        ("oops,p\n" + "1,p\n3,q\n" * 9, "--header or --no-header"),
+        ("Report,north\nk,y\n" + "a,p\nb,q\n" * 9, "line 1 or line 2 .* --skip-lines"),
+        (CLEAN.encode("utf-16-le"), "--encoding"),
         (CLEAN + "1,2\n", r"line 42 has 2 cell"),
         (CLEAN + "1,2,a,yes,more\n", r"line 42 has 5 cell"),
         ("".join([HEAD, *BODY[:3], '1,2,a,"yes\n', *BODY[3:]]), "line 5 .* stray quote"),
@@ -170,7 +181,7 @@ def zipped():
         (binary(lambda file: np.savez(file, X=np.array([{}], object))), "npz file cannot be read"),
         (bytes(range(256)) * 9, "--encoding"),
     ],
-    ids=range(14),
+    ids=lambda value: str(value)[:12],
 )
 def test_what_is_damaged_or_ambiguous_is_refused_with_its_cause(read, content, complaint):
     with pytest.raises(UserError, match=complaint):

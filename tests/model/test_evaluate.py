@@ -102,6 +102,13 @@ def test_comparisons_are_exact_in_every_type(dtype, threshold):
     assert model.predict(cells[:, None]).tolist() == ["ab"[cell >= threshold] for cell in cells.tolist()]
 
 
+def test_the_order_of_an_array_in_memory_makes_no_difference():
+    model = replace(on_x(Priority((Rule(1, ((AtLeast("x", 0.5),),)),), 0)), features=(*map(str, range(29)), "x"))
+    rows = np.random.default_rng(0).random((10_001, 30))
+    for array in (rows, np.asfortranarray(rows), rows[::-2], rows[:1]):
+        assert np.array_equal(model.predict(array) == "b", array[:, -1] >= 0.5)
+
+
 def test_ties_go_to_the_first_class_and_scores_do_not_overflow():
     always = ((),)
     assert on_x(Vote((Ballot((3, 3, 1), always),), (0, 0, 0)), "abc").predict([[0]]).tolist() == ["a"]
