@@ -27,9 +27,14 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Seque
         return
     if not find_spec("distributed"):
         raise UserError("a scheduler needs Dask: pip install distributed")
-    from distributed import Client
+    from distributed import Client, Security
+    from distributed.comm import get_address_host_port
 
     try:
+        # A client that fails on its own address hangs when it is closed, so look at that first.
+        get_address_host_port(scheduler)
+        if scheduler.startswith(("tls:", "wss:")) and not Security().get_connection_args("client")["ssl_context"]:
+            raise ValueError("Dask's configuration names no TLS certificate")
         client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
     except (OSError, RuntimeError, ValueError) as error:
         raise UserError(f"no Dask scheduler answers at {scheduler}: {error}") from error

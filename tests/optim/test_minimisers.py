@@ -152,7 +152,9 @@ def test_fg_ade_adapts_to_time_and_variance():
 def test_fg_ade_turns_from_rand_to_best_unless_rand_wins():
     early, late = on_axes(FGADE), on_axes(FGADE, 0.99)
     late.x *= 0.01
-    early.mutate(), late.mutate()
+    early.mutate()
+    mutants = late.mutate().mutants
+    assert np.median(mutants[late.kinds == BEST, 0]) == 0.01  # they start from the best
     assert (early.kinds == RAND).sum() > 3 * (early.kinds == BEST).sum()
     assert (late.kinds == BEST).sum() > 3 * (late.kinds == RAND).sum()
 
@@ -235,6 +237,16 @@ def test_cjade_prefers_the_map_that_wins_often_and_scjade_the_one_that_gains_mos
         assert evolution.chances() == pytest.approx(1 / len(MAPS))
         evolution.recent.extend(history)
         assert evolution.chances()[favourite] > 0.8
+
+
+def test_the_probe_follows_the_orbit_of_the_chosen_map():
+    evolution = on_axes(CJADE)
+    evolution.chances = lambda: np.eye(len(MAPS))[0]
+    z = evolution.orbits[0]
+    for _ in range(5):
+        evolution.generation()
+        z = MAPS["logistic"](z)
+    assert evolution.orbits[0] == z
 
 
 def test_sede_mixes_three_strategies_and_grows_greedy():

@@ -142,6 +142,7 @@ def test_the_default_an_ablation_and_luts_are_rows_and_columns(moons, tmp_path):
         (["--seed", "-1"], "cannot be negative"),
         (["--optimizer", "de", "--without", "guidance"], "not among the optimizers"),
         (["--test", "a.csv", "--test", "b.csv"], "belongs to one DATA"),
+        (["--scheduler", "127.0.0.1:port"], "no Dask scheduler answers at 127.0.0.1:port"),
         (["missing.csv"], "missing.csv"),
     ],
 )
