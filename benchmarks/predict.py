@@ -44,7 +44,7 @@ def milliseconds(predict: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["pendigits", "satimage", "magic", "phoneme", "spambase"])
+    parser.add_argument("tables", nargs="*", default=["pendigits", "magic", "phoneme", "spambase"])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--effort", type=float, default=1.0)
     options = parser.parse_args()

@@ -152,7 +152,8 @@ def _refuse_spoilt_numbers(name: str, cells: pd.Series, source: Source) -> None:
     if not words.any():
         culprit = first(np.array([*map(_inexact, texts)]))
         raise UserError(
-            f"in column {name!r}, {culprit}, an integer beyond 2^53 that would lose digits; subtract an offset, {remedy}"
+            f"in column {name!r}, {culprit}, an integer beyond 2^53 that would lose digits; "
+            f"subtract an offset, {remedy}"
         )
     counts = np.bincount(codes[codes >= 0])
     mostly_numbers = counts[~np.isnan(np.array(read, float))].sum() >= counts[words].sum()

@@ -83,10 +83,14 @@ def _blocks(file: File, schema: Schema, layout: Layout) -> Iterator[tuple[pd.Dat
         source.keeps_empty_rows = schema.label not in places
         conformer = Conformer(schema, source.notation)
         done = 0
+
+        def place(row: int) -> str:
+            return source.place(done + row)
+
         for block in source.blocks():
             columns: dict[str, np.ndarray | pd.Categorical] = {}
             for name, categories in schema.needed.items():
-                values = conformer.values(name, block[places[name]], lambda row, done=done: source.place(done + row))
+                values = conformer.values(name, block[places[name]], place)
                 if categories is not None:
                     values = pd.Categorical.from_codes(np.where(values < len(categories), values, -1), categories)
                 columns[name] = values

@@ -127,9 +127,9 @@ class Evaluation:
                     reached |= np.isnan(cells) & (fill >= np.array(cuts[column]))[:, None]
                 bits[column][:, start // 8 : (start + strip) // 8] = np.packbits(reached, axis=1, bitorder="little")
         for column, thresholds in cuts.items():
-            for threshold, reached in zip(thresholds, bits[column], strict=True):
-                self._tested[AtLeast(column, threshold)] = reached
-                self._tested[Below(column, threshold)] = ~reached
+            for threshold, packed in zip(thresholds, bits[column], strict=True):
+                self._tested[AtLeast(column, threshold)] = packed
+                self._tested[Below(column, threshold)] = ~packed
 
 
 def _prefetch(cells: np.ndarray) -> None:

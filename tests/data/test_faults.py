@@ -56,7 +56,7 @@ def predict(header, rows):
         ({0: "NA", 1: "EU"}, {}),
         ({0: "*/ endmodule", 1: "[red]", 2: "two\nlines", 3: "$\\x$"}, {}),
     ],
-    ids="strict negatives float32 small signed beyond numbers zeros region code".split(),
+    ids=["strict", "negatives", "float32", "small", "signed", "beyond", "numbers", "zeros", "region", "code"],
 )
 def test_a_separable_column_is_learned_perfectly(trained, probed):
     assert train(["x", "y"], list(trained.items())).exit_code == 0

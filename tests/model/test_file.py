@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,16 @@ def test_saving_and_loading_keeps_the_model(path, seed, soma, dendrites, label):
     model = replace(random_model(seed, soma, dendrites=dendrites), label=label)
     save(model, path)
     assert load(path) == model
+
+
+@pytest.mark.parametrize("soma", [Priority, Vote])
+def test_models_of_the_first_release_predict_as_they_did(soma):
+    """These files are never to be written again: they stand for the models that users have saved."""
+    folder, name = Path(__file__).with_name("format1"), soma.__name__.lower()
+    model, rows = load(folder / f"{name}.json"), pd.read_csv(folder / "rows.csv")
+    assert isinstance(model.soma, soma)
+    assert model.predict(rows).tolist() == rows[name].tolist()
+    np.testing.assert_allclose(model.predict_proba(rows).max(axis=1), rows[f"{name} confidence"], atol=1e-6)
 
 
 def test_evidence_and_the_curve_are_kept_and_a_synapse_takes_one_line(path):
