@@ -1,6 +1,6 @@
 """An and-inverter graph. Checks build on this and not on `netlist`, so they share no code with the lowering."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -61,8 +61,10 @@ class Aig:
                 stack += [] if node in leaves else [(operand >> 1, False) for operand in self.operands[node]]
         return order
 
-    def evaluate(self, roots: Sequence[Literal], leaves: Mapping[int, Any], false: Any) -> list[Any]:
-        """In any algebra that has & and ~, such as arrays of bits or decision diagrams."""
+    def evaluate(
+        self, roots: Sequence[Literal], leaves: Mapping[int, Any], false: Any, pulse: Callable[[], None] = lambda: None
+    ) -> list[Any]:
+        """In any algebra that has & and ~, such as arrays of bits or decision diagrams. `pulse` may break it off."""
         values = {0: false, **leaves}
 
         def value(literal: Literal) -> Any:
@@ -70,6 +72,7 @@ class Aig:
 
         for node in self.walk(roots, leaves):
             if node not in values:
+                pulse()
                 a, b = self.operands[node]
                 values[node] = value(a) & value(b)
         return list(map(value, roots))

@@ -1,6 +1,5 @@
 """Loading a bitstream onto a board, and holding the board's answers to the model's."""
 
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +14,6 @@ from dnm2hw.flow.results import Mismatch
 from dnm2hw.flow.serial_link import Link
 from dnm2hw.flow.vectors import to_beats
 from dnm2hw.progress import log
-
-_HEARTBEAT = 4  # seconds
 
 
 class BoardRun(NamedTuple):
@@ -51,17 +48,15 @@ def flash(path: Path, *, persistent: bool = False) -> Path:
 
 
 def run_on_board(build: Build, port: str, vectors: Vectors, timeout: float) -> BoardRun:
-    manifest, beats = build.manifest, []
+    manifest = build.manifest
     try:
         with serial.Serial(port, board_of(build).baud, exclusive=True) as opened:
             link = Link(opened, manifest, timeout)
             link.greet()
-            last_word = time.monotonic()
-            for row in to_beats(vectors.codes, manifest.inputs, manifest.input_bytes):
-                beats.append(link.classify(row.tobytes()))
-                if time.monotonic() - last_word > _HEARTBEAT:
-                    log.info("  %d of %d rows", len(beats), len(vectors))
-                    last_word = time.monotonic()
+            log.info("Sending %s rows", f"{len(vectors):,}")
+            beats = [
+                link.classify(row.tobytes()) for row in to_beats(vectors.codes, manifest.inputs, manifest.input_bytes)
+            ]
     except serial.SerialException as error:
         raise UserError(f"cannot use the serial port {port}: {error.strerror or error}") from error
     return BoardRun(*compare(build, vectors, beats), link.repeats)

@@ -41,6 +41,7 @@ def synth(path: Path, *, place_and_route: bool = True) -> Synthesis:
         placing = place_and_route and _can_place(build.manifest)
         folder.discard([SYNTHESIS, build.bitstream.name])
         try:
+            log.info("Synthesising for %s%s", build.manifest.target, ", placing and routing" * placing)
             cells = map_design(build.manifest, build.verilog, work)
             result = _placed(_counts(build, cells), build.manifest, cells, work) if placing else _counts(build, cells)
             if placing and build.manifest.board:

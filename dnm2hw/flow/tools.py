@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
@@ -16,8 +15,6 @@ from platformdirs import user_cache_dir
 
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
-
-_HEARTBEAT = 4  # seconds between two signs of life
 
 
 class ToolFailed(UserError):
@@ -42,20 +39,11 @@ def find(program: str) -> str | None:
 
 def run(command: Sequence[str], folder: Path, doing: str, *, env: Mapping[str, str] | None = None) -> str:
     """Everything that the command printed."""
-    started = time.monotonic()
-    with subprocess.Popen(
+    done = subprocess.run(
         command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as process:
-        try:
-            while True:
-                try:
-                    output = process.communicate(timeout=_HEARTBEAT)[0].decode(errors="replace")
-                    break
-                except subprocess.TimeoutExpired:
-                    log.info("  %s, %d s so far", doing, time.monotonic() - started)
-        finally:
-            process.kill()
-    if process.returncode:
+    )
+    output = done.stdout.decode(errors="replace")
+    if done.returncode:
         raise ToolFailed(doing, output)
     return output
 

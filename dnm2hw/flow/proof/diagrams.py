@@ -9,23 +9,23 @@ from oxidd.util import DDMemoryError
 from dnm2hw.flow.aig import Aig, Literal
 from dnm2hw.flow.proof.solver import Solver
 
-_MOST_NODES = 1 << 24
-_CACHE_ENTRIES = 1 << 18
-_MOST_REFINEMENTS = 2000
+_MOST_NODES = 1 << 21
+_CACHE_ENTRIES = 1 << 20
+_MOST_REFINEMENTS = 500
 
 
-def never(aig: Aig, literal: Literal, order: list[int], cut: Set[int], solver: Solver) -> bool:
-    """True only if `literal` holds for no input. The diagram's variables are the nodes of `cut`, `order` first.
+def never(aig: Aig, literal: Literal, order: list[int], cut: Set[int], solver: Solver) -> bool | None:
+    """Whether `literal` holds for no input, or None if the diagram grows too large to say.
 
-    Those nodes are not independent: two branches may never fire together, say. So each case that the diagram finds
-    is put to the solver, and whatever makes it impossible is taken out of the diagram.
+    Its variables are the nodes of `cut`, `order` first. They are not independent: two branches may never fire
+    together, say. So each case that it finds is put to the solver, and whatever rules that out is taken out of it.
     """
     reached = (node for node in aig.walk([literal], cut) if node in cut or not aig.operands[node])
     nodes = list(dict.fromkeys([*order, *reached]))
     manager = BDDManager(_MOST_NODES, _CACHE_ENTRIES, 1)
     variables = dict(zip(nodes, map(manager.var, manager.add_vars(len(nodes))), strict=True))
     try:
-        (cases,) = aig.evaluate([literal], variables, manager.false())
+        (cases,) = aig.evaluate([literal], variables, manager.false(), solver.deadline.check)
         for _ in range(_MOST_REFINEMENTS):
             if (cube := cases.pick_cube()) is None:
                 return True
@@ -35,4 +35,4 @@ def never(aig: Aig, literal: Literal, order: list[int], cut: Set[int], solver: S
             cases &= ~reduce(lambda a, b: a & b, aig.evaluate(conflict, variables, manager.false()), manager.true())
     except DDMemoryError:
         pass
-    return False
+    return None

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 from pysat.solvers import Cadical195
 
 from dnm2hw.flow.aig import Aig, Literal, Number
-from dnm2hw.progress import log
 
 _CONFLICTS = 3000  # between two looks at the clock
-_HEARTBEAT = 4  # seconds
 
 
 class OutOfTime(Exception):
@@ -18,23 +16,18 @@ class OutOfTime(Exception):
 
 class Deadline:
     def __init__(self, seconds: float) -> None:
-        self._started = self._last_word = time.monotonic()
-        self._seconds = seconds
+        self._end = time.monotonic() + seconds
 
     def check(self) -> None:
-        now = time.monotonic()
-        if now - self._started > self._seconds:
+        if time.monotonic() >= self._end:
             raise OutOfTime
-        if now - self._last_word > _HEARTBEAT:
-            log.info("  proving, %d s so far", now - self._started)
-            self._last_word = now
 
 
 class Solver:
     """Gates become clauses when a question first reaches them. The nodes of `free` are taken for inputs."""
 
     def __init__(self, aig: Aig, deadline: Deadline, free: Iterable[Literal] = ()) -> None:
-        self._aig, self._deadline = aig, deadline
+        self._aig, self.deadline = aig, deadline
         self._solver = Cadical195(bootstrap_with=[[-1]])
         self._variables = {0: 1}
         for literal in free:
@@ -48,7 +41,7 @@ class Solver:
         """Whether all of `literals` can hold at once."""
         assumptions = self._encode(literals)
         while True:
-            self._deadline.check()
+            self.deadline.check()
             self._solver.conf_budget(_CONFLICTS)
             if (answer := self._solver.solve_limited(assumptions)) is not None:
                 return answer

@@ -5,11 +5,13 @@ specification, it takes that part's place, so that the next question spans only 
 missing or wrong is passed over: names can make the proof quick, and can never make it succeed.
 """
 
+import math
 from collections.abc import Sequence
 
 from dnm2hw.flow.aig import Literal, Number
 from dnm2hw.flow.circuit import Circuit
 from dnm2hw.flow.proof import specification as spec
+from dnm2hw.flow.proof.adders import shorten
 from dnm2hw.flow.proof.diagrams import never
 from dnm2hw.flow.proof.solver import Deadline, OutOfTime, Solver
 from dnm2hw.flow.results import Proof
@@ -54,8 +56,9 @@ class _Sweep:
         label = self.outputs[0]
         if len(soma.biases) == 2 and "tally_0" not in self.wires:
             (first, first_bias), (second, second_bias) = _column(soma, 0), _column(soma, 1)
-            lead = [a - b for a, b in zip(first, second, strict=True)], first_bias - second_bias
-            return self._sum(label, *lead, width=_width(*lead))
+            # The second class wins unless its lead, less one, is negative.
+            lead = [b - a for a, b in zip(first, second, strict=True)], second_bias - first_bias - 1
+            return [self._sum([label[0] ^ 1], *lead, width=_width(*lead))[0] ^ 1]
 
         counted = tallied if tallied and _same_winners(soma, tallied) else soma
         columns = [_column(counted, index) for index in range(len(counted.biases))]
@@ -69,12 +72,19 @@ class _Sweep:
 
     def _sum(self, word: Number, weights: Sequence[int], bias: int, width: int | None = None) -> Number:
         """The top bits of a sum of `width` bits: `word` if it is proved to hold them, else the specification's."""
-        self.deadline.check()
-        order = [node for node in self.aig.walk(word, self.cut) if node in self.cut]
-        places = {node: place for place, node in enumerate(order)}
-        terms = sorted(zip(weights, self.fired, strict=True), key=lambda term: places.get(term[1] >> 1, len(order)))
-        expected = spec.weighted_sum(self.aig, terms, bias, width or len(word))[-len(word) :]
-        return word if never(self.aig, self.aig.unequal(word, expected), order, self.cut, self.solver) else expected
+        terms = [term for term in zip(weights, self.fired, strict=True) if term[0]]
+        equal, expected = self._compare(word, *shorten(self.aig, word, self.cut, terms, bias), width or len(word))
+        if equal is None:
+            equal = self._compare(word, terms, bias, width or len(word))[0]
+        return word if equal else expected
+
+    def _compare(self, word: Number, terms: Sequence[spec.Term], start: int, width: int) -> tuple[bool | None, Number]:
+        """The terms are added in the order in which the circuit meets them, so that one order suits both diagrams."""
+        cut = self.cut | {literal >> 1 for _, literal in terms}
+        places = {node: place for place, node in enumerate(self.aig.walk(word, cut)) if node in cut}
+        ordered = sorted(terms, key=lambda term: places.get(term[1] >> 1, math.inf))
+        expected = spec.weighted_sum(self.aig, ordered, start, width)[-len(word) :]
+        return never(self.aig, self.aig.unequal(word, expected), list(places), cut, self.solver), expected
 
     def _elects(self, wrong: Literal, tallies: Sequence[Number], columns: Sequence[tuple[list[int], int]]) -> bool:
         """Whether the label is right for all tallies within their ranges, whatever adders lie before them."""
