@@ -43,8 +43,10 @@ class NumberColumn:
 
     def values(self, cells: pd.Series) -> np.ndarray:
         """As `distinct` has them."""
-        numbers = np.nan_to_num(cells.to_numpy(np.float64), nan=self.fill)
-        return np.clip(numbers, self.distinct[0], self.distinct[-1])
+        numbers, (least, most) = cells.to_numpy(np.float64), self.distinct[[0, -1]]
+        if ((numbers >= least) & (numbers <= most)).all():
+            return numbers  # no copy of a large table
+        return np.clip(np.nan_to_num(numbers, nan=self.fill), least, most)
 
     def roundest(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """The threshold in each (low, high] that takes the fewest comparator bits, or NaN where there is none."""

@@ -1,6 +1,7 @@
 """What training has found so far. It is usable at any moment, so that an interruption loses little."""
 
 from dataclasses import dataclass, field
+from math import ceil
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Outcome:
         """By size: `best`, and each other point that validates better than all smaller ones."""
         best, curve = self.best, []
         reached = -1.0
-        for point in sorted([best, *self.others], key=lambda point: (round(point.luts), -(point.validation or 0))):
+        for point in sorted([best, *self.others], key=lambda point: (ceil(point.luts), -(point.validation or 0))):
             if point is best or (point.validation or 0) > reached:
                 curve.append(point)
                 reached = max(reached, point.validation or 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from math import ceil
 
 import numpy as np
 from msgspec.structs import replace
@@ -91,7 +92,7 @@ class _Run:
 
         model = finished(outcome.best)
         curve = [
-            CurvePoint(round(point.luts), point.counted, round(point.validation, 6), own)
+            CurvePoint(ceil(point.luts), point.counted, round(point.validation, 6), own)
             for point in outcome.curve()
             if point.validation is not None
             for own in [model if point is outcome.best else finished(point)]

@@ -15,27 +15,28 @@ from dnm2hw.train.columns import Column, inputs_for, name_of
 
 @dataclass(frozen=True)
 class Sample:
-    """Some of a table's rows. Their values are gathered only when asked for, since a table can be large."""
+    """Some of a table's rows. They share the table's cells, which can be many."""
 
     columns: list[Column]
     classes: int
     labels: np.ndarray
     weights: np.ndarray
     rows: np.ndarray  # in the table
+    cells: list[np.ndarray]  # of the whole table, by column
     table: Table
 
     @classmethod
     def of(cls, table: Table, columns: list[Column]) -> Sample:
         weights = np.ones(len(table)) if table.weights is None else table.weights
-        return cls(columns, len(table.classes), table.labels, weights, np.arange(len(table)), table)
+        cells = [column.values(table.features[name_of(column)]) for column in columns]
+        return cls(columns, len(table.classes), table.labels, weights, np.arange(len(table)), cells, table)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def values(self, source: int) -> np.ndarray:
         """A column's numbers without gaps, or its category codes."""
-        column = self.columns[source]
-        return column.values(self.table.features[name_of(column)].take(self.rows))
+        return self.cells[source][self.rows]
 
     def answers(self, soma: Soma) -> np.ndarray:
         return Evaluation(inputs_for(soma, self.columns, keep_unused=False), self._values, len(self)).labels(soma)

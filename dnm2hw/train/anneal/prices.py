@@ -22,7 +22,9 @@ def category_luts(column: CategoryInput, members: np.ndarray) -> np.ndarray:
     """Beyond four bits, a set costs a comparator for each member, or a look-up table if that is less."""
     width = column.format.width
     listed = (members != members[:, -1:]).sum(axis=1)
-    return np.minimum(listed * _tree_luts(np.array(width)), np.maximum(_tree_luts(np.array(width)), 2.0 ** (width - 3) - 1))
+    return np.minimum(
+        listed * _tree_luts(np.array(width)), np.maximum(_tree_luts(np.array(width)), 2.0 ** (width - 3) - 1)
+    )
 
 
 def _tree_luts(bits: np.ndarray) -> np.ndarray:

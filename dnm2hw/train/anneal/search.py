@@ -29,6 +29,9 @@ class Schedule(NamedTuple):
     cold: float  # and the last
     least_price: float  # no LUT is worth buying for less
 
+    def energy(self, found: "Found") -> float:
+        return found.loss + self.least_price * found.luts
+
 
 @dataclass(frozen=True)
 class Found:

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dnm2hw.model import Priority
+from dnm2hw.train.anneal.circuit import from_soma
 from dnm2hw.train.anneal.problem import Problem, pose
+from dnm2hw.train.anneal.search import Found
 from dnm2hw.train.anneal.views import Views
 from dnm2hw.train.sample import Sample
 from dnm2hw.train.teach.invent import invent, neighbours
@@ -25,6 +28,11 @@ class Course:
     def plain(self, class_weights: np.ndarray) -> Problem:
         sample = self.sample.weighted(class_weights)
         return pose(self.views, self._bins, sample.labels, sample.weights, sample.classes)
+
+    def blanks(self, *, vote: bool) -> list[Found]:
+        """Empty circuits. A search seldom changes the default class, so each gets its turn, the commonest first."""
+        order = np.argsort(-np.bincount(self.sample.labels, self.sample.weights), kind="stable")[:4].tolist()
+        return [Found(from_soma(Priority((), label), self.views, self.sample.classes, vote=vote)) for label in order]
 
     def member(self, kind: str, seed: int) -> Member:
         rows = self._studied

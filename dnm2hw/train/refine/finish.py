@@ -38,7 +38,7 @@ class Finish:
         temperatures = np.linspace(schedule.hot, schedule.cold, _STAGES + 1).tolist()
         for hot, cold in zip(temperatures, temperatures[1:], strict=False):
             stage = schedule._replace(steps=1 + 2 * schedule.steps // (count * _STAGES), hot=hot, cold=cold)
-            field = sorted(self._anneal(field, [stage] * count), key=self._energy)[: count // 2] * 2
+            field = sorted(self._anneal(field, [stage] * count), key=schedule.energy)[: count // 2] * 2
             yield field[0]
 
     def land(self, found: Found, budget: int, count: Callable[[Soma], int]) -> tuple[Soma, int] | None:
@@ -67,6 +67,3 @@ class Finish:
     def _anneal(self, starts: Sequence[Found], schedules: Sequence[Schedule]) -> list[Found]:
         search = partial(anneal, self.problem, stop=self.crew.stop)
         return self.crew.each(search, starts, schedules, self.crew.rngs(len(starts)))
-
-    def _energy(self, found: Found) -> float:
-        return found.loss + self.schedule.least_price * found.luts

@@ -30,7 +30,7 @@ class Plan:
         sizes = [self.ceiling]
         while sizes[0] >= 1.5:
             sizes.insert(0, sizes[0] / 2)
-        useful = [size for size in sizes if size <= max(32, self.rows / self._rows_per_lut)]
+        useful = [size for size in sizes if size <= max(64, self.rows / self._rows_per_lut)]
         beyond = self.settings.max_luts is not None and useful == sizes
         return [*useful, self.ceiling + max(100, self.ceiling / 5)] if beyond else useful
 
@@ -45,11 +45,15 @@ class Plan:
         return (5, 1) if self.rows >= _CROSS_VALIDATED else (4, 2) if self.rows >= _CROSS_VALIDATED / 3 else (4, 4)
 
     def invented(self, *, final: bool) -> int:
-        rows = min(self._generosity * 10 * self.rows, 24_000 + 50 * self.ceiling) * np.sqrt(self.settings.effort)
-        return int(np.clip(rows if final else rows / 2, 256, 400_000))
+        rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + 50 * self.ceiling) / (1 if final else 2)
+        return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
 
     def trial(self, luts: float) -> Schedule:
-        return self._schedule(luts, (200 + 5 * luts) * max(0.5, self._scale))
+        return self._schedule(luts, (250 + 5 * luts) * max(0.5, self._scale))
+
+    def restarts(self, luts: float, rows: int) -> int:
+        """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
+        return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
 
     def final(self, luts: float) -> Schedule:
         """The steps are for each of two searches, side by side. All rows may need more LUTs than a fold's did."""

@@ -41,7 +41,7 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
             point = Point(trial.soma, trial.luts, validation=validation)
             if trial is chosen:
                 outcome.best = point
-            else:
+            elif trial.luts or not trial.size:  # else only the first fold's circuit is constant
                 outcome.others.append(point)
         if not chosen.size:
             return
@@ -52,7 +52,7 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
         finish = Finish(problem, views, schedule, crew)
         somas = [chosen.soma] if vote else [chosen.soma, pruned]
         starts = [Found(from_soma(soma, views, sample.classes, vote=vote), price=chosen.price) for soma in somas]
-        for found in finish.race(starts):
+        for found in finish.race([*starts, *folds.whole.blanks(vote=vote)] if schedule.luts <= 64 else starts):
             outcome.improve(finish.soma(found), found.luts)
         if settings.max_luts is not None and (landed := finish.land(found, settings.max_luts, count)):
             outcome.improve(*landed, counted=True)

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from dnm2hw.model import Soma
 from dnm2hw.progress import log
-from dnm2hw.train.anneal.circuit import from_soma, to_soma
+from dnm2hw.train.anneal.circuit import to_soma
 from dnm2hw.train.anneal.problem import Problem
-from dnm2hw.train.anneal.search import Found, anneal
+from dnm2hw.train.anneal.search import anneal
 from dnm2hw.train.refine.course import Course
 from dnm2hw.train.refine.crew import Crew
 from dnm2hw.train.refine.folds import Folds
@@ -99,14 +100,17 @@ def _climb(
 ) -> list[Trial]:
     """One fold's trials of a route. Each size starts from the circuit of the last, unless that had LUTs to spare."""
     rows = problem()
-    found = Found(from_soma(course.sample.constant, course.views, held.classes, vote=route.vote))
+    blanks = course.blanks(vote=route.vote)
+    found = blanks[0]
     least = _VOTE_LUTS_PER_CLASS * held.classes if route.vote and plan.settings.soma == "auto" else 0
     trials: list[Trial] = []
     for size in (size for size in plan.sizes if size >= least):
         if trials and trials[-1].size > 16 * (1 + route.vote * held.classes) and found.luts < 0.6 * trials[-1].size:
             trials.append(replace(trials[-1], size=size))
             continue
-        found = anneal(rows, found, plan.trial(size), rng, stop)
+        schedule = plan.trial(size)
+        starts = [found, *islice(cycle(blanks), plan.restarts(size, len(rows.labels)))]
+        found = min((anneal(rows, start, schedule, rng, stop) for start in starts), key=schedule.energy)
         soma = to_soma(found.circuit, course.views)
         trials.append(Trial(route, size, soma, found.luts, found.price, held.answers(soma)))
     return trials

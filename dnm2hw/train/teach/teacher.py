@@ -10,7 +10,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-_FEW_ROWS = 1500  # below this, models with a closed form are quicker and no worse
+_FEW_ROWS = 2500  # below this, models with a closed form are quicker and no worse
 _LEAST_SHARE = 0.12  # a member with less is not worth its time
 
 
@@ -58,7 +58,7 @@ def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> Any:
         case "forest":
             tried = max(1, round(min(0.3 * columns, 2 * np.sqrt(columns))))
             leaf = 1 + rows // 12_000 + rows * classes // 2_000_000
-            return ExtraTreesClassifier(40, max_features=tried, min_samples_leaf=leaf, random_state=seed)
+            return ExtraTreesClassifier(32, max_features=tried, min_samples_leaf=leaf, random_state=seed)
         case "boosted":
             return HistGradientBoostingClassifier(
                 max_iter=min(70, 240 // classes),

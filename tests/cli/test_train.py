@@ -1,0 +1,116 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from dnm2hw import load
+from dnm2hw.cli import main
+from dnm2hw.model import Format
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"adc": rng.integers(0, 900, 300), "volts": rng.normal(size=300), "site": rng.choice([*"abc"], 300)}
+    )
+    frame["class"] = np.where((frame.adc > 400) & (frame.volts > -0.5) | (frame.site == "c"), "on", "off")
+    frame.to_csv("t.csv", index=False)
+    return frame
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == code, result.stderr
+    return result
+
+
+def train(*arguments, **expected):
+    return run("train", "--effort", "0.1", *arguments, **expected)
+
+
+def test_json_is_one_object_with_the_contract_s_keys():
+    facts = json.loads(train("t.csv", "--json", "--fitness", "neuron", "--evaluations", "500").stdout)
+    assert (facts["rows"], facts["features"], facts["classes"]) == (300, ["adc", "volts", "site"], ["off", "on"])
+    assert facts["test_accuracy"] > 0.9 > facts["baseline_accuracy"]
+    assert 0 < facts["neuron_test_accuracy"] <= 1
+    assert json.loads(train("t.csv", "--json", "--test-size", "0").stdout)["test_accuracy"] is None
+
+
+def test_the_accuracy_printed_is_that_of_predict(table):
+    table[:200].to_csv("a.csv", index=False)
+    table[200:].to_csv("b.csv", index=False)
+    printed = train("a.csv", "--test", "b.csv").stdout
+    answers = run("predict", "model.json", "b.csv").stdout.split()[1:]
+    assert f"{np.mean(answers == table['class'][200:]):.2%}" in printed.split("circuit")[1].splitlines()[0]
+
+
+def test_test_rows_leave_no_trace(table):
+    table.assign(adc=table.adc * 50, site="z").to_csv("other.csv", index=False)
+    train("t.csv", "--test", "other.csv", "-o", "a.json")
+    train("t.csv", "--test-size", "0", "-o", "b.json")
+    assert Path("a.json").read_bytes() == Path("b.json").read_bytes()
+
+
+def test_formats_and_ports_like_fix_the_ports(table):
+    train("t.csv", "--format", "adc=u12", "--format", "volts=s8.4", "--classes", "on,off", "-o", "old.json")
+    table.assign(**{"class": np.where(table.volts > 1, "on", "off")}).to_csv("new.csv", index=False)
+    train("new.csv", "--ports-like", "old.json")
+    old, new = load("old.json"), load("model.json")
+    assert [each.format for each in old.inputs[:2]] == [Format(12, False, 1), Format(8, True, 1 / 16)]
+    assert [(each.column, each.format) for each in new.inputs] == [(each.column, each.format) for each in old.inputs]
+    assert new.classes == ("on", "off")
+    assert new.soma != old.soma
+
+
+def test_another_point_of_the_curve_can_be_taken_and_given_back():
+    train("t.csv")
+    first = load("model.json")
+    own = [point.model.soma for point in first.curve].index(first.soma) + 1
+    assert "this model" in run("curve", "--take", "1").stdout.splitlines()[2]
+    assert not load("model.json").inputs
+    run("curve", "--take", str(own))
+    assert load("model.json") == first
+    assert "no point 99" in run("curve", "--take", "99", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["none.csv"], "none.csv"),
+        (["t.csv", "--label", "nope"], "nope"),
+        (["t.csv", "--max-luts", "-1"], "negative"),
+        (["t.csv", "--format", "adc=12"], "u12"),
+        (["t.csv", "--format", "site=u4"], "no numeric"),
+        (["t.csv", "-o", "t.csv"], "overwrite"),
+        (["t.csv", "-o", "t.csv/model.json"], "t.csv/model.json"),
+    ],
+)
+def test_a_failure_names_its_cause_and_damages_nothing(arguments, cause):
+    Path("model.json").write_text("mine")
+    before = Path("t.csv").read_bytes()
+    assert cause in train(*arguments, code=1).stderr.splitlines()[-1]
+    assert (Path("model.json").read_text(), Path("t.csv").read_bytes()) == ("mine", before)
+
+
+def test_ctrl_c_keeps_the_best_model_under_a_new_name(table):
+    for name in ("model.json", "model.interrupted-1.json"):
+        Path(name).write_text("mine")
+    command = [sys.executable, "-m", "dnm2hw", "train", "t.csv", "--effort", "1000"]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        next(line for line in process.stderr if line.startswith("Trying"))
+        process.send_signal(signal.SIGINT)
+        rest = process.stderr.read()
+    assert process.returncode == 130
+    assert "Traceback" not in rest
+    assert Path("model.json").read_text() == Path("model.interrupted-1.json").read_text() == "mine"
+    assert np.mean(load("model.interrupted-2.json").predict(table) == table["class"]) > 0.8

@@ -1,0 +1,82 @@
+"""The kernels keep their own books on loss and size. These tests hold them to the model's evaluation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dnm2hw.data import table_from
+from dnm2hw.model import Priority
+from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.model.soma import dendrites_of
+from dnm2hw.train.anneal.circuit import from_soma, to_soma
+from dnm2hw.train.anneal.search import Schedule, anneal, sharpness
+from dnm2hw.train.columns import describe, inputs_for, name_of
+from dnm2hw.train.refine.course import Course
+from dnm2hw.train.sample import Sample
+from dnm2hw.train.settings import Settings
+from dnm2hw.train.teach.space import Space
+
+GO = np.zeros(1, np.uint8)
+
+
+def course_of(seed, classes, rows=300):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "real": np.where(rng.random(rows) < 0.05, np.nan, rng.normal(size=rows)),
+            "whole": rng.integers(-20, 200, rows),
+            "kind": rng.choice([*"abcdef", None], rows),
+        }
+    )
+    labels = ((frame.real > 0.3) + frame.whole // 70 + frame.kind.isin(["a", "d"]) + (rng.random(rows) < 0.1)) % classes
+    table = table_from(frame, labels, rng.uniform(0.5, 2, rows))
+    sample = Sample.of(table, describe(table.features, Settings()))
+    return Course(sample, Space(sample), thrifty=seed % 2 == 0)
+
+
+def search(course, vote, luts, seed=0, steps=300, stop=GO):
+    problem = course.plain(np.ones(course.sample.classes))
+    schedule = Schedule(float(luts), steps, 0.8, 0.05, 1e-4)
+    return anneal(problem, course.blanks(vote=vote)[0], schedule, np.random.default_rng(seed), stop)
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 10**6), st.integers(2, 4), st.booleans(), st.sampled_from([0.5, 3, 20, 60]))
+def test_the_loss_reported_is_that_of_the_soma(seed, classes, vote, luts):
+    course = course_of(seed, classes)
+    sample, found = course.sample, search(course, vote, luts, seed)
+    soma = to_soma(found.circuit, course.views)
+    assert found.luts <= luts
+    if vote:
+        values = {name_of(column): sample.values(index) for index, column in enumerate(sample.columns)}
+        scores = Evaluation(inputs_for(soma, sample.columns, keep_unused=False), values, len(sample)).scores(soma)
+        odds = np.exp(sharpness(luts, sample.classes) * (scores - scores.max(axis=0)))
+        right = odds[sample.labels, np.arange(len(sample))] / odds.sum(axis=0)
+        assert found.loss == pytest.approx(np.average(1 - np.sqrt(right), weights=sample.weights), abs=2e-3)
+    else:
+        assert found.loss == pytest.approx(sample.error(soma), abs=1e-5)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6), st.booleans())
+def test_a_soma_survives_the_trip_through_the_arrays(seed, vote):
+    course = course_of(seed, 3)
+    soma = to_soma(search(course, vote, 40, seed).circuit, course.views)
+    assert to_soma(from_soma(soma, course.views, 3, vote=vote), course.views) == soma
+
+
+@pytest.mark.parametrize("vote", [False, True])
+def test_more_luts_buy_a_lower_loss(vote):
+    course = course_of(1, 2)
+    small, large = (search(course, vote, luts, steps=1000).loss for luts in (4, 50))
+    assert large < 0.7 * small
+
+
+def test_a_stopped_search_returns_at_once():
+    course = course_of(0, 2)
+    found = search(course, False, 20, steps=10**12, stop=np.ones(1, np.uint8))
+    soma = to_soma(found.circuit, course.views)
+    assert isinstance(soma, Priority)
+    assert not dendrites_of(soma)

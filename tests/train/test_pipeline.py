@@ -1,0 +1,150 @@
+import itertools
+import logging
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_wine, make_moons
+from sklearn.metrics import balanced_accuracy_score, f1_score
+
+from dnm2hw import UserError
+from dnm2hw.api.training import train
+from dnm2hw.data import split, table_from
+from dnm2hw.flow.synth import count_luts
+from dnm2hw.model import Priority, Vote, dumps, load, save
+from dnm2hw.model.soma import dendrites_of, synapses_of
+from dnm2hw.train import pipeline
+from dnm2hw.train.columns import describe
+from dnm2hw.train.objective import score
+from dnm2hw.train.sample import Sample
+from dnm2hw.train.settings import Settings
+
+WINE = table_from(*load_wine(return_X_y=True, as_frame=True))
+MOONS = table_from(*make_moons(400, noise=0.2, random_state=0))
+
+
+def fit(table, **options):
+    return train(table, Settings(**{"effort": 0.1, **options})).model
+
+
+def accuracy(model, table):
+    return np.mean(model.classify(table.features) == table.labels)
+
+
+def test_refinement_learns_a_rule_that_rde_alone_does_not():
+    bits = np.array(list(itertools.product((0, 1), repeat=10)))
+    rows, test = split(table_from(bits, (bits[:, :6].sum(axis=1) == 3).astype(int)), 0.3)
+    refined, pruned = fit(rows, effort=1), fit(rows, refine=False)
+    assert accuracy(refined, test) > 0.99 > 0.9 > accuracy(pruned, test)
+    assert (refined.training.stage, pruned.training.stage) == ("refine", "prune")
+    assert len(refined.inputs) == 6
+
+
+@pytest.mark.parametrize(("soma", "kind"), [("priority", Priority), ("vote", Vote)])
+def test_either_soma_learns_three_classes(soma, kind):
+    rows, test = split(WINE, 0.3)
+    model = fit(rows, soma=soma, effort=0.5)
+    assert isinstance(model.soma, kind)
+    assert accuracy(model, test) > 0.85
+
+
+def test_a_seed_gives_one_model_on_any_number_of_threads():
+    one, three, other = (dumps(fit(MOONS, jobs=jobs, seed=seed)) for jobs, seed in [(1, 5), (3, 5), (3, 6)])
+    assert one == three != other
+
+
+def test_a_plain_rule_gets_one_exact_threshold():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"adc": rng.permutation(3000), "noise": rng.random(3000)})
+    model = fit(table_from(frame, frame.adc >= 1037), effort=0.3)
+    assert [(each.column, each.threshold) for each in synapses_of(model.soma)] == [("adc", 1037)]
+
+
+@pytest.mark.parametrize(("budget", "refine"), [(1, True), (12, True), (8, False)])
+def test_a_budget_is_kept(budget, refine):
+    model = fit(MOONS, max_luts=budget, refine=refine)
+    assert count_luts(model) <= budget
+    assert accuracy(model, MOONS) > 0.75
+
+
+@pytest.mark.parametrize("factor", [0.3, 3, 1000])
+def test_a_budget_is_kept_however_wrong_the_estimate(factor):
+    def count(model):
+        return int(factor * sum(map(len, dendrites_of(model.soma))))
+
+    model = pipeline.train(MOONS, Settings(max_luts=12, effort=0.1), count).model
+    assert count(model) <= 12
+    assert (accuracy(model, MOONS) > 0.8) == (factor < 1000)
+
+
+def test_a_budget_that_only_a_constant_meets_says_so(caplog):
+    bits = np.random.default_rng(0).integers(2, size=(200, 2))
+    with caplog.at_level(logging.WARNING):
+        model = fit(table_from(bits, bits[:, 0] ^ bits[:, 1]), max_luts=0)
+    assert not dendrites_of(model.soma)
+    assert "fits in 0 LUTs" in caplog.text
+
+
+def test_the_curve_rises_and_holds_the_model():
+    model = fit(MOONS, effort=0.3)
+    assert [point.luts for point in model.curve] == sorted(point.luts for point in model.curve)
+    assert model.curve[0].validation == 0.5
+    assert model.curve[-1].validation > 0.9
+    assert sum(point.model.soma == model.soma for point in model.curve) == 1
+
+
+@pytest.mark.parametrize(
+    "options", [{"metric": "balanced-accuracy"}, {"class_weight": "balanced"}, {"class_weight": {"1": 20}}]
+)
+def test_weights_raise_a_rare_class_s_recall(options):
+    rng = np.random.default_rng(0)
+    labels = (rng.random(1200) < 0.05).astype(int)
+    table = table_from(rng.normal(size=(1200, 2)) + labels[:, None], labels)
+    plain, weighted = (fit(table, **own).classify(table.features)[labels == 1].mean() for own in ({}, options))
+    assert weighted > plain + 0.3
+
+
+@given(st.integers(0, 1000), st.integers(2, 4))
+def test_the_metrics_are_scikit_learn_s(seed, classes):
+    rng = np.random.default_rng(seed)
+    labels, answers = np.minimum(np.arange(40) // 3, classes - 1), rng.integers(classes, size=40)
+    table = table_from(rng.random((40, 1)), labels)
+    rows = Sample.of(table, describe(table.features, Settings()))
+    f1 = f1_score(labels, answers, pos_label=0) if classes == 2 else f1_score(labels, answers, average="macro")
+    assert score("f1", rows, answers) == pytest.approx(f1)
+    assert score("balanced-accuracy", rows, answers) == pytest.approx(balanced_accuracy_score(labels, answers))
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 10**6), st.integers(3, 60), st.sampled_from([1e-300, 1e-3, 1, 1e12, 1e300]))
+def test_any_small_table_gives_a_model_that_loads(tmp_path, seed, rows, scale):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "x": rng.choice([*rng.normal(size=9) * scale, np.nan, np.inf, 0], rows),
+            "kind": rng.choice(["a", "b", "c", "d", None], rows),
+            "same": 1.0,
+        }
+    )
+    table = table_from(frame, [0, 1, 2, *rng.integers(2, size=rows - 3)])
+    model = fit(table, effort=0.02, soma=["auto", "vote"][seed % 2])
+    save(model, tmp_path / "model.json")
+    assert load(tmp_path / "model.json") == model
+    assert len(model.classify(table.features)) == rows
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"max_luts": -1}, "negative"),
+        ({"effort": 0}, "effort"),
+        ({"class_weight": {"7": 2}}, "'7'"),
+        ({"class_weight": {"1": -2}}, "positive"),
+        ({"soma": "both"}, "priority"),
+    ],
+)
+def test_impossible_settings_name_their_cause(options, cause):
+    with pytest.raises(UserError, match=cause):
+        fit(MOONS, **options)
