@@ -5,7 +5,7 @@ The proof cuts the circuit at the wires `branch_N` and `tally_C`. Between and af
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from dnm2hw.model import Ballot, Vote
 from dnm2hw.model.soma import score_ranges
@@ -55,22 +55,32 @@ def _places(word: Word) -> list[tuple[int, Bit]]:
 
 
 def _tournament(gates: Gates, tallies: Sequence[Word], width: int) -> Word:
-    """Neighbours meet, so that a match decides one more bit of the label. The earlier class takes a tie."""
+    """Neighbours meet, and the earlier takes a tie."""
 
     def match(early: Contender, late: Contender) -> Contender:
         overtakes = FALSE
-        for a, b in zip_longest(early[0], late[0], fillvalue=FALSE):
+        for a, b in zip(early[0], late[0], strict=True):
             overtakes = gates.majority(invert(a), b, overtakes)
         tally, label = (
-            tuple(gates.mux(overtakes, b, a) for a, b in zip_longest(*words, fillvalue=FALSE))
+            tuple(gates.mux(overtakes, b, a) for a, b in zip(*words, strict=True))
             for words in zip(early, late, strict=True)
         )
-        return tally, label
+        # The top bit of the larger tally does not wait for the comparison.
+        return (*tally[:-1], gates.or_(early[0][-1], late[0][-1])), label
 
-    contenders = [
-        (tally, tuple(TRUE if label >> position & 1 else FALSE for position in range(width)))
-        for label, tally in enumerate(tallies)
-    ]
+    contenders = _seeded(tallies, width)
     while len(contenders) > 1:
         contenders = [reduce(match, contenders[at : at + 2]) for at in range(0, len(contenders), 2)]
     return contenders[0][1]
+
+
+def _seeded(tallies: Sequence[Word], width: int) -> list[Contender]:
+    """Low bits that only the biases set merely break ties. An order of the classes does that without a gate."""
+    columns = list(zip_longest(*tallies, fillvalue=FALSE))
+    fixed = len(list(takewhile({FALSE, TRUE}.issuperset, columns[:-1])))
+    padded = list(zip(*columns, strict=True))
+    order = sorted(range(len(tallies)), key=lambda label: padded[label][:fixed][::-1], reverse=True)
+    return [
+        (padded[label][fixed:], tuple(TRUE if label >> position & 1 else FALSE for position in range(width)))
+        for label in order
+    ]
