@@ -18,8 +18,9 @@ def command(hardware: Any, folder: Path, checks: Any, place: bool, as_json: bool
     import msgspec
     import pandas as pd
 
+    from dnm2hw.files import check_writable
     from dnm2hw.flow.emit import emit, require_placer
-    from dnm2hw.flow.folder import Folder
+    from dnm2hw.flow.folder import MANIFEST, Folder
     from dnm2hw.flow.manifest import to_json
     from dnm2hw.flow.synth import synth
     from dnm2hw.flow.verify import verify
@@ -30,6 +31,7 @@ def command(hardware: Any, folder: Path, checks: Any, place: bool, as_json: bool
         if not as_json:
             click.echo(f"\n{text}")
 
+    check_writable(folder / MANIFEST)
     if place:
         require_placer(hardware)
     if hardware.scores and training["soma"] == "auto":

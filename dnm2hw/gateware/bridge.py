@@ -5,7 +5,7 @@ from collections.abc import Collection
 from amaranth.build import Platform
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
-from amaranth.lib.crc.catalog import CRC16_IBM_3740
+from amaranth.lib.crc.catalog import CRC16_GENIBUS
 from amaranth.lib.wiring import In, Out
 
 from dnm2hw.gateware.protocol import ANSWERED, CRC_BYTES, END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE, WRONG_LENGTH
@@ -68,7 +68,7 @@ class _RequestReader(wiring.Component):
     def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         m.submodules.uart = uart = Receiver(self._divisor)
-        m.submodules.crc = crc = CRC16_IBM_3740(data_width=8).create()
+        m.submodules.crc = crc = CRC16_GENIBUS(data_width=8).create()
         length = len(self.row) // 8 + _OVERHEAD
         count = Signal(range(length + 2))  # it stops one past a whole request
         escaped = Signal()
@@ -116,7 +116,7 @@ class _FrameWriter(wiring.Component):
     def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         m.submodules.uart = uart = Transmitter(self._divisor)
-        m.submodules.crc = crc = CRC16_IBM_3740(data_width=8).create()
+        m.submodules.crc = crc = CRC16_GENIBUS(data_width=8).create()
         whole = Cat(Const(END, 8), self.content, crc.crc[8:], crc.crc[:8], Const(END, 8))
         final = len(whole) // 8 - 1
         index = Signal(range(final + 1))

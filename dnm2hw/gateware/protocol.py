@@ -22,9 +22,14 @@ class Reply(NamedTuple):
     result: bytes
 
 
+def _crc(content: bytes) -> bytes:
+    """CRC-16/GENIBUS. Without its final inversion, a frame that lost a last byte of zero would still pass."""
+    return (crc_hqx(content, 0xFFFF) ^ 0xFFFF).to_bytes(CRC_BYTES, "big")
+
+
 def frame(content: bytes) -> bytes:
     """The first END closes whatever came before, so that a damaged frame costs no other."""
-    body = content + crc_hqx(content, 0xFFFF).to_bytes(CRC_BYTES, "big")
+    body = content + _crc(content)
     for plain, escaped in _ESCAPES:
         body = body.replace(plain, escaped)
     return bytes([END]) + body + bytes([END])
@@ -51,7 +56,7 @@ class ReplyParser:
         for body in bodies:
             for plain, escaped in reversed(_ESCAPES):
                 body = body.replace(escaped, plain)
-            if len(body) >= 2 + IDENTITY_BYTES + CRC_BYTES and crc_hqx(body, 0xFFFF) == 0:
+            if len(body) >= 2 + IDENTITY_BYTES + CRC_BYTES and _crc(body[:-CRC_BYTES]) == body[-CRC_BYTES:]:
                 identity, result = body[2 : 2 + IDENTITY_BYTES], body[2 + IDENTITY_BYTES : -CRC_BYTES]
                 replies.append(Reply(body[0], body[1], identity, result))
         return replies
