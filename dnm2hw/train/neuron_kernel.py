@@ -16,11 +16,11 @@ from numpy.polynomial import Chebyshev, Polynomial
 from dnm2hw.train.neuron import Neurons
 
 _MOST_ENTRIES = 128  # of one table; more would fall out of the cache
-_VECTOR = 16
-_MOST_LANES = 256
+_VECTOR = 16  # lanes come in multiples of this, so that no loop has a scalar tail
+_MOST_LANES = 256  # at a time
 _MOST_CELLS = 1 << 22  # of all tables on all lanes
-_FAINT_BITS = 26  # below the error of `_exp2`
-_SILENT = 1e-3
+_FAINT_BITS = 26  # a dendrite below 2^-26 is skipped
+_SILENT = 1e-3  # unless its neuron's sum stays below this on every row
 _SERIES = tuple(Chebyshev.interpolate(np.exp2, 6, [-0.5, 0.5]).convert(kind=Polynomial).coef.round(15).tolist())
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in a float64's low bits
 

@@ -109,15 +109,21 @@ class _Task:
         if not settings.refine and len(self.table) * self.shape.synapses > 1e7:
             log.info("Evolving the neuron for class %r", self.table.classes[target])
         loss, gradient = partial(self.loss, target), partial(self.gradient, target)
-        first = self.shape.uniform(settings.population, rng) if settings.fitness == "neuron" else None
-        if first is None or np.ptp(loss(first)) < _FLAT:
-            first = self.shape.sparse(settings.population, rng)
+        first = self._start(loss, rng)
         low, high = self.shape.bounds()
         search = Search(
             loss=loss, gradient=gradient, low=low, high=high, budget=budget, population=len(first), first=first, rng=rng
         )
         minimiser = settings.optimizer if callable(settings.optimizer) else minimiser_named(settings.optimizer)
         return search.run(partial(minimiser, without=settings.without) if settings.without else minimiser)
+
+    def _start(self, loss: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator) -> np.ndarray:
+        """Uniform as in the paper, where its faint dendrites can be followed. Gates hide them, as a learned θ does."""
+        if self.settings.fitness == "neuron" and not self.shape.weighted:
+            first = self.shape.uniform(self.settings.population, rng)
+            if np.ptp(loss(first)) > _FLAT:
+                return first
+        return self.shape.sparse(self.settings.population, rng)
 
     def _blocks(self, most: int) -> list[tuple[Table, np.ndarray]]:
         parts = np.array_split(np.arange(len(self.table)), -(-len(self.table) // most))

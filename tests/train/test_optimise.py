@@ -215,11 +215,12 @@ def test_neuron_fitness_learns_two_classes_and_three(soma, corner, wine):
     assert np.shape(result.record.w) == (3, 10, 13)
 
 
+@pytest.mark.parametrize("soma", ["priority", "vote"])
 @pytest.mark.parametrize("fitness", ["circuit", "neuron"])
-def test_a_wide_table_is_learned_although_uniform_dendrites_are_dead(fitness):
+def test_a_wide_table_is_learned_although_uniform_dendrites_are_dead(fitness, soma):
     x = np.random.default_rng(0).integers(0, 2, (200, 100)).astype(float)
     table = table_of({f"x{k}": x[:, k] for k in range(100)}, x[:, 7])
-    assert run(table, fitness=fitness).convergence[-1][1] < 0.15
+    assert run(table, fitness=fitness, soma=soma).convergence[-1][1] < 0.15
 
 
 def test_row_weights_decide(corner):
