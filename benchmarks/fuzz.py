@@ -15,6 +15,7 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -114,7 +115,9 @@ def table_target(file: Path) -> Target:
 
     def use(content: bytes) -> None:
         file.write_bytes(content)
-        model.classify(read_rows(file, model).frame) if len(content) % 2 else read_table(file)
+        with suppress(UserError):
+            model.classify(read_rows(file, model).frame)
+        read_table(file)
 
     return [text, european, arff, gzip.compress(text), FRAME.to_parquet(), workbook.getvalue(), arrays.getvalue()], use
 
