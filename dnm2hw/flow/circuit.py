@@ -126,7 +126,7 @@ def _stream(machine: _Machine, manifest: Manifest, row: Sequence[Number]) -> tup
     """
     for name, width in ("m_axis_tdata", 8 * manifest.output_bytes), ("m_axis_tvalid", 1), ("s_axis_tready", 1):
         machine.require("o", name, width)
-    beat: list[Known] = [None] * 8 * manifest.input_bytes
+    beat: list[Known] = [None] * (8 * manifest.input_bytes)
     for port, word in zip(manifest.inputs, row, strict=True):
         beat[port.offset : port.offset + port.width] = word
     running = {"aresetn": [1], "m_axis_tready": [1]}

@@ -15,7 +15,7 @@ from dnm2hw.flow.directed import directed_rows
 from dnm2hw.flow.manifest import to_json
 from dnm2hw.flow.mismatch import Vectors, compare
 from dnm2hw.flow.proof import prove
-from dnm2hw.flow.results import Verification
+from dnm2hw.flow.results import Proof, Verification
 from dnm2hw.flow.simulate import Simulation, gate_level, missing_icarus, simulate
 from dnm2hw.flow.vectors import random_codes, signed, to_beats
 from dnm2hw.model import Model, Values, Vote
@@ -55,6 +55,13 @@ def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Ve
         private = result.mismatch and result.mismatch.source == "data"
         folder.add(VERIFICATION, to_json(replace(result, mismatch=None) if private else result))
     return result
+
+
+def prove_build(build: Build, circuit: Circuit, seconds: float) -> tuple[Proof, list[int]]:
+    """The lowering says what its tally wires count. The proof checks that, like every other hint."""
+    soma = build.model.soma
+    hint = tallied(soma, scores=bool(build.manifest.scores)) if isinstance(soma, Vote) else None
+    return prove(circuit, build.outside, hint, seconds)
 
 
 class _Verifier:
@@ -128,12 +135,11 @@ class _Verifier:
         return result
 
     def _prove(self, result: Verification) -> Verification:
-        build, soma = self.build, self.build.model.soma
+        build = self.build
         if self.circuit.outputs is None:
             return replace(result, passed=False, failure="the Verilog's output depends on more than the one row")
         log.info("Proving it for every input")
-        hint = tallied(soma, scores=bool(build.manifest.scores)) if isinstance(soma, Vote) else None
-        proof, bits = prove(self.circuit, build.outside, hint, self.checks.proof_seconds)
+        proof, bits = prove_build(build, self.circuit, self.checks.proof_seconds)
         if proof == "not proved":
             log.warning("the proof did not finish in %g s; --proof-seconds allows more", self.checks.proof_seconds)
         if proof != "counterexample":

@@ -17,6 +17,8 @@ from dnm2hw.flow.proof.solver import Deadline, OutOfTime, Solver
 from dnm2hw.flow.results import Proof
 from dnm2hw.model import Model, Priority, Vote
 
+Column = tuple[list[int], int]  # one class's weights and its bias
+
 
 def prove(circuit: Circuit, model: Model, tallied: Vote | None, seconds: float) -> tuple[Proof, list[int]]:
     """With a counterexample, its bits for each input. `tallied` is a hint: what the tally wires are said to count."""
@@ -24,12 +26,12 @@ def prove(circuit: Circuit, model: Model, tallied: Vote | None, seconds: float) 
         return "not proved", []
     try:
         sweep = _Sweep(circuit, circuit.outputs, model, Deadline(seconds))
+        expected: Sequence[Number]
         if isinstance(model.soma, Priority):
             expected = [spec.first(circuit.aig, model.soma, sweep.fired, len(circuit.outputs[0]))]
         else:
-            expected = [sweep.winner(model.soma, tallied), *sweep.scores(model.soma)]
-        wrong = circuit.aig.some(circuit.aig.unequal(*pair) for pair in zip(circuit.outputs, expected, strict=True))
-        if sweep.solver.possible(wrong):
+            expected = sweep.vote(model.soma, tallied)
+        if sweep.solver.possible(sweep.wrong(expected)):
             return "counterexample", sweep.solver.values(circuit.inputs)
     except OutOfTime:
         return "not proved", []
@@ -47,35 +49,40 @@ class _Sweep:
             self.fired.append(fires if self.solver.possible(self.aig.differ(wire, fires)) else wire)
             self.cut |= {wire >> 1, self.fired[-1] >> 1}
 
-    def scores(self, soma: Vote) -> list[Number]:
-        columns = [(word, _column(soma, label)) for label, word in enumerate(self.outputs[1:])]
-        assert all(len(word) >= _width(*column) for word, column in columns), "a score overflows its port"
-        return [self._sum(word, *column) for word, column in columns]
+    def wrong(self, expected: Sequence[Number]) -> Literal:
+        return self.aig.some(self.aig.unequal(*pair) for pair in zip(self.outputs, expected, strict=True))
 
-    def winner(self, soma: Vote, tallied: Vote | None) -> Number:
-        label = self.outputs[0]
-        if len(soma.biases) == 2 and "tally_0" not in self.wires:
-            (first, first_bias), (second, second_bias) = _column(soma, 0), _column(soma, 1)
+    def vote(self, soma: Vote, hint: Vote | None) -> Sequence[Number]:
+        """The label and any scores."""
+        label, *scores = self.outputs
+        if len(soma.biases) == 2 and not scores:
             # The second class wins unless its lead, less one, is negative.
+            (first, first_bias), (second, second_bias) = _columns(soma)
             lead = [b - a for a, b in zip(first, second, strict=True)], second_bias - first_bias - 1
-            return [self._sum([label[0] ^ 1], *lead, width=_width(*lead))[0] ^ 1]
+            return [[self._sum([label[0] ^ 1], *lead, _width(*lead))[0] ^ 1]]
 
-        counted = tallied if tallied and _same_winners(soma, tallied) else soma
-        columns = [_column(counted, index) for index in range(len(counted.biases))]
+        counted = soma
+        if hint and _same_winners(soma, hint) and (not scores or hint.branches == soma.branches):
+            counted = hint
+        columns = _columns(counted)
         words = [self.wires.get(f"tally_{index}", []) for index in range(len(columns))]
         width = max(*(_width(*column) for column in columns), *(len(word) + 1 for word in words))
-        tallies = [
-            self._sum([*word, *[0] * (width - len(word))], *each) for word, each in zip(words, columns, strict=True)
-        ]
-        expected = spec.largest(self.aig, tallies, len(label))
-        return label if self._elects(self.aig.unequal(label, expected), tallies, columns) else expected
+        padded = ([*word, *[0] * (width - len(word))] for word in words)
+        tallies = [self._sum(word, *column, width) for word, column in zip(padded, columns, strict=True)]
 
-    def _sum(self, word: Number, weights: Sequence[int], bias: int, width: int | None = None) -> Number:
+        expected = [spec.largest(self.aig, tallies, len(label))]
+        for score, tally, column in zip(scores, tallies, _columns(soma), strict=False):
+            assert len(score) >= _width(*column), "a score overflows its port"
+            extended = [*tally, *[tally[-1]] * len(score)][: len(score)]
+            expected.append(spec.add(self.aig, extended, spec.constant(soma.biases[0] - counted.biases[0], len(score))))
+        return self.outputs if self._follows(self.wrong(expected), tallies, columns) else expected
+
+    def _sum(self, word: Number, weights: Sequence[int], bias: int, width: int) -> Number:
         """The top bits of a sum of `width` bits: `word` if it is proved to hold them, else the specification's."""
         terms = [term for term in zip(weights, self.fired, strict=True) if term[0]]
-        equal, expected = self._compare(word, *shorten(self.aig, word, self.cut, terms, bias), width or len(word))
+        equal, expected = self._compare(word, *shorten(self.aig, word, self.cut, terms, bias), width)
         if equal is None:
-            equal = self._compare(word, terms, bias, width or len(word))[0]
+            equal = self._compare(word, terms, bias, width)[0]
         return word if equal else expected
 
     def _compare(self, word: Number, terms: Sequence[spec.Term], start: int, width: int) -> tuple[bool | None, Number]:
@@ -86,8 +93,8 @@ class _Sweep:
         expected = spec.weighted_sum(self.aig, ordered, start, width)[-len(word) :]
         return never(self.aig, self.aig.unequal(word, expected), list(places), cut, self.solver), expected
 
-    def _elects(self, wrong: Literal, tallies: Sequence[Number], columns: Sequence[tuple[list[int], int]]) -> bool:
-        """Whether the label is right for all tallies within their ranges, whatever adders lie before them."""
+    def _follows(self, wrong: Literal, tallies: Sequence[Number], columns: Sequence[Column]) -> bool:
+        """Whether the outputs are right for all tallies within their ranges, whatever adders lie before them."""
         solver = Solver(self.aig, self.deadline, free=[bit for tally in tallies for bit in tally])
         for tally, column in zip(tallies, columns, strict=True):
             low, high = (spec.constant(end, len(tally)) for end in _ends(*column))
@@ -96,15 +103,12 @@ class _Sweep:
         return not solver.possible(wrong)
 
 
-def _column(soma: Vote, label: int) -> tuple[list[int], int]:
-    """One class's weights and bias."""
-    return [ballot.weights[label] for ballot in soma.branches], soma.biases[label]
+def _columns(soma: Vote) -> list[Column]:
+    return [([ballot.weights[label] for ballot in soma.branches], bias) for label, bias in enumerate(soma.biases)]
 
 
 def _ends(weights: Sequence[int], bias: int) -> tuple[int, int]:
-    return bias + sum(weight for weight in weights if weight < 0), bias + sum(
-        weight for weight in weights if weight > 0
-    )
+    return bias + sum(min(weight, 0) for weight in weights), bias + sum(max(weight, 0) for weight in weights)
 
 
 def _width(weights: Sequence[int], bias: int) -> int:
