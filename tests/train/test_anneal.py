@@ -36,7 +36,7 @@ def course_of(seed, classes, rows=300):
     return Course(sample, Space(sample), thrifty=seed % 2 == 0)
 
 
-def search(course, vote, luts, seed=0, steps=300, stop=GO):
+def search(course, vote, luts, seed=0, steps=1000, stop=GO):
     problem = course.plain(np.ones(course.sample.classes))
     schedule = Schedule(float(luts), steps, 0.8, 0.05, 1e-4)
     return anneal(problem, course.blanks(vote=vote)[0], schedule, np.random.default_rng(seed), stop)
@@ -70,7 +70,7 @@ def test_a_soma_survives_the_trip_through_the_arrays(seed, vote):
 @pytest.mark.parametrize("vote", [False, True])
 def test_more_luts_buy_a_lower_loss(vote):
     course = course_of(1, 2)
-    small, large = (search(course, vote, luts, steps=1000).loss for luts in (4, 50))
+    small, large = (search(course, vote, luts, steps=4000).loss for luts in (4, 50))
     assert large < 0.7 * small
 
 

@@ -20,7 +20,7 @@ from dnm2hw.train.anneal.state import (
 )
 
 Rng = np.random.Generator
-_MOST_WEIGHT = 8
+_MOST_LOGIT = 6.0  # of one ballot: a weight times the sharpness
 _MOST_USES = 16  # a comparator with more is too settled to move
 
 
@@ -40,7 +40,11 @@ def open_branch(problem: Problem, circuit: Circuit, state: State, rng: Rng) -> i
         if need > worst:
             worst, row = need, other
 
-    label, weight, classes = problem.labels[row], 1 << int(3.3 * rng.random() ** 1.5), len(circuit.biases)
+    label, weight, classes = (
+        problem.labels[row],
+        1 << int(np.log2(_MOST_LOGIT / state.sharpness) * rng.random() ** 1.3),
+        len(circuit.biases),
+    )
     if not circuit.vote:
         weight = 1
         _relocate(circuit.order, branch, _any_place(circuit, state, rng))
@@ -57,23 +61,25 @@ def open_branch(problem: Problem, circuit: Circuit, state: State, rng: Rng) -> i
 
 
 @part
-def reweigh(problem: Problem, circuit: Circuit, state: State, gains: Gains, branch: int, heat: float, rng: Rng) -> bool:
+def reweigh(
+    problem: Problem, circuit: Circuit, state: State, gains: Gains, branch: int, price: float, heat: float, rng: Rng
+) -> bool:
     """Try to double or halve a ballot's weight or, now and then, to step its class's bias. This spoils `gains`."""
     label, weight, rows = circuit.labels[branch], circuit.weights[branch], state.rows
-    biasing = state.dendrites[branch] == 0 or rng.random() < 0.15
-    if biasing:
-        change, rows[:] = 2 * pick(rng, 2) - 1, EVERY
+    if state.dendrites[branch] == 0 or rng.random() < 0.15:
+        numbers, index, change = circuit.biases, label, 2 * pick(rng, 2) - 1
+        rows[:] = EVERY
     else:
-        change = weight if abs(weight) == 1 or (abs(weight) < _MOST_WEIGHT and rng.random() < 0.5) else -weight // 2
+        doubling = abs(weight) == 1 or (2 * abs(weight) * state.sharpness <= _MOST_LOGIT and rng.random() < 0.5)
+        numbers, index, change = circuit.weights, branch, weight if doubling else -weight // 2
         copy(state.fired[branch], rows)
     state.flags[:] = 0
     vote_gains(problem, state, label, change, gains.by_row)
-    if -total(gains.by_row, rows) >= _slack(heat, rng):
+    bar = price * luts(problem, circuit, state) + _slack(heat, rng)
+    numbers[index] += change
+    if price * luts(problem, circuit, state) - total(gains.by_row, rows) >= bar:
+        numbers[index] -= change
         return False
-    if biasing:
-        circuit.biases[label] += change
-    else:
-        circuit.weights[branch] += change
     unpack(rows, state.flags)
     add_to_score(problem, state, label, change)
     return True

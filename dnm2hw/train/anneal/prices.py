@@ -5,10 +5,11 @@ import numpy as np
 from dnm2hw.model import CategoryInput
 from dnm2hw.train.columns import NumberColumn
 
-SYNAPSE = 0.38  # each use of a comparator
-VOTE = 2.0  # each weight of a ballot: a full adder
-RULE_BIT = 0.33  # each rule, for each bit of the label
-SCORE = 4.0  # each class that gets votes, where there are more than two: its place in the argmax
+SYNAPSE = 0.41  # each use of a comparator
+DENDRITE = 0.05
+BALLOT = 1.3  # about a full adder
+RULE_BIT = 0.29  # each rule, for each bit of the label after the first
+SCORE_BIT = 1.2  # each bit of each score after the first, for the argmax of more than two classes
 
 
 def comparator_luts(column: NumberColumn, thresholds: np.ndarray) -> np.ndarray:
@@ -28,4 +29,4 @@ def category_luts(column: CategoryInput, members: np.ndarray) -> np.ndarray:
 
 
 def _tree_luts(bits: np.ndarray) -> np.ndarray:
-    return np.interp(bits, [1, 2, 3, 4, 64], [0, 0.5, 0.85, 1, 1 + 60 * 0.38])
+    return np.interp(bits, [1, 2, 3, 4, 6, 8, 64], [0, 0.35, 0.9, 1.05, 1.45, 2, 2 + 56 * 0.38])

@@ -18,13 +18,14 @@ from dnm2hw.train.anneal.problem import Problem
 from dnm2hw.train.anneal.regrow import any_dendrite, regrow
 from dnm2hw.train.anneal.state import State, loss, luts, new_state, refire, resum, start
 
+_SHARPNESS = 7.0
 _STEERING = 8.0  # how hard the price answers an excess of LUTs
 _MOST_EXCESS = 0.15  # as a share of the target; beyond it the price answers no harder
 
 
 class Schedule(NamedTuple):
     luts: float  # the target
-    steps: int
+    steps: int  # each is about the work of growing one dendrite
     hot: float  # the first temperature, in LUTs
     cold: float  # and the last
     least_price: float  # no LUT is worth buying for less
@@ -53,11 +54,11 @@ def anneal(problem: Problem, begin: Found, schedule: Schedule, rng: np.random.Ge
 
 def sharpness(luts: float, classes: int) -> float:
     """Of a vote's softmax. The more votes a class can afford, the less each one should count."""
-    return 0.7
+    return float(np.clip(_SHARPNESS / np.sqrt(luts / (classes if classes > 2 else 1)), 0.2, 1.4))
 
 
 @part
-def _step(
+def _visit(
     problem: Problem,
     circuit: Circuit,
     state: State,
@@ -66,23 +67,26 @@ def _step(
     price: float,
     heat: float,
     rng: np.random.Generator,
-) -> None:
+) -> int:
+    """Work on one branch, and give the steps that it took."""
     dendrite = any_dendrite(circuit, rng)
     opening = dendrite == NONE or rng.random() < 0.3
     branch = open_branch(problem, circuit, state, rng) if opening else circuit.branch[dendrite]
-    if branch != NONE:
+    tries = 0 if branch == NONE else min(state.dendrites[branch] + 1, 5)
+    if tries:
         weigh(problem, circuit, state, gains, branch, rng)
         changed = False
-        for _ in range(min(state.dendrites[branch] + 1, 5)):  # the gains stay true while only this branch changes
+        for _ in range(tries):  # the gains stay true while only this branch changes
             changed |= regrow(problem, circuit, state, gains, draft, branch, price, heat, rng)
         if changed:
             refire(problem, circuit, state, branch)
         if circuit.vote and changed:
             loss(problem, circuit, state)
-        if circuit.vote and rng.random() < 0.5 and reweigh(problem, circuit, state, gains, branch, heat, rng):
+        if circuit.vote and rng.random() < 0.5 and reweigh(problem, circuit, state, gains, branch, price, heat, rng):
             loss(problem, circuit, state)
     if not circuit.vote or rng.random() < 0.4:
         perturb(problem, circuit, state, price, heat, rng)
+    return 2 + tries
 
 
 @part
@@ -114,13 +118,13 @@ def _compile(digest: int) -> Callable[..., tuple[float, float, float]]:
         stop: np.ndarray,
     ) -> tuple[float, float, float]:
         start(problem, circuit, state)
-        step, least_energy, best_loss, best_luts, asked = 0, 1e30 + digest, 1.0, 0.0, price
-        pace = min(0.15, 60 / schedule.steps)
+        visit, step, least_energy, best_loss, best_luts, asked = 0, 0, 1e30 + digest, 1.0, 0.0, price
+        pace = min(0.15, 250 / schedule.steps)
         while (step <= schedule.steps or least_energy > 1e29) and not stop[0]:
-            if step % 32 == 0 and circuit.vote:
+            if visit % 32 == 0 and circuit.vote:
                 resum(problem, state)
             size = luts(problem, circuit, state)
-            if step % 4 == 0:
+            if visit % 4 == 0:
                 now = loss(problem, circuit, state)
                 if size <= schedule.luts and now + schedule.least_price * size < least_energy:
                     least_energy, best_loss, best_luts = now + schedule.least_price * size, now, size
@@ -129,8 +133,8 @@ def _compile(digest: int) -> Callable[..., tuple[float, float, float]]:
             price = min(max(price * np.exp(pace * excess), schedule.least_price), 10.0)
             asked = max(price * np.exp(_STEERING * excess), schedule.least_price)
             temperature = schedule.cold + (schedule.hot - schedule.cold) * max(0.0, 1 - step / schedule.steps)
-            _step(problem, circuit, state, gains, draft, asked, asked * temperature, rng)
-            step += 1
+            step += _visit(problem, circuit, state, gains, draft, asked, asked * temperature, rng)
+            visit += 1
         return best_loss, best_luts, price
 
     return search

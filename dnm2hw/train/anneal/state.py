@@ -77,15 +77,18 @@ def luts(problem: Problem, circuit: Circuit, state: State) -> float:
     size, classes = 0.0, len(circuit.biases)
     for dendrite in range(len(circuit.branch)):
         if circuit.branch[dendrite] != FREE:
+            size += prices.DENDRITE
             for literal in circuit.literals[dendrite, : circuit.sizes[dendrite]]:
                 size += prices.SYNAPSE + problem.luts[literal >> 1] / state.uses[literal >> 1]
-    rule = prices.RULE_BIT * np.ceil(np.log2(classes)) if classes > 2 else 0.1
-    for dendrites in state.dendrites:
-        if dendrites:
-            size += prices.VOTE - prices.SYNAPSE if circuit.vote else rule
-    if circuit.vote and size:
-        size += prices.SCORE * classes if classes > 2 else -1.5
-    return size
+    branches, reach, unit = 0, 0, 1 << 20
+    for branch in range(len(circuit.order)):
+        if state.dendrites[branch]:
+            weight = abs(circuit.weights[branch])
+            branches, reach, unit = branches + 1, reach + weight, min(unit, weight)
+    if not circuit.vote:
+        return size + branches * prices.RULE_BIT * (np.ceil(np.log2(classes)) - 1)
+    score_bits = np.log2(1 + 2 * reach / unit / classes) if classes > 2 else 0.0
+    return size + branches * prices.BALLOT + (classes - 1) * score_bits * prices.SCORE_BIT
 
 
 @part
@@ -122,19 +125,15 @@ def refire(problem: Problem, circuit: Circuit, state: State, branch: int) -> Non
 
 
 @part
-def odds_change(state: State, weight: int) -> np.float32:
-    return np.float32(np.exp(state.sharpness * weight) - 1)
-
-
-@part
 def add_to_score(problem: Problem, state: State, label: int, weight: int) -> None:
     """On the flagged rows."""
     odds, own, rest, flags, labels = state.odds[label], state.own, state.rest, state.flags, problem.labels
-    factor, wanted = odds_change(state, weight), np.int16(label)
+    factor, wanted = np.float32(np.exp(state.sharpness * weight)), np.int16(label)
     for row in range(len(odds)):
-        change = odds[row] * factor * np.float32(flags[row])
+        old = odds[row]
+        odds[row] = new = old * factor if flags[row] else old
+        change = new - old
         ours = np.float32(labels[row] == wanted) * change
-        odds[row] += change
         own[row] += ours
         rest[row] += change - ours
 

@@ -42,9 +42,9 @@ class Course:
         self, teacher: Sequence[tuple[Member, float]], class_weights: np.ndarray, count: int, rng: np.random.Generator
     ) -> Problem:
         """With `count` invented rows. Each weighs what the teacher expects to lose if it gets the second-best class."""
-        space, points, real = self.space, self._points(), self.sample.weighted(class_weights)
+        space, points, real = self.space, self._points(), self.sample.at_most(max(2000, count // 2))
         anchors, stands_for = _anchors(self._studied, count)
-        bins, labels, margins = [self._bins], [real.labels], []
+        bins, labels, margins = [self._bins[:, np.searchsorted(self.sample.rows, real.rows)]], [real.labels], []
         for block in invent(points, neighbours(space.features(points), rng), anchors, space.numeric, rng):
             values = [space.values(own, source) for source, own in enumerate(np.ascontiguousarray(block.T))]
             features = space.features(space.points(values.__getitem__, len(block)))
@@ -53,7 +53,7 @@ class Course:
             labels.append(stakes.argmax(axis=1))
             margins.append(np.diff(np.partition(stakes, -2, axis=1)[:, -2:], axis=1)[:, 0])
         del points
-        own = _REAL_WEIGHT * real.weights / self.sample.weights.mean()
+        own = _REAL_WEIGHT * real.weighted(class_weights).weights / real.weights.mean()
         weights = np.concatenate([own, np.concatenate(margins) * stands_for])
         return pose(self.views, np.hstack(bins), np.concatenate(labels), weights, real.classes)
 

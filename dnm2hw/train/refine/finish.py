@@ -33,7 +33,7 @@ class Finish:
         Small circuits end in very different optima, and settle quickly, so they get more searches with fewer steps.
         """
         schedule = self.schedule
-        count = 2 * int(np.clip(schedule.steps // (1500 + 60 * schedule.luts), 1, 4))
+        count = 2 * int(np.clip(schedule.steps // (6000 + 240 * schedule.luts), 1, 4))
         field = [starts[index % len(starts)] for index in range(count)]
         temperatures = np.linspace(schedule.hot, schedule.cold, _STAGES + 1).tolist()
         for hot, cold in zip(temperatures, temperatures[1:], strict=False):
@@ -45,8 +45,11 @@ class Finish:
         """The best circuit that synthesis finds to fit. Each count corrects the estimate for the next tries."""
         fitting: list[tuple[float, int, Soma]] = []
         filling = self.schedule.luts >= budget and found.luts > 0.9 * budget - 2
-        rounds = 4 if budget <= 64 else 3 if budget <= 256 else 2
-        tries = [found]
+        rounds = min(
+            4, self.schedule.steps // (120 * (100 + budget))
+        )  # so that counting takes no longer than searching
+        cool = self.schedule._replace(steps=1 + self.schedule.steps // 12, hot=0.25)
+        tries = [found, *self._anneal([found], [cool._replace(luts=0.9 * found.luts)])] if filling else [found]
         for done in range(1, 9):
             somas = [self.soma(each) for each in tries]
             counts = self.crew.each(count, somas)
@@ -59,8 +62,7 @@ class Finish:
                 return soma, luts
             found, luts = min(zip(tries, counts, strict=True), key=lambda pair: abs(pair[1] - budget))
             aim = max(0.4, found.luts * min(1.5, (budget + 0.5) / (luts + 0.5)))
-            caution = 0.03 if fitting else 0.03 * 1.6**done
-            cool = self.schedule._replace(steps=1 + self.schedule.steps // 10, hot=0.25)
+            caution = 0.04 if fitting else 0.04 * 1.6**done
             tries = self._anneal([found] * 2, [cool._replace(luts=aim * (1 - less)) for less in (caution / 6, caution)])
         return None
 

@@ -49,23 +49,23 @@ class Plan:
         return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
 
     def trial(self, luts: float) -> Schedule:
-        return self._schedule(luts, (250 + 5 * luts) * max(0.5, self._scale))
+        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale))
 
     def restarts(self, luts: float, rows: int) -> int:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
         return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
 
-    def final(self, luts: float) -> Schedule:
-        """The steps are for each of two searches, side by side. All rows may need more LUTs than a fold's did."""
-        luts = min(self.ceiling, 1.2 * luts)
+    def final(self, luts: float, *, taught: bool) -> Schedule:
+        """The steps are for each of two searches, side by side. An exact rule may need more LUTs on all rows."""
+        luts = luts if taught else min(self.ceiling, 1.25 * luts)
         if self.settings.max_luts is None:
-            steps = (2500 + 40 * luts) * max(0.4, self._scale)
+            steps = (10_000 + 150 * luts) * max(0.4, self._scale)
         else:
-            steps = min(2500 + 1000 * luts, 22_000) * max(1, luts / DEFAULT_CEILING) * self._scale
-        return self._schedule(luts, steps * np.clip(self.columns / 200, 1, 4))
+            steps = min(10_000 + 4000 * luts, 75_000) * max(1, luts / DEFAULT_CEILING) * self._scale
+        return self._schedule(luts, steps * np.clip(self.columns / 300, 1, 2))
 
     def _schedule(self, luts: float, steps: float) -> Schedule:
-        return Schedule(float(luts), max(20, int(steps * self.settings.effort)), 0.8, 0.05, _LEAST_PRICE / self.rows)
+        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, _LEAST_PRICE / self.rows)
 
     @property
     def _rows_per_lut(self) -> float:

@@ -46,7 +46,7 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
         if not chosen.size:
             return
 
-        vote, schedule = chosen.route.vote, plan.final(chosen.size)
+        vote, schedule = chosen.route.vote, plan.final(chosen.size, taught=chosen.route.taught)
         log.info("Refining a %s soma of up to %.0f LUTs on all rows", "vote" if vote else "priority", schedule.luts)
         problem = lessons.whole() if lessons and chosen.route.taught else folds.whole.plain(weights)
         finish = Finish(problem, views, schedule, crew)

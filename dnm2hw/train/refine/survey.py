@@ -21,7 +21,7 @@ from dnm2hw.train.refine.plan import Plan
 from dnm2hw.train.sample import Sample
 
 _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
-_SLACK = {False: 0.03, True: 0.01}  # the share by which an error may exceed the least, without and with a budget
+_SLACK = 0.02  # the share by which an error may exceed the least
 
 
 class Route(NamedTuple):
@@ -77,7 +77,7 @@ def choose(trials: Sequence[Trial], held: Sample, lessons: Lessons | None, weigh
 
     fitting = [(trial, errors(trial)) for trial in trials if trial.size <= plan.ceiling]
     leader, least = min(fitting, key=lambda pair: pair[1].sum())
-    slack = _SLACK[plan.settings.max_luts is not None] * wrong(leader).sum()
+    slack = _SLACK * wrong(leader).sum()
     good = [pair for pair in fitting if (pair[1] - least).sum() <= max(slack, np.linalg.norm(pair[1] - least) / 2)]
     return min(good, key=lambda pair: (pair[0].size, pair[1].sum()))[0]
 
