@@ -2,8 +2,8 @@
 
     python benchmarks/hardware.py --data FOLDER [--models FOLDER] [proof] [faults] [clock] [boards] [mnist] [build]
 
-The data's folder holds wide/pendigits.csv, paper/*.csv and mnist/{train,test}.csv.gz. Models are trained on first
-use, and kept in --models as TABLE-LUTS-SOMA.json. Processor time includes that of the tools, on all cores.
+The data's folder holds wide/{letter,pendigits}.csv, paper/*.csv and mnist/{train,test}.csv.gz. Models are trained
+on first use, and kept in --models as TABLE-LUTS-SOMA.json. Processor time includes that of the tools, on all cores.
 """
 
 import argparse
@@ -30,7 +30,7 @@ from dnm2hw.flow.vectors import random_codes
 from dnm2hw.flow.verify import Checks, prove_build, verify
 from dnm2hw.flow.verilog import verilog_of
 
-TABLES = {"pendigits": "wide/pendigits.csv", "mnist": "mnist/train.csv.gz"}
+TABLES = {"letter": "wide/letter.csv", "pendigits": "wide/pendigits.csv", "mnist": "mnist/train.csv.gz"}
 
 
 @contextmanager
@@ -60,9 +60,9 @@ def figures(result, *keys):
 
 
 def proof(options, work):
-    for soma in "priority", "vote":
-        build = dnm2hw.emit(model_file(options, "pendigits", 512, soma), work)
-        with timed(f"proof of a {soma} model of {count_luts(build.model)} LUTs, with reading the Verilog"):
+    for table, luts, soma in ("letter", 512, "priority"), ("pendigits", 512, "vote"), ("mnist", 2000, "vote"):
+        build = dnm2hw.emit(model_file(options, table, luts, soma), work)
+        with timed(f"{table}, {soma}, {count_luts(build.model)} LUTs: reading the Verilog and proving it"):
             assert prove_build(build, read_circuit(build.verilog, build.manifest), 600)[0] == "proved"
 
 

@@ -15,9 +15,10 @@ Known = Literal | None  # None for a bit that may depend on anything besides the
 Wires = dict[str, list[Known]]
 
 # Nothing is optimised, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
+# A loop or a wire with two drivers is an error.
 _SCRIPT = (
     "read_verilog design.v; hierarchy -check -top {top}; proc -noopt; flatten; expose w:branch_* w:tally_*; "
-    "memory -nordff; setundef -undriven -anyseq; techmap; dffunmap; aigmap; "
+    "memory -nordff; setundef -undriven -anyseq; check -assert; techmap; dffunmap; aigmap; "
     "write_aiger -ascii -symbols design.aag"
 )
 

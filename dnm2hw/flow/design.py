@@ -42,7 +42,7 @@ class Options:
         if not is_module_name(self.name):
             raise UserError(f"{self.name!r} cannot name a module; use letters, digits and _, and no Verilog keyword")
         if board and (self.family != board.target or self.device not in (None, board.device)):
-            raise UserError(f"{board.name} has an {board.target} {board.device}; leave out --target and --device")
+            raise UserError(f"{board.name} is {board.target}, {board.device}; leave out --target and --device")
         if timed and self.interface == "comb":
             raise UserError("a comb module has no clock; use --interface axis with --pipeline or --clock-mhz")
         if self.pipeline is not None and not 1 <= self.pipeline <= MOST_STAGES:

@@ -52,6 +52,7 @@ class Folder:
         try:
             for name, content in files.items():
                 write_atomically(drafts / name, content)  # a full disk ends here, with the old build as it was
+            self._rescue_model(files, ours)
             self._record(dict.fromkeys((*ours, *files), "") | ours)
             for name in (MANIFEST, *stale - files.keys()):
                 (self.path / name).unlink(missing_ok=True)
@@ -71,6 +72,16 @@ class Folder:
     def discard(self, names: Iterable[str]) -> None:
         for name in self._ours().keys() & set(names):
             (self.path / name).unlink(missing_ok=True)
+
+    def _rescue_model(self, files: Mapping[str, bytes], ours: Mapping[str, str]) -> None:
+        """`train -o` may have put a new model in the place of our copy, and that could be the only one."""
+        path = self.path / MODEL
+        if MODEL in files and path.exists() and (present := path.read_bytes()) != files[MODEL]:
+            digest = _digest(present)
+            if digest != ours.get(MODEL):
+                kept = path.with_suffix(f".kept-{digest[:8]}.json")
+                write_atomically(kept, present)
+                log.warning("%s had changed since it was emitted, so it is kept as %s", path, kept.name)
 
     def _may_write(self, name: str, content: bytes, ours: Mapping[str, str]) -> bool:
         path = self.path / name

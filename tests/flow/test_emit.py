@@ -101,7 +101,7 @@ def test_two_models_live_in_one_design(tmp_path):
         ("--clock-mhz nan", "the clock lies between"),
         ("--clock-mhz 100 --target xilinx", "need place and route"),
         ("--device hx9k", "the ice40 devices are hx8k"),
-        ("--board icebreaker --target ecp5", "has an ice40 up5k"),
+        ("--board icebreaker --target ecp5", "is ice40, up5k"),
         ("--board nowhere", "choose icebreaker"),
         ("--saturate 99", "1 to 53 bits"),
         ("--scores", "only a vote model"),

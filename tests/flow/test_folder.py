@@ -61,6 +61,13 @@ def test_the_users_own_model_never_becomes_ours(tmp_path):
         replace(tmp_path, NEW | {"model.json": b"another"})
 
 
+def test_a_model_trained_over_our_copy_is_kept(tmp_path):
+    replace(tmp_path, OLD | {"model.json": b"our copy"})
+    (tmp_path / "model.json").write_bytes(b"trained since")
+    replace(tmp_path, NEW | {"model.json": b"another"})
+    assert [path.read_bytes() for path in tmp_path.glob("model.kept-*.json")] == [b"trained since"]
+
+
 def test_a_ledger_cannot_reach_outside_its_folder(tmp_path):
     (tmp_path / "victim").write_text("mine")
     replace(tmp_path / "build", OLD)

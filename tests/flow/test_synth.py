@@ -62,9 +62,9 @@ def test_a_core_with_more_inputs_than_pins_gets_an_fmax(tmp_path):
 
 @ICE40
 def test_a_design_too_large_gives_the_numbers(tmp_path):
-    dnm2hw.emit(wide_model(22), tmp_path, board="icestick")
+    dnm2hw.emit(wide_model(16), tmp_path, board="icestick")
     assert re.search(
-        r"too large for the hx1k: .* needs 1,\d+ cells .* there are 1,280; train", fails("synth", tmp_path)
+        r"too large for the hx1k: .* needs [\d,]+ cells .* there are 1,280; train", fails("synth", tmp_path)
     )
 
 

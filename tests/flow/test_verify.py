@@ -123,6 +123,11 @@ def test_broken_verilog_gives_one_message(comb, engine):
     assert re.search(r"Error: .* failed: .*(syntax error|ERROR)", fails("verify", comb, "--engine", engine))
 
 
+def test_a_second_driver_is_no_pass_without_icarus(comb):
+    wrap(comb, "right; assign label = x[0] & x[1]")
+    assert "reading model.v failed" in fails("verify", comb, "--engine", "yosys")
+
+
 def test_the_users_rows_stay_out_of_the_folder(comb):
     wrap(comb, "right ^ (x == 987654)")
     with pytest.raises(dnm2hw.UserError, match="987654 .*\n.*424242"):
