@@ -16,7 +16,7 @@ from dnm2hw.model.synapse import AtLeast, Below
 from dnm2hw.progress import log
 from dnm2hw.train.settings import Settings
 
-_FINEST_BITS = 32  # below the size of a column's typical value, so that near-equal values cost no 50-bit port
+_LARGEST = 2.0**1021  # of a port's range, which must be finite
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,10 @@ class NumberColumn:
             return self.declared.step
         if self.whole:
             return 1.0
-        typical = np.quantile(np.abs(self.distinct), 0.75)
-        return math.ldexp(1, max(-1000, math.frexp(typical)[1] - _FINEST_BITS))
+        sizes = np.abs(self.distinct[self.distinct != 0])
+        typical, largest = np.frexp(np.quantile(sizes, [0.75, 1], method="lower"))[1]
+        # Fine enough for any measurement, too coarse for rounding noise, and in reach of all but a wild outlier.
+        return math.ldexp(1, max(-1000, int(np.clip(largest - MAX_WIDTH + 1, typical - 44, typical - 32))))
 
     def values(self, cells: pd.Series) -> np.ndarray:
         """As `distinct` has them."""
@@ -50,7 +52,7 @@ class NumberColumn:
 
     def roundest(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """The threshold in each (low, high] that takes the fewest comparator bits, or NaN where there is none."""
-        reach = float(1 << MAX_WIDTH - 1) - 1
+        reach = min(2.0 ** (MAX_WIDTH - 1) - 1, _LARGEST / self.finest)
         with np.errstate(over="ignore"):
             below, top = (np.floor(np.clip(end / self.finest, -reach, reach)).astype(np.int64) for end in (low, high))
         # Keep the bits that both ends share, and the first one in which they differ.
@@ -71,7 +73,7 @@ class NumberColumn:
         """The narrowest port that spans the training range on the grid of `thresholds`."""
         codes = [round(threshold / self.finest) for threshold in thresholds if threshold]
         step = 1.0 if self.whole or not codes else min(code & -code for code in codes) * self.finest
-        reach = step * ((1 << MAX_WIDTH - 1) - 1)  # a wild outlier saturates
+        reach = min(step * (2.0 ** (MAX_WIDTH - 1) - 1), _LARGEST)  # a wild outlier saturates
         least, most = (int(min(max(end, -reach), reach) // step) for end in self.distinct[[0, -1]])
         if least >= 0:
             return Format(max(1, most.bit_length()), False, step)

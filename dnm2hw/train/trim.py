@@ -1,8 +1,6 @@
 """Fitting a finished circuit into a budget by dropping dendrites, for when there is no search to steer."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Container
-from functools import cache
 from itertools import count as counter
 
 import numpy as np
@@ -21,13 +19,12 @@ def trim(soma: Soma, sample: Sample, budget: int, count: Callable[[Soma], int]) 
     few, dendrites = sample.at_most(5000), len(dendrites_of(soma))
     order = np.argsort([few.error(_without(soma, {index})) for index in range(dendrites)], kind="stable").tolist()
 
-    @cache
-    def trimmed(dropped: int) -> tuple[Soma, int]:
-        smaller = simplify(_without(soma, set(order[:dropped])))
-        return smaller, count(smaller)
-
-    dropped = bisect_left(range(dendrites), True, lo=1, key=lambda dropped: trimmed(dropped)[1] <= budget)
-    return min((sample.constant, 0), trimmed(dropped), key=lambda fit: few.error(fit[0]))
+    smaller, kept = soma, dendrites
+    while luts > budget:
+        kept = min(kept - 1, round(0.98 * kept * budget / luts))  # in proportion, since each count takes seconds
+        smaller = simplify(_without(soma, set(order[: dendrites - kept])))
+        luts = count(smaller)
+    return min((sample.constant, 0), (smaller, luts), key=lambda fit: few.error(fit[0]))
 
 
 def _without(soma: Soma, dropped: Container[int]) -> Soma:

@@ -148,3 +148,18 @@ def test_any_small_table_gives_a_model_that_loads(tmp_path, seed, rows, scale):
 def test_impossible_settings_name_their_cause(options, cause):
     with pytest.raises(UserError, match=cause):
         fit(MOONS, **options)
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        ([10000000.001, 10000000.002], "ab"),
+        ([0.001, 0.002, 16777216, 16777217], "abab"),
+        ([0.1, 0.2, 1e30], "abb"),
+        ([-1.7e308, 1e308, 1.7e308], "abb"),
+    ],
+)
+def test_no_precision_is_lost(values, labels, tmp_path):
+    table = table_from(np.array(values * 20)[:, None], list(labels * 20))
+    save(fit(table, effort=1), tmp_path / "model.json")
+    assert accuracy(load(tmp_path / "model.json"), table) == 1

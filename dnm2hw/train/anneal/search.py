@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from dnm2hw.train.anneal.bits import copy, part
-from dnm2hw.train.anneal.circuit import Circuit, assemble, branches_of
+from dnm2hw.train.anneal.circuit import FREE, Circuit, assemble, branches_of
 from dnm2hw.train.anneal.gains import Gains, new_gains, weigh
 from dnm2hw.train.anneal.grow import NONE, Draft, new_draft
 from dnm2hw.train.anneal.moves import open_branch, perturb, reweigh
@@ -44,8 +44,9 @@ class Found:
 
 def anneal(problem: Problem, begin: Found, schedule: Schedule, rng: np.random.Generator, stop: np.ndarray) -> Found:
     """The best circuit met within the target. Setting `stop[0]` ends the search early."""
-    vote, branches = begin.circuit.vote, branches_of(begin.circuit)
-    circuit, best = (assemble(vote, branches, begin.circuit.biases, schedule.luts) for _ in range(2))
+    vote, biases = begin.circuit.vote, begin.circuit.biases
+    circuit, best = (assemble(vote, branches_of(begin.circuit), biases, schedule.luts) for _ in range(2))
+    best.branch[:] = FREE
     state = new_state(problem, circuit, sharpness(schedule.luts, len(circuit.biases)))
     price = begin.price or 0.03 / schedule.luts
     tools = new_gains(problem), new_draft(problem, state.tariff)
@@ -120,7 +121,8 @@ def _compile(digest: int) -> Callable[..., tuple[float, float, float]]:
         start(problem, circuit, state)
         visit, step, least_energy, best_loss, best_luts, asked = 0, 0, 1e30 + digest, 1.0, 0.0, price
         pace = min(0.15, 250 / schedule.steps)
-        while (step <= schedule.steps or least_energy > 1e29) and not stop[0]:
+        # A start that is too large gets more steps, in which to shrink.
+        while step <= schedule.steps * (1 if least_energy < 1e29 else 50) and not stop[0]:
             if visit % 32 == 0 and circuit.vote:
                 resum(problem, state)
             size = luts(problem, circuit, state)

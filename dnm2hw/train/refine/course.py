@@ -15,7 +15,7 @@ from dnm2hw.train.teach.space import Space
 from dnm2hw.train.teach.teacher import Member
 
 _TEACHER_CELLS, _TEACHER_ROWS = 50_000_000, 60_000
-_REAL_WEIGHT = 0.3  # of a real row, whose label may be noise, beside an invented one of which the teacher is sure
+_REAL_WEIGHT = 0.4  # of a real row, whose label may be noise, beside an invented one of which the teacher is sure
 
 
 class Course:

@@ -15,7 +15,6 @@ _CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
 @dataclass(frozen=True)
 class Plan:
     rows: int
-    columns: int
     settings: Settings
 
     @property
@@ -62,7 +61,7 @@ class Plan:
             steps = (10_000 + 150 * luts) * max(0.4, self._scale)
         else:
             steps = min(10_000 + 4000 * luts, 75_000) * max(1, luts / DEFAULT_CEILING) * self._scale
-        return self._schedule(luts, steps * np.clip(self.columns / 300, 1, 2))
+        return self._schedule(luts, steps)
 
     def _schedule(self, luts: float, steps: float) -> Schedule:
         return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, _LEAST_PRICE / self.rows)

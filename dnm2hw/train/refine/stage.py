@@ -25,7 +25,7 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
     sample, pruned = sample.at_most(MOST_ROWS), outcome.best.soma
     if not sample.columns or len(np.unique(sample.labels)) < 2:
         return
-    plan = Plan(len(sample), len(sample.columns), settings)
+    plan = Plan(len(sample), settings)
     with crew_of(settings.jobs, settings.seed) as crew:
         folds = cut(sample, plan, crew)
         views = folds.whole.views

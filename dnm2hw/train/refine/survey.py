@@ -22,6 +22,7 @@ from dnm2hw.train.sample import Sample
 
 _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
 _SLACK = 0.02  # the share by which an error may exceed the least
+_NOISE = 0.7  # standard errors, within which two errors count as equal
 
 
 class Route(NamedTuple):
@@ -59,11 +60,10 @@ def survey(folds: Folds, lessons: Lessons | None, class_weights: np.ndarray, pla
 
 
 def choose(trials: Sequence[Trial], held: Sample, lessons: Lessons | None, weights: np.ndarray, plan: Plan) -> Trial:
-    """The smallest trial that is about as accurate as the best.
+    """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
 
     Half of a row's error comes from its label, and half from what the teacher expects, which is less noisy.
-    "About" is a share of the least error, or half a standard error of the difference, so that a rare class counts
-    for as much as it adds to the error.
+    "About" is a share of the error, so that a rare class counts for as much as it adds to that.
     """
 
     def wrong(trial: Trial) -> np.ndarray:
@@ -78,7 +78,11 @@ def choose(trials: Sequence[Trial], held: Sample, lessons: Lessons | None, weigh
     fitting = [(trial, errors(trial)) for trial in trials if trial.size <= plan.ceiling]
     leader, least = min(fitting, key=lambda pair: pair[1].sum())
     slack = _SLACK * wrong(leader).sum()
-    good = [pair for pair in fitting if (pair[1] - least).sum() <= max(slack, np.linalg.norm(pair[1] - least) / 2)]
+
+    def will_do(excess: np.ndarray) -> bool:
+        return excess.sum() <= (slack if plan.settings.max_luts is None else _NOISE * np.linalg.norm(excess))
+
+    good = [(trial, own) for trial, own in fitting if will_do(own - least)]
     return min(good, key=lambda pair: (pair[0].size, pair[1].sum()))[0]
 
 

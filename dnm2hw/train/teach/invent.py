@@ -7,9 +7,10 @@ from sklearn.neighbors import NearestNeighbors
 
 _NEIGHBOURS = 10
 _CROWD = 8192  # neighbours are sought among about this many rows, which keeps the search linear
-_SWAPPED = 0.3  # the share of cells that come from a neighbour
-_JITTER = 0.4  # of the distance to another neighbour
-_BLOCK_CELLS = 1 << 22
+_SWAPPED = 0.25  # the share of cells that come from a neighbour
+_JITTER = 0.5  # of each cell, as a share of its distance to another neighbour's
+_SLIDE = 0.3  # of the whole row, along the line to a third
+_BLOCK_CELLS = 1 << 21
 
 
 def neighbours(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -28,6 +29,9 @@ def invent(
     """A new point for each of the rows in `anchors`, in blocks."""
     for rows in np.array_split(anchors, 1 + len(anchors) * points.shape[1] // _BLOCK_CELLS):
         own = points[rows]
-        donors, guides = (points[near[rows, rng.integers(1, near.shape[1], len(rows))]] for _ in range(2))
-        mixed = np.where(rng.random(own.shape, np.float32) < _SWAPPED, donors, own)
-        yield mixed + (guides - own) * rng.standard_normal(own.shape, np.float32) * (numeric * np.float32(_JITTER))
+        donors, guides, ends = (points[near[rows, rng.integers(1, near.shape[1], len(rows))]] for _ in range(3))
+        boldness = 2 * rng.random((len(rows), 1), np.float32)  # tables differ in how far a row can stray
+        mixed = np.where(rng.random(own.shape, np.float32) < _SWAPPED * boldness, donors, own)
+        jitter = (guides - own) * rng.standard_normal(own.shape, np.float32) * (_JITTER * boldness)
+        slide = (ends - own) * (_SLIDE * rng.standard_normal((len(rows), 1), np.float32))
+        yield mixed + (jitter + slide) * numeric

@@ -39,9 +39,10 @@ class Space:
         column = self.columns[source]
         if not isinstance(column, NumberColumn):
             return coordinates
-        numbers = coordinates.astype(np.float64) * self.units[source] + self.centres[source]
+        with np.errstate(over="ignore"):
+            numbers = coordinates.astype(np.float64) * self.units[source] + self.centres[source]
         if len(column.distinct) == 2:
-            return column.distinct[(numbers > column.distinct.mean()).astype(np.intp)]
+            return column.distinct[(numbers > (column.distinct / 2).sum()).astype(np.intp)]
         return np.clip(np.rint(numbers) if column.whole else numbers, column.distinct[0], column.distinct[-1])
 
     def features(self, points: np.ndarray) -> np.ndarray:

@@ -1,0 +1,46 @@
+"""The package works away from its checkout, with all its templates, benches and boards."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """The working tree as a repository, so that a change is tested before it is committed."""
+    for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (tmp_path / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, tmp_path / "clone" / name)
+    for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *step, cwd=tmp_path / "clone")
+    return tmp_path / "clone"
+
+
+def test_an_install_from_git_has_every_file_and_runs_the_main_job(clone, tmp_path):
+    pip, site = (sys.executable, "-m", "pip"), tmp_path / "site"
+    run(*pip, "wheel", "--no-deps", "-w", tmp_path, f"git+{clone.as_uri()}")
+    run(*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl"))
+    for folder in ("dnm2hw", "hdl_templates", "sim", "boards"):
+        for source in (clone / folder).rglob("*.*"):
+            assert (site / "dnm2hw" / str(source.relative_to(clone)).removeprefix("dnm2hw/")).exists()
+
+    away = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    assert run(sys.executable, "-c", "import dnm2hw.sim as sim; print(sim.__file__)", **away).startswith(str(site))
+    job = ("build", clone / "examples" / "tictactoe.csv", "--no-refine", "--no-place", "--json")
+    built = json.loads(run(sys.executable, "-m", "dnm2hw", *job, **away))
+    assert built["mismatches"] == 0
+    assert built["luts"] > 0
