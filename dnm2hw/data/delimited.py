@@ -1,8 +1,6 @@
 """CSV, TSV and their kin."""
 
-import codecs
 import csv
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +8,7 @@ from io import TextIOWrapper
 from itertools import islice
 from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from dnm2hw.data.header import find_start
 from dnm2hw.data.options import Layout
@@ -18,6 +16,7 @@ from dnm2hw.data.source import Grid, Record
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, fold
 from dnm2hw.model.conform import Schema
+from dnm2hw.progress import log
 
 Opener = Callable[[], IO[bytes]]  # gives the file's bytes from the start, each time
 
@@ -25,7 +24,7 @@ SAMPLE_LINES = 200
 _SAMPLE_SIZE = 1 << 17
 # A tie goes to the first, which is the less likely inside a cell.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets write, the strictest first
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]  # what spreadsheets and Windows write
 _MAX_LINE = 1 << 24
 
 
@@ -47,39 +46,32 @@ def open_delimited(opener: Opener, layout: Layout, expected: Schema | None) -> G
         return _records(islice(lines_of(opener, encoding), start.line, None), separator, start.line)
 
     fields = f"separated by {_SEPARATORS.get(separator, repr(separator))}" if start.width > 1 else "in one column"
-    form = f"text ({codecs.lookup(encoding).name.removesuffix('-sig')}) {fields}"
+    form = f"text ({encoding}) {fields}"
     notation = Notation(start.decimal, tuple(layout.missing))
     return Grid(form, start.header, start.width, records, line_counts(opener, start.line), notation)
 
 
 def encoding_of(opener: Opener, layout: Layout) -> str:
     if layout.encoding:
-        try:
-            name = codecs.lookup(layout.encoding).name
-            "".encode(name)  # some codecs are not for text
-        except LookupError:
-            raise UserError(f"{layout.encoding!r} is no known encoding") from None
-    else:
-        with opener() as file:
-            head = file.read(_SAMPLE_SIZE)
-        while len(head) > _SAMPLE_SIZE / 2 and head[-1] > 127:  # so as not to end inside a character
-            head = head[:-2]
-        matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=math.inf)
-        fitting = {name for match in matches for name in match.could_be_from_charset}
-        name = codecs.lookup(min(fitting, key=_ENCODINGS.index, default="utf-8")).name
-    return "utf-8-sig" if name == "utf-8" else name
+        return layout.encoding
+    with opener() as file:
+        name = chardet.detect(file.read(_SAMPLE_SIZE), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if name == "cp1252":  # the bytes cannot tell it from the other code pages
+        log.warning("Reading the text as Windows-1252; if letters come out wrong, give --encoding")
+    return name or "utf-8"
 
 
 def lines_of(opener: Opener, encoding: str) -> Iterator[str]:
-    with TextIOWrapper(opener(), encoding) as text:
-        try:
+    try:
+        with opener() as file, TextIOWrapper(file, encoding) as text:
             while line := text.readline(_MAX_LINE):
                 if len(line) == _MAX_LINE:
                     raise UserError(f"a line has more than {_MAX_LINE:,} characters, which is the limit")
-                yield line
-        except UnicodeError:
-            name = encoding.removesuffix("-sig")
-            raise UserError(f"this is not all {name} text; give its encoding, as in --encoding cp1252") from None
+                yield line.removeprefix("\ufeff")  # files that were joined have a byte order mark each
+    except LookupError:
+        raise UserError(f"{encoding!r} is no known encoding") from None
+    except UnicodeError:
+        raise UserError(f"this is not all {encoding} text; give its encoding, as in --encoding cp1252") from None
 
 
 def line_counts(opener: Opener, skipped: int) -> Iterator[int]:

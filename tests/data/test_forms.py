@@ -59,6 +59,7 @@ FORMS = {
     "padded quotes": lambda: csv(quoting=1).replace(b",", b" , "),
     "mark": lambda: CLEAN.encode("utf-8-sig"),
     "utf-16": lambda: csv(sep="\t").decode().encode("utf-16"),
+    "utf-32": lambda: CLEAN.encode("utf-32"),
     "windows": lambda: CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": lambda: CLEAN.replace("\n", "\r").encode(),
     "accents apart": lambda: CLEAN.replace("ü", "u\u0308").encode(),
@@ -75,6 +76,7 @@ FORMS = {
     "row names": lambda: csv(index=True, index_label=False),
     "units": lambda: "".join([HEAD, "m,pieces,,\n", *BODY]).encode(),
     "joined": lambda: "".join([HEAD, *BODY[:9], HEAD, *BODY[9:]]).encode(),
+    "joined with marks": lambda: "".join(["\ufeff", HEAD, *BODY[:9], "\ufeff", HEAD, *BODY[9:]]).encode(),
     "thousands": lambda: FRAME.assign(count=FRAME["count"].map("{:,}".format)).to_csv(index=False).encode(),
     "minus signs": lambda: CLEAN.replace("-", "−").encode(),
     "gzip": lambda: gzip.compress(CLEAN.encode()),
@@ -121,6 +123,18 @@ def test_a_workbook_with_a_title_and_a_second_sheet(read):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_the_encoding_of_a_file_longer_than_the_sample(read, encoding):
     assert read(("k,y\n" + "1,éé\n3,€€\n" * 15000).encode(encoding)).classes == ("éé", "€€")
+
+
+def test_a_code_page_is_never_assumed_in_silence(read, caplog):
+    assert read("k,y\n1,\x1b[1mé\n3,b\n").classes == ("\x1b[1mé", "b") and "--encoding" not in caplog.text
+    read("k,y\n1,für\n3,b\n".encode("mac_roman"))
+    assert "--encoding" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", "undefined"])
+def test_an_encoding_that_reads_no_text_is_refused(read, encoding):
+    with pytest.raises(UserError, match=encoding):
+        read(CLEAN, layout=Layout(encoding=encoding))
 
 
 def test_a_matrix_and_its_labels_in_npz(read):
