@@ -19,6 +19,8 @@ from dnm2hw.data import Reading, Table, table_from
 from dnm2hw.errors import UserError
 from dnm2hw.model import Format, Model, load, save
 from dnm2hw.model.cells import tidy
+from dnm2hw.model.evaluate import Evaluator
+from dnm2hw.model.row_major import compare_by_rows
 from dnm2hw.train.settings import Fitness, Loss, Metric, Resampling, Settings, SomaChoice
 
 
@@ -89,7 +91,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        from dnm2hw.api.training import train  # loads numba, which predicting does without
+        from dnm2hw.api.training import train  # slow to load, and predicting does without it
 
         X = self._checked(X, reset=True)
         labels = _labels(y)
@@ -102,12 +104,13 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self._labels.take(self.model_.decide(*self.model_.read(self._checked(X, reset=False))))
+        values, rows = self.model_.read(self._checked(X, reset=False))
+        return self._labels.take(self.model_.decide(values, rows, self._evaluator()))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated on the training rows, under their weights. The largest is always that of `predict`'s class."""
         check_is_fitted(self)
-        return self.model_.predict_proba(self._checked(X, reset=False))[:, np.argsort(self._labels)]
+        return self.model_.predict_proba(self._checked(X, reset=False), self._evaluator())[:, np.argsort(self._labels)]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that the command line would."""
@@ -134,6 +137,9 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
             return validate_data(self, X, skip_check_array=True) if reset else X
         X = np.array(X, object) if isinstance(X, list | tuple) else X  # else one text makes every cell text
         return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(compare_by_rows, effective_n_jobs(self.n_jobs or -1))
 
     def _settings(self, table: Table) -> Settings:
         given = self.get_params(deep=False)

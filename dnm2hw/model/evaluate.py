@@ -3,30 +3,29 @@
 Signals are held eight rows to a byte, so that the gates cost next to nothing beside the comparisons.
 """
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
+from dnm2hw.model.comparisons import Compare, Comparisons, compare
 from dnm2hw.model.inputs import CategoryInput, Input, Values
 from dnm2hw.model.soma import Priority, Soma, Vote, synapses_of
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
 
 _BLOCK = 1 << 17  # rows evaluated at a time, so that their signals stay in the cache
-_STRIP_BYTES = 1 << 21  # of a row-major array, compared at a time for the same reason
-_CACHE_LINE = 64
-_SHORTEST_STRIP = 1 << 12  # rows; below, the calls cost more than the work
 
 
 class Evaluation:
     """The signals of a circuit on some rows. Each synapse is tested once. NaN stands for a missing number."""
 
-    def __init__(self, inputs: Iterable[Input], values: Values, rows: int) -> None:
+    def __init__(self, inputs: Iterable[Input], values: Values, rows: int, compare: Compare = compare) -> None:
         self.inputs = {each.column: each for each in inputs}
         self.values = values
         self.rows = rows
+        self._compare = compare
         self._tested: dict[Synapse, np.ndarray] = {}
         self._never = np.zeros(-(-rows // 8), np.uint8)
 
@@ -109,51 +108,45 @@ class Evaluation:
                 bits = np.packbits(members.take(self.values[port.column], mode="clip"), bitorder="little")
                 self._tested[synapse] = bits if isinstance(synapse, In) else ~bits
         if cuts:
-            self._compare({column: sorted(thresholds) for column, thresholds in cuts.items()})
+            self._cut({column: sorted(thresholds) for column, thresholds in cuts.items()})
 
-    def _compare(self, cuts: dict[str, list[float]]) -> None:
-        """Test columns against their thresholds, a strip of rows at a time."""
-        bits = {column: np.empty((len(cuts[column]), len(self._never)), np.uint8) for column in cuts}
-        bounds = {column: _bounds(cuts[column], self.values[column].dtype) for column in cuts}
-        sparsest = max((self.values[column] for column in cuts), key=lambda cells: cells.strides[0])
-        strip = max(_SHORTEST_STRIP, _STRIP_BYTES // max(sparsest.strides[0], 8) // 8 * 8)
-        for start in range(0, self.rows, strip):
-            _prefetch(sparsest[start : start + strip])
-            for column, (limits, dtype) in bounds.items():
-                cells = np.ascontiguousarray(self.values[column][start : start + strip], dtype)
-                reached = cells >= limits
-                if dtype.kind == "f" and np.isnan(cells.min()):
-                    fill = self.inputs[column].fill  # type: ignore[union-attr]
-                    reached |= np.isnan(cells) & (fill >= np.array(cuts[column]))[:, None]
-                bits[column][:, start // 8 : (start + strip) // 8] = np.packbits(reached, axis=1, bitorder="little")
-        for column, thresholds in cuts.items():
-            for threshold, packed in zip(thresholds, bits[column], strict=True):
-                self._tested[AtLeast(column, threshold)] = packed
-                self._tested[Below(column, threshold)] = ~packed
+    def _cut(self, cuts: dict[str, list[float]]) -> None:
+        fills = {column: self.inputs[column].fill for column in cuts}  # type: ignore[union-attr]
+        columns = [Comparisons.of(self.values[column], cuts[column], fills[column]) for column in cuts]
+        bits = iter(self._compare(columns))
+        for (column, thresholds), own in zip(cuts.items(), columns, strict=True):
+            for index, threshold in enumerate(thresholds):
+                tested, opposite = (Below, AtLeast) if index < own.below else (AtLeast, Below)
+                passed = self._tested[tested(column, threshold)] = next(bits)
+                self._tested[opposite(column, threshold)] = ~passed
 
 
-def _prefetch(cells: np.ndarray) -> None:
-    """Read the rows that a column of a row-major array runs through. Memory is far quicker in order than in strides."""
-    if 1 < cells.strides[0] // _CACHE_LINE <= 16:
-        span = (len(cells) - 1) * cells.strides[0] // cells.itemsize
-        as_strided(cells, (span,), (cells.itemsize,), writeable=False).view(np.uint8).max(initial=0)
-
-
-def _bounds(thresholds: list[float], dtype: np.dtype) -> tuple[np.ndarray, np.dtype]:
-    """A column of bounds that cells reach just when they reach the thresholds, in the cells' own type if it can be."""
-    if dtype.kind in "iu":
-        limits = np.iinfo(dtype)
-        if math.ceil(thresholds[-1]) <= limits.max:
-            return np.array([[max(limits.min, math.ceil(each))] for each in thresholds], dtype), dtype
-    exact = np.array(thresholds)[:, None]
-    if dtype == np.float32:
-        with np.errstate(over="ignore"):
-            near = exact.astype(dtype)
-            return np.where(near < exact, np.nextafter(near, np.float32(np.inf)), near), dtype
-    return exact, exact.dtype
-
-
-def in_blocks(inputs: Sequence[Input], values: Values, rows: int) -> Iterator[tuple[slice, Evaluation]]:
+def in_blocks(
+    inputs: Sequence[Input], values: Values, rows: int, compare: Compare = compare
+) -> Iterator[tuple[slice, Evaluation]]:
     for start in range(0, rows, _BLOCK):
         block = slice(start, min(start + _BLOCK, rows))
-        yield block, Evaluation(inputs, {column: cells[block] for column, cells in values.items()}, block.stop - start)
+        own = {column: cells[block] for column, cells in values.items()}
+        yield block, Evaluation(inputs, own, block.stop - start, compare)
+
+
+class Evaluator(NamedTuple):
+    """The means of working through many rows. They change no answer."""
+
+    compare: Compare = compare
+    threads: int = 1
+
+    def fill(
+        self, answers: np.ndarray, answer: Callable[[Evaluation], np.ndarray], inputs: Sequence[Input], values: Values
+    ) -> np.ndarray:
+        def fill_block(block: tuple[slice, Evaluation]) -> None:
+            rows, signals = block
+            answers[rows] = answer(signals)
+
+        with ThreadPoolExecutor(self.threads) as pool:
+            each = pool.map if self.threads > 1 and len(answers) > _BLOCK else map
+            list(each(fill_block, in_blocks(inputs, values, len(answers), self.compare)))
+        return answers
+
+
+PLAIN = Evaluator()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dnm2hw.errors import UserError
-from dnm2hw.model.evaluate import in_blocks
+from dnm2hw.model.evaluate import PLAIN, Evaluator
 from dnm2hw.model.evidence import Evidence, gather
 from dnm2hw.model.inputs import CategoryInput, Input, Values
 from dnm2hw.model.soma import Soma
@@ -67,15 +68,13 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         """The name of each row's class. `data` is a data frame, or an array whose columns go by position."""
         return np.array(self.classes, object).take(self.decide(*self.read(data)))
 
-    def predict_proba(self, data: Any) -> np.ndarray:
+    def predict_proba(self, data: Any, evaluator: Evaluator = PLAIN) -> np.ndarray:
         """One row for each row of `data` and one column for each of `classes`."""
         if self.evidence is None:
             raise UserError("this model holds no record of its training rows, so it gives no probabilities")
         values, rows = self.read(data)
-        probabilities = np.empty((rows, len(self.classes)))
-        for block, signals in in_blocks(self.inputs, values, rows):
-            probabilities[block] = self.evidence.probabilities(self.soma, signals)
-        return probabilities
+        answer = partial(self.evidence.probabilities, self.soma)
+        return evaluator.fill(np.empty((rows, len(self.classes))), answer, self.inputs, values)
 
     def read(self, data: Any) -> tuple[Values, int]:
         """The inputs' values in a user's data frame or array, and the number of rows."""
@@ -94,12 +93,9 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         """`frame` holds each input's column, as numbers or with a category dtype."""
         return {each.column: each.values(frame[each.column]) for each in self.inputs}
 
-    def decide(self, values: Values, rows: int) -> np.ndarray:
+    def decide(self, values: Values, rows: int, evaluator: Evaluator = PLAIN) -> np.ndarray:
         """The index in `classes` for each row."""
-        labels = np.empty(rows, np.intp)
-        for block, signals in in_blocks(self.inputs, values, rows):
-            labels[block] = signals.labels(self.soma)
-        return labels
+        return evaluator.fill(np.empty(rows, np.intp), lambda signals: signals.labels(self.soma), self.inputs, values)
 
     def classify(self, frame: pd.DataFrame) -> np.ndarray:
         return self.decide(self.values(frame), len(frame))

@@ -23,9 +23,12 @@ from dnm2hw.model import (
     Support,
     Vote,
     annotate,
+    comparisons,
     evaluate,
     simplify,
 )
+from dnm2hw.model.evaluate import Evaluator
+from dnm2hw.model.row_major import compare_by_rows
 
 models = st.builds(
     random_model,
@@ -87,10 +90,34 @@ def test_evaluation_follows_the_definition(model, rows):
 @pytest.mark.parametrize("soma", ["priority", "vote"])
 def test_blocks_and_strips_join_up(monkeypatch, soma):
     monkeypatch.setattr(evaluate, "_BLOCK", 9000)
-    monkeypatch.setattr(evaluate, "_STRIP_BYTES", 1)
+    monkeypatch.setattr(comparisons, "_STRIP_BYTES", 1)
     model = random_model(1, soma)
     values = random_values(model, 9003)
-    assert model.decide(values, 9003).tolist() == answers(model, values, 9003)
+    expected = answers(model, values, 9003)
+    assert model.decide(values, 9003).tolist() == model.decide(values, 9003, Evaluator(threads=3)).tolist() == expected
+
+
+LAYOUTS = [
+    lambda table: table,
+    np.asfortranarray,
+    lambda table: np.repeat(table, 2, axis=0)[::2],
+    lambda table: np.repeat(table, 2, axis=1)[:, ::2],
+    lambda table: table[:, ::-1].copy()[:, ::-1],
+    lambda table: table[::-1].copy()[::-1],
+    lambda table: table.astype(table.dtype.newbyteorder()),
+    lambda table: np.frombuffer(b" " + table.tobytes(), table.dtype, offset=1).reshape(table.shape),
+]
+
+
+@given(models, st.integers(60, 200), st.sampled_from(["f8", "f4", "f2", "i2"]), st.sampled_from(LAYOUTS))
+def test_comparing_by_rows_follows_the_definition(model, rows, dtype, layout):
+    values = random_values(model, rows)
+    numbers = [port.column for port in model.inputs if isinstance(port, NumberInput)]
+    table = np.column_stack([np.zeros(rows), *map(values.get, numbers)]).astype(dtype)
+    if table.dtype.kind == "f":
+        table[::5], table[1::17], table[2::19] = np.nan, np.inf, -np.inf
+    values |= zip(numbers, layout(table).T[1:], strict=True)
+    assert model.decide(values, rows, Evaluator(compare_by_rows)).tolist() == answers(model, values, rows)
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.int8, np.int64, np.float16, np.float32, np.float64])

@@ -1,0 +1,68 @@
+"""`compare` in one pass over a row-major array, of which NumPy can only take a column at a time. It loads numba."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.lib.stride_tricks import as_strided
+
+from dnm2hw.model.comparisons import Comparisons, compare
+
+_WORD = 64  # rows
+_AHEAD = 16  # rows that are on their way from memory meanwhile
+
+
+def compare_by_rows(columns: Sequence[Comparisons]) -> np.ndarray:
+    """Columns of any other layout go to `compare`."""
+    addresses = np.array([column.cells.ctypes.data for column in columns])
+    leftmost, offsets = columns[addresses.argmin()].cells, addresses - addresses.min()
+    rows, stride, size = len(leftmost), leftmost.strides[0], leftmost.itemsize
+    interleaved = max(size, offsets.max()) < stride and all(
+        cells.strides[0] == stride and cells.dtype == limits.dtype == leftmost.dtype and cells.flags.aligned
+        for cells, limits, _ in columns
+    )
+    if not interleaved or rows < _WORD:
+        return compare(columns)
+    table = as_strided(leftmost, (rows, offsets.max() // size + 1), (stride, size), writeable=False)
+    tests = [(at, index < each.below) for at, each in enumerate(columns) for index in range(len(each.limits))]
+    limits = np.concatenate([column.limits for column in columns])
+    words = _compare(table, (offsets // size).astype(np.uint64), np.array(tests, np.uint64), limits)
+    return np.ascontiguousarray(words.T).view(np.uint8)[:, : -(-rows // 8)]
+
+
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    """Start to load an address into the cache. It need not be a valid one."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        for_reading, keep_near, data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, keep_near, data])
+
+    return types.void(types.intp), generate
+
+
+@njit(nogil=True, cache=True)
+def _compare(table: np.ndarray, places: np.ndarray, tests: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """A word's rows are read in order and turned into columns, on which the comparisons vectorise."""
+    words = np.empty((-(-len(table) // _WORD), len(limits)), np.uint64)
+    tile = np.zeros((len(places), _WORD), table.dtype)
+    for word in range(len(words)):
+        for row in range(min(_WORD, len(table) - word * _WORD)):
+            cells = table[word * _WORD + row]
+            ahead = np.intp(cells.ctypes.data) + _AHEAD * table.strides[0]
+            for column in range(len(places)):
+                tile[column, row] = cells[places[column]]
+                _prefetch(ahead + np.intp(places[column]) * table.strides[1])
+        for test in range(len(limits)):
+            column, below, limit, bits = tests[test, 0], tests[test, 1], limits[test], np.uint64(0)
+            for row in range(tile.shape[1]):
+                cell = tile[column, row]
+                bits |= np.uint64(cell < limit if below else cell >= limit) << np.uint64(row)
+            words[word, test] = bits
+    return words
