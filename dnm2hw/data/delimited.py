@@ -26,6 +26,7 @@ _SAMPLE_SIZE = 1 << 17
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]  # what spreadsheets and Windows write
 _MAX_LINE = 1 << 24
+_DECIMAL = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 
 
 def open_delimited(opener: Opener, layout: Layout, expected: Schema | None) -> Grid:
@@ -110,6 +111,9 @@ def _separator(head: Sequence[str], expected: Schema | None) -> str:
         return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
 
     scores = {separator: regularity(separator) for separator in _SEPARATORS}
+    with_commas = [word for line in head for word in line.split() if "," in word]
+    if scores[" "] >= scores[","] and 2 * sum(map(bool, map(_DECIMAL.fullmatch, with_commas))) > len(with_commas):
+        scores[","] = 0  # between spaces, as in 1,5 2,25, they are decimal commas
     scores[" "] /= 2  # cells and titles hold spaces too
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else ","
