@@ -4,6 +4,8 @@ import csv
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
+from io import StringIO
+from itertools import chain
 from typing import Any
 
 import click
@@ -64,7 +66,7 @@ def reading_options(command: Command) -> Command:
     def make(given: dict[str, Any]) -> object:
         from dnm2hw.data import Reading
 
-        given["classes"] = tuple(name for names in given["classes"] for name in next(csv.reader([names])))
+        given["classes"] = tuple(chain(*csv.reader(StringIO("\n".join(given["classes"]), newline=""))))
         return take(given, Reading)
 
     labelled = bundle(

@@ -58,7 +58,7 @@ def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS
     weights = weights[table.features.index]
     if len(np.unique(table.labels[weights > 0])) < 2:
         raise UserError("only one class has any weight, so there is nothing to tell apart")
-    return replace(table, weights=weights)
+    return replace(table, weights=weights / weights.max())  # only their ratios matter, and no sum may overflow
 
 
 def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int) -> tuple[Table, Table | None]:

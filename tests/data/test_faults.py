@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from dnm2hw import load
+from dnm2hw import DendriticClassifier, load
 from dnm2hw.cli import main
 from dnm2hw.data import read_rows
 
@@ -99,3 +99,15 @@ def test_test_rows_do_not_reach_the_model_file(folder):
         return (folder / "model.json").read_bytes()
 
     assert model_with([1, "p", "a"]) == model_with([1e6, "new", "0 other"])
+
+
+@pytest.mark.parametrize("scale", [1e-320, 1e308])
+def test_the_scale_of_the_weights_does_not_matter(scale):
+    X, y = np.arange(40.0)[:, None] % 4, np.arange(40) % 4 > 1
+    fitted = DendriticClassifier(effort=0.05, n_jobs=1).fit(X, y, np.full(40, scale))
+    assert fitted.model_ == DendriticClassifier(effort=0.05, n_jobs=1).fit(X, y).model_
+
+
+def test_classes_may_be_listed_on_several_lines():
+    assert train(["x", "y"], [[0, "a"], [1, "b"], [2, "c"]], "--classes", "c,b\na").exit_code == 0
+    assert load("model.json").classes == ("c", "b", "a")
