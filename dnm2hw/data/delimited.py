@@ -24,7 +24,7 @@ SAMPLE_LINES = 200
 _SAMPLE_SIZE = 1 << 17
 # A tie goes to the first, which is the less likely inside a cell.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]  # what spreadsheets and Windows write
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]  # what spreadsheets and Windows write
 _MAX_LINE = 1 << 24
 _DECIMAL = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 
@@ -59,7 +59,7 @@ def encoding_of(opener: Opener, layout: Layout) -> str:
         name = chardet.detect(file.read(_SAMPLE_SIZE), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if name == "cp1252":  # the bytes cannot tell it from the other code pages
         log.warning("Reading the text as Windows-1252; if letters come out wrong, give --encoding")
-    return name or "utf-8"
+    return "utf-8" if name in (None, "ascii") else name  # an ASCII sample says nothing of the rest
 
 
 def lines_of(opener: Opener, encoding: str) -> Iterator[str]:

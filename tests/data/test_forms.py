@@ -126,6 +126,10 @@ def test_the_encoding_of_a_file_longer_than_the_sample(read, encoding):
     assert read(("k,y\n" + "1,éé\n3,€€\n" * 15000).encode(encoding)).classes == ("éé", "€€")
 
 
+def test_the_first_accent_may_come_after_the_sample(read, caplog):
+    assert read("k,y\r\n" + "1,a\r\n" * 40000 + "3,é\r\n").classes == ("a", "é") and "--encoding" not in caplog.text
+
+
 def test_a_code_page_is_never_assumed_in_silence(read, caplog):
     assert read("k,y\n1,\x1b[1mé\n3,b\n").classes == ("\x1b[1mé", "b") and "--encoding" not in caplog.text
     read("k,y\n1,für\n3,b\n".encode("mac_roman"))
