@@ -35,8 +35,9 @@ def tidy(value: object) -> str:
 
 
 def fold(text: str) -> str:
-    """Spellings that fold alike stand for each other: Red and RED, or 1 and 1.0."""
-    return re.sub(r"(?<=\d)\.0+$", "", unicodedata.normalize("NFKC", text).strip().casefold())
+    """Spellings that fold alike stand for each other: Red and RED, or 1, 1.0 and True."""
+    folded = re.sub(r"(?<=\d)\.0+$", "", unicodedata.normalize("NFKC", text).strip().casefold())
+    return {"false": "0", "true": "1"}.get(folded, folded)
 
 
 def find(wanted: Iterable[str], among: Sequence[str]) -> list[int]:

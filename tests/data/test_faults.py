@@ -111,3 +111,9 @@ def test_the_scale_of_the_weights_does_not_matter(scale):
 def test_classes_may_be_listed_on_several_lines():
     assert train(["x", "y"], [[0, "a"], [1, "b"], [2, "c"]], "--classes", "c,b\na").exit_code == 0
     assert load("model.json").classes == ("c", "b", "a")
+
+
+def test_a_column_of_truth_values_may_come_back_as_numbers():
+    assert train(["open", "y"], [[False, "a"], [True, "b"]]).exit_code == 0
+    assert predict(["open"], [[0], [1], ["1.0"], ["FALSE"]]) == (["a", "b", "b", "a"], "")
+    assert load("model.json").predict(np.array([[0.0], [1.0]])).tolist() == ["a", "b"]
