@@ -33,7 +33,7 @@ class Trained:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C came during refinement. `model` is the best one so far, and it keeps to the budget."""
+    """Ctrl-C came after the first circuit. `model` is the best one so far, and it keeps to the budget."""
 
     def __init__(self, model: Model) -> None:
         super().__init__()
@@ -62,15 +62,15 @@ class _Run:
         log.info("Evolving the neuron with %s", _plain(settings.optimizer))
         optimised = optimise(self.sample.table, self.sample.columns, self.sample.weighted(weights).weights, settings)
         outcome = Outcome(Point(optimised.soma), weights)
-        if settings.refine:
-            from dnm2hw.train.refine.stage import refine  # loads scikit-learn, which the papers' methods do without
+        try:
+            if settings.refine:
+                from dnm2hw.train.refine.stage import refine  # loads scikit-learn, which the papers' methods do without
 
-            try:
                 refine(self.sample, settings, outcome, self._count)
-            except KeyboardInterrupt:
-                log.info("Stopping with the best circuit so far; press Ctrl-C again to drop it")
-                raise Interrupted(self._model(outcome, optimised)) from None
-        model = self._model(outcome, optimised)
+            model = self._model(outcome, optimised)
+        except KeyboardInterrupt:
+            log.info("Stopping with the best circuit so far; press Ctrl-C again to drop it")
+            raise Interrupted(self._model(outcome, optimised)) from None
         if not dendrites_of(model.soma):
             log.warning("the circuit is constant: %s", self._why_constant(optimised))
         return Trained(model, optimised.neuron)
@@ -118,7 +118,8 @@ class _Run:
     def _why_constant(self, optimised: Optimised) -> str:
         budget = self.settings.max_luts
         if budget is not None and dendrites_of(optimised.soma):
-            return f"nothing better was found that fits in {budget} LUTs"
+            soma = "circuit" if self.settings.soma == "auto" else f"{self.settings.soma} soma"
+            return f"no better {soma} was found that fits in {budget} LUTs"
         return "no test of these columns was found to predict the label"
 
 

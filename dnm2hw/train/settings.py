@@ -49,6 +49,8 @@ class Settings:
         for name, kind in choices.items():
             if getattr(self, name) not in get_args(kind):
                 raise UserError(f"{name} is one of {', '.join(get_args(kind))}, not {getattr(self, name)!r}")
+        if not isinstance(self.max_luts, Integral | None):
+            raise UserError(f"a budget is a whole number of LUTs, not {self.max_luts!r}")
         if self.max_luts is not None and self.max_luts < 0:
             raise UserError(f"a budget cannot be negative, and max-luts is {self.max_luts}")
         if not 0 < self.effort <= 1000:

@@ -163,3 +163,10 @@ def test_no_precision_is_lost(values, labels, tmp_path):
     table = table_from(np.array(values * 20)[:, None], list(labels * 20))
     save(fit(table, effort=1), tmp_path / "model.json")
     assert accuracy(load(tmp_path / "model.json"), table) == 1
+
+
+@pytest.mark.parametrize(("values", "threshold"), [(256, 129), (256, 101), (30, 17)])
+def test_one_row_can_mark_the_boundary_of_an_exact_rule(values, threshold):
+    x = np.random.default_rng(0).permutation(values)
+    table = table_from(pd.DataFrame({"x": x}), x >= threshold)
+    assert accuracy(fit(table, effort=1), table) == 1

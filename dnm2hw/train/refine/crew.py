@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 from joblib import effective_n_jobs
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
@@ -39,7 +38,7 @@ def crew_of(jobs: int | None, seed: int) -> Iterator[Crew]:
     libraries, stop = ThreadpoolController(), np.zeros(1, np.uint8)
     openmp = libraries.select(user_api="openmp")  # its limit holds for one thread only
     with (
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # the teacher's, on which no user can act
         libraries.limit(limits=1),
         ThreadPool(effective_n_jobs(jobs or -1), lambda: openmp.limit(limits=1)) as pool,
     ):

@@ -21,7 +21,7 @@ class Plan:
     def ceiling(self) -> float:
         """In estimated LUTs. A circuit that is a mere wire has a small estimate, and may fit a budget of none."""
         budget = self.settings.max_luts
-        return DEFAULT_CEILING if budget is None else min(max(budget, 0.5), 10 * DEFAULT_CEILING + self.rows / 4)
+        return DEFAULT_CEILING if budget is None else min(max(budget, 0.9), 10 * DEFAULT_CEILING + self.rows / 4)
 
     @property
     def sizes(self) -> list[float]:
@@ -54,9 +54,9 @@ class Plan:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
         return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
 
-    def final(self, luts: float, *, taught: bool) -> Schedule:
-        """The steps are for each of two searches, side by side. An exact rule may need more LUTs on all rows."""
-        luts = luts if taught else min(self.ceiling, 1.25 * luts)
+    def final(self, luts: float, *, flawless: bool) -> Schedule:
+        """The steps are for each of two searches, side by side. A flawless circuit may need more LUTs on all rows."""
+        luts = min(self.ceiling, 1.25 * luts + 8) if flawless else luts
         if self.settings.max_luts is None:
             steps = (10_000 + 150 * luts) * max(0.4, self._scale)
         else:

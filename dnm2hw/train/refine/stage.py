@@ -15,7 +15,7 @@ from dnm2hw.train.refine.finish import Finish
 from dnm2hw.train.refine.folds import cut
 from dnm2hw.train.refine.lessons import teach
 from dnm2hw.train.refine.plan import MOST_ROWS, Plan
-from dnm2hw.train.refine.survey import choose, survey
+from dnm2hw.train.refine.survey import choose, exact_rule, survey
 from dnm2hw.train.sample import Sample
 from dnm2hw.train.settings import Settings
 
@@ -35,7 +35,7 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
         weights = outcome.class_weights = lessons.class_weights if lessons else outcome.class_weights
 
         trials = survey(folds, lessons, weights, plan, crew)
-        chosen = choose(trials, folds.held, lessons, weights, plan)
+        chosen = exact_rule(trials, folds.held, plan) or choose(trials, folds.held, lessons, weights, plan)
         for trial in trials:
             validation = score(settings.metric, folds.held, trial.answers) if folds.validate else None
             point = Point(trial.soma, trial.luts, validation=validation)
@@ -46,7 +46,9 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
         if not chosen.size:
             return
 
-        vote, schedule = chosen.route.vote, plan.final(chosen.size, taught=chosen.route.taught)
+        if settings.max_luts is None and chosen.size == plan.sizes[-1] and chosen.luts > 0.9 * chosen.size:
+            log.info("The largest size tried was the best, so --max-luts with more may buy accuracy")
+        vote, schedule = chosen.route.vote, plan.final(chosen.size, flawless=chosen.flawless)
         log.info("Refining a %s soma of up to %.0f LUTs on all rows", "vote" if vote else "priority", schedule.luts)
         problem = lessons.whole() if lessons and chosen.route.taught else folds.whole.plain(weights)
         finish = Finish(problem, views, schedule, crew)

@@ -21,6 +21,7 @@ from dnm2hw.train.refine.plan import Plan
 from dnm2hw.train.sample import Sample
 
 _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
+_ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them by heart
 _SLACK = 0.02  # the share by which an error may exceed the least
 _NOISE = 0.7  # standard errors, within which two errors count as equal
 
@@ -40,6 +41,7 @@ class Trial:
     luts: float  # estimated
     price: float | None
     answers: np.ndarray
+    flawless: bool = False  # on the real rows that it learned from, in every fold
 
 
 def survey(folds: Folds, lessons: Lessons | None, class_weights: np.ndarray, plan: Plan, crew: Crew) -> list[Trial]:
@@ -55,8 +57,23 @@ def survey(folds: Folds, lessons: Lessons | None, class_weights: np.ndarray, pla
     trials = [Trial(Route(False, False), 0, constant, 0, None, folds.held.answers(constant))]
     for same_route in climbs:
         for same_size in zip(*(climb() for climb in same_route), strict=True):
-            trials.append(replace(same_size[0], answers=np.concatenate([trial.answers for trial in same_size])))
+            answers = np.concatenate([trial.answers for trial in same_size])
+            trials.append(replace(same_size[0], answers=answers, flawless=all(trial.flawless for trial in same_size)))
     return trials
+
+
+def exact_rule(trials: Sequence[Trial], held: Sample, plan: Plan) -> Trial | None:
+    """A small circuit that explains every row. It may miss the few held-out ones that mark its boundary."""
+    exact = (
+        trial
+        for trial in trials
+        if trial.flawless
+        and trial.size <= plan.ceiling
+        and trial.luts * _ROWS_EXPLAINED <= plan.rows
+        and np.count_nonzero(trial.answers != held.labels)
+        <= max(2, plan.rows / (2 * _ROWS_EXPLAINED * (trial.luts + 0.1)))
+    )
+    return min(exact, key=lambda trial: trial.size, default=None)
 
 
 def choose(trials: Sequence[Trial], held: Sample, lessons: Lessons | None, weights: np.ndarray, plan: Plan) -> Trial:
@@ -116,5 +133,6 @@ def _climb(
         starts = [found, *islice(cycle(blanks), plan.restarts(size, len(rows.labels)))]
         found = min((anneal(rows, start, schedule, rng, stop) for start in starts), key=schedule.energy)
         soma = to_soma(found.circuit, course.views)
-        trials.append(Trial(route, size, soma, found.luts, found.price, held.answers(soma)))
+        flawless = not route.taught and found.loss == 0
+        trials.append(Trial(route, size, soma, found.luts, found.price, held.answers(soma), flawless))
     return trials
