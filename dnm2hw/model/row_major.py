@@ -19,7 +19,7 @@ _AHEAD = 16  # rows that are on their way from memory meanwhile
 def compare_by_rows(columns: Sequence[Comparisons]) -> np.ndarray:
     """Columns of any other layout go to `compare`."""
     addresses = np.array([column.cells.ctypes.data for column in columns])
-    leftmost, offsets = columns[addresses.argmin()].cells, addresses - addresses.min()
+    leftmost, offsets = columns[int(addresses.argmin())].cells, addresses - addresses.min()
     rows, stride, size = len(leftmost), leftmost.strides[0], leftmost.itemsize
     interleaved = max(size, offsets.max()) < stride and all(
         cells.strides[0] == stride and cells.dtype == limits.dtype == leftmost.dtype and cells.flags.aligned
