@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import plain_neuron
-from dnm2hw.train.pipeline import train
 
 from dnm2hw.data import read_table, split
 from dnm2hw.optim.rde import RDE
@@ -22,6 +21,7 @@ from dnm2hw.study.tables import markdown
 from dnm2hw.train.circuit_fitness import CircuitFitness
 from dnm2hw.train.columns import describe
 from dnm2hw.train.neuron import Shape
+from dnm2hw.train.pipeline import train
 from dnm2hw.train.settings import Settings
 from dnm2hw.train.signals import scaled, signals_of
 

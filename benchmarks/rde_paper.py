@@ -11,7 +11,6 @@ import logging
 from pathlib import Path
 
 import pandas as pd
-from dnm2hw.train.pipeline import train
 
 from dnm2hw.data import read_table, read_test
 from dnm2hw.model.soma import dendrites_of, synapses_of
@@ -21,6 +20,7 @@ from dnm2hw.report.subject import Subject
 from dnm2hw.study.compare import compare
 from dnm2hw.study.tables import markdown
 from dnm2hw.study.trial import Dataset
+from dnm2hw.train.pipeline import train
 from dnm2hw.train.settings import Settings
 
 PAPER = pd.read_csv(Path(__file__).with_name("rde_table2.csv"), index_col=0)

@@ -5,11 +5,12 @@ import numpy as np
 from dnm2hw.model import CategoryInput
 from dnm2hw.train.columns import NumberColumn
 
-SYNAPSE = 0.41  # each use of a comparator
+SYNAPSE = 0.44  # each use of a comparator
 DENDRITE = 0.05
-BALLOT = 1.3  # about a full adder
-RULE_BIT = 0.29  # each rule, for each bit of the label after the first
-SCORE_BIT = 1.2  # each bit of each score after the first, for the argmax of more than two classes
+BALLOT = 1.75  # about a full adder
+FREE_BALLOTS = 3  # the first few share a LUT
+RULE_BIT = 0.31  # each rule, for each bit of the label after the first
+SCORE_BIT = 1.35  # each bit of each score after the first, for the argmax of more than two classes
 
 
 def comparator_luts(column: NumberColumn, thresholds: np.ndarray) -> np.ndarray:

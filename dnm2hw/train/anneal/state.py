@@ -88,7 +88,8 @@ def luts(problem: Problem, circuit: Circuit, state: State) -> float:
     if not circuit.vote:
         return size + branches * prices.RULE_BIT * (np.ceil(np.log2(classes)) - 1)
     score_bits = np.log2(1 + 2 * reach / unit / classes) if classes > 2 else 0.0
-    return size + branches * prices.BALLOT + (classes - 1) * score_bits * prices.SCORE_BIT
+    adders = max(0, branches - prices.FREE_BALLOTS)
+    return size + adders * prices.BALLOT + (classes - 1) * score_bits * prices.SCORE_BIT
 
 
 @part

@@ -9,6 +9,7 @@ from dnm2hw.train.settings import DEFAULT_CEILING, Settings
 
 MOST_ROWS = 100_000  # a larger table is sampled
 _LEAST_PRICE = 0.1  # of a LUT, in real rows set right
+_LEAST_TAUGHT_PRICE = 6e-5  # in loss: a teacher shows finer gains than a few real rows can
 _CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
 
 
@@ -29,7 +30,7 @@ class Plan:
         sizes = [self.ceiling]
         while sizes[0] >= 1.5:
             sizes.insert(0, sizes[0] / 2)
-        useful = [size for size in sizes if size <= max(64, self.rows / self._rows_per_lut)]
+        useful = [size for size in sizes if size <= max(128, self.rows / self._rows_per_lut)]
         beyond = self.settings.max_luts is not None and useful == sizes
         return [*useful, self.ceiling + max(100, self.ceiling / 5)] if beyond else useful
 
@@ -47,24 +48,25 @@ class Plan:
         rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + 50 * self.ceiling) / (1 if final else 2)
         return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
 
-    def trial(self, luts: float) -> Schedule:
-        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale))
+    def trial(self, luts: float, *, taught: bool) -> Schedule:
+        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale), taught)
 
     def restarts(self, luts: float, rows: int) -> int:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
         return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
 
-    def final(self, luts: float, *, flawless: bool) -> Schedule:
+    def final(self, luts: float, *, taught: bool, flawless: bool) -> Schedule:
         """The steps are for each of two searches, side by side. A flawless circuit may need more LUTs on all rows."""
         luts = min(self.ceiling, 1.25 * luts + 8) if flawless else luts
         if self.settings.max_luts is None:
             steps = (10_000 + 150 * luts) * max(0.4, self._scale)
         else:
             steps = min(10_000 + 4000 * luts, 75_000) * max(1, luts / DEFAULT_CEILING) * self._scale
-        return self._schedule(luts, steps)
+        return self._schedule(luts, steps, taught)
 
-    def _schedule(self, luts: float, steps: float) -> Schedule:
-        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, _LEAST_PRICE / self.rows)
+    def _schedule(self, luts: float, steps: float, taught: bool) -> Schedule:
+        least_price = min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if taught else 1)
+        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, least_price)
 
     @property
     def _rows_per_lut(self) -> float:

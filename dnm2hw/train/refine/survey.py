@@ -22,7 +22,7 @@ from dnm2hw.train.sample import Sample
 
 _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
 _ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them by heart
-_SLACK = 0.02  # the share by which an error may exceed the least
+_SLACK = 0.01  # the share by which an error may exceed the least
 _NOISE = 0.7  # standard errors, within which two errors count as equal
 
 
@@ -70,8 +70,7 @@ def exact_rule(trials: Sequence[Trial], held: Sample, plan: Plan) -> Trial | Non
         if trial.flawless
         and trial.size <= plan.ceiling
         and trial.luts * _ROWS_EXPLAINED <= plan.rows
-        and np.count_nonzero(trial.answers != held.labels)
-        <= max(2, plan.rows / (2 * _ROWS_EXPLAINED * (trial.luts + 0.1)))
+        and np.count_nonzero(trial.answers != held.labels) <= max(2, plan.rows / (_ROWS_EXPLAINED * (trial.luts + 1)))
     )
     return min(exact, key=lambda trial: trial.size, default=None)
 
@@ -129,7 +128,7 @@ def _climb(
         if trials and trials[-1].size > 16 * (1 + route.vote * held.classes) and found.luts < 0.6 * trials[-1].size:
             trials.append(replace(trials[-1], size=size))
             continue
-        schedule = plan.trial(size)
+        schedule = plan.trial(size, taught=route.taught)
         starts = [found, *islice(cycle(blanks), plan.restarts(size, len(rows.labels)))]
         found = min((anneal(rows, start, schedule, rng, stop) for start in starts), key=schedule.energy)
         soma = to_soma(found.circuit, course.views)
