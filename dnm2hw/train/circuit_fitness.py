@@ -118,6 +118,6 @@ def _cost_of_firing(sets: BitSets, points: np.ndarray, dendrites: int, weighted:
                     output[word] |= fired[word]
         total = 0.0
         for word in range(words):
-            total += costs[word] * popcount(output[word])  # type: ignore[call-arg]
+            total += costs[word] * popcount(output[word])
         totals[index] = total
     return totals

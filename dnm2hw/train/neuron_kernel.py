@@ -21,7 +21,7 @@ _MOST_LANES = 256  # at a time
 _MOST_CELLS = 1 << 22  # of all tables on all lanes
 _FAINT_BITS = 26  # a dendrite below 2^-26 is skipped
 _SILENT = 1e-3  # unless its neuron's sum stays below this on every row
-_SERIES = tuple(Chebyshev.interpolate(np.exp2, 6, [-0.5, 0.5]).convert(kind=Polynomial).coef.round(15).tolist())
+_SERIES = tuple(map(float, Chebyshev.interpolate(np.exp2, 6, [-0.5, 0.5]).convert(kind=Polynomial).coef.round(15)))
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in a float64's low bits
 
 
