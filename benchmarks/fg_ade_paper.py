@@ -122,13 +122,19 @@ def classes(options):
     return ["table", "fitness", "scored as", *TRAINERS], rows
 
 
+def peak_megabytes():
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    # Linux's ru_maxrss starts at the parent's, which may have read MNIST.
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**10
+
+
 def resources(width, optimizer):
     """Runs in a process of its own, whose peak memory is then this model's."""
     x, y = make_classification(500, width, n_informative=5, n_clusters_per_class=1, class_sep=1.5, random_state=0)
     dataset = Dataset("synthetic", table_from(x, y))
     runs = [Trial(optimizer, aldnm(optimizer, seed=seed), False).run(dataset).measures for seed in range(3)]
     mean = {name: np.mean([run[name] for run in runs]) for name in runs[0]}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     scores = (f"{mean[f'{kind}_accuracy']:.3f}" for kind in ("neuron", "circuit"))
     return [
         str(width),
@@ -136,7 +142,7 @@ def resources(width, optimizer):
         *scores,
         f"{mean['seconds']:.2f}",
         f"{mean['cpu_seconds'] / mean['seconds']:.0%}",
-        f"{peak:.0f}",
+        f"{peak_megabytes():.0f}",
     ]
 
 
@@ -170,6 +176,8 @@ def main():
     parser.add_argument("--jobs", type=int)
     parser.add_argument("-o", "--output", type=Path, default=Path("study"))
     options = parser.parse_args()
+    if unknown := set(options.studies) - set(studies):
+        parser.error(f"there is no study {min(unknown)}; choose from {', '.join(studies)}")
     for study in [studies[name] for name in options.studies]:
         print(f"## {study.__name__}\n\n{study.__doc__}\n\n{markdown(*study(options))}\n", flush=True)
 

@@ -4,22 +4,25 @@
 
 FOLDER holds paper-splits/NAME-train.csv and NAME-test.csv, the fixed splits of the authors' laboratory, and
 paper/NAME.csv for the four tables that it has no usable split of. rde_table2.csv holds the paper's mean accuracies.
+Exits non-zero if a run fails, or if RDE strays too far from the paper.
 """
 
 import argparse
 import logging
+import sys
+import time
 from pathlib import Path
 
 import pandas as pd
 
 from dnm2hw.data import read_table, read_test
-from dnm2hw.model.soma import dendrites_of, synapses_of
-from dnm2hw.model.synapse import comparator
-from dnm2hw.report.pictures import save_pictures
+from dnm2hw.model.soma import dendrites_of
+from dnm2hw.report.pictures import pictures
+from dnm2hw.report.plotting import save
 from dnm2hw.report.subject import Subject
 from dnm2hw.study.compare import compare
 from dnm2hw.study.tables import markdown
-from dnm2hw.study.trial import Dataset
+from dnm2hw.study.trial import Dataset, sizes
 from dnm2hw.train.pipeline import train
 from dnm2hw.train.settings import Settings
 
@@ -29,6 +32,8 @@ FIXED = {
     **{"Ionosphere": "ionosphere", "KrVsKp": "krvskp", "SpectEW": "spect", "Tic-tac-toe": "tictactoe"},
 }
 TABLE_3 = {"Tic-tac-toe": ["2", "3", "3", "3", "1"], "Australia": ["1", "5", "5", "4", "0"]}
+PICTURES = "heat-map", "before-pruning", "after-pruning", "circuit"
+MEAN_GAP, WORST_GAP = 0.015, 0.04  # what RDE's neuron may differ from the paper's by, on the fixed splits
 
 
 def dataset(data, name):
@@ -61,11 +66,16 @@ def table_2(study):
     ranks = {
         f"mean rank, {kind}": own.loc[papers].rank(ascending=False).mean(axis=1) for kind, own in accuracies.items()
     }
-    print(markdown(["optimizer", *ranks], pd.DataFrame(ranks).map("{:.2f}".format).itertuples()), end="\n\n")
+    minutes = study.runs.groupby("optimizer").cpu_seconds.sum() / 60
+    totals = pd.DataFrame(ranks | {"processor minutes": minutes}).loc[names].map("{:.2f}".format).replace("nan", "–")
+    print(markdown(["optimizer", *totals], totals.itertuples()), end="\n\n")
     if "rde" in names:
         ours, claimed = (accuracies[kind].loc["rde", list(FIXED)] for kind in ("neuron", "paper"))
+        gaps = claimed - ours
         print(f"RDE on the fixed splits: {ours.mean():.4f} against the paper's {claimed.mean():.4f}.")
-        print(f"The furthest below the paper is {(ours - claimed).idxmin()}, by {(claimed - ours).max():.4f}.")
+        print(f"The furthest below the paper is {gaps.idxmax()}, by {gaps.max():.4f}.")
+        if abs(gaps.mean()) > MEAN_GAP or gaps.max() > WORST_GAP:
+            sys.exit(f"RDE should be within {MEAN_GAP} of the paper's mean, and nowhere {WORST_GAP} below it")
 
 
 def table_3(data, folder, repeats):
@@ -76,7 +86,9 @@ def table_3(data, folder, repeats):
         models = [train(own.table, settings("rde", seed=seed)).model for seed in range(repeats)]
         counts = pd.DataFrame(morphology(model, own) for model in models)
         best = counts.pop("training").idxmax()
-        save_pictures(Subject(models[best]), folder / name.lower(), "svg")
+        drawn = pictures(Subject(models[best]))
+        for picture in PICTURES:
+            save(drawn[picture].figure, folder / f"{name.lower()}-{picture}.svg")
         rows += [[name, "the paper", *claimed, ""], [name, f"seed {best}", *(f"{x:.3g}" for x in counts.loc[best])]]
         rows += [[name, f"mean of {repeats}", *(f"{x:.3g}" for x in counts.mean())]]
     print(markdown(["table", "run", *counts], rows))
@@ -85,9 +97,7 @@ def table_3(data, folder, repeats):
 def morphology(model, own):
     dendrites = dendrites_of(model.soma)
     return {
-        "dendrites": len(dendrites),
-        "inputs": len(model.inputs),
-        "comparators": len({comparator(synapse)[0] for synapse in synapses_of(model.soma)}),
+        **sizes(model),
         "AND": sum(len(dendrite) - 1 for dendrite in dendrites),
         "OR": max(0, len(dendrites) - 1),
         "training": (model.classify(own.table.features) == own.table.labels).mean(),
@@ -105,11 +115,16 @@ def main():
     parser.add_argument("-o", "--output", type=Path, default=Path("study"))
     options = parser.parse_args()
     if options.morphology:
-        return table_3(options.data, options.output, options.repeats)
+        table_3(options.data, options.output, options.repeats)
+        return
     datasets = [dataset(options.data, name) for name in PAPER]
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     optimizers = {name: settings(name) for name in options.optimizers.split(",")}
-    return table_2(compare(datasets, optimizers, options.output, repeats=options.repeats, jobs=options.jobs))
+    start = time.monotonic()
+    study = compare(datasets, optimizers, options.output, repeats=options.repeats, jobs=options.jobs)
+    print(f"The runs that were not kept from before took {time.monotonic() - start:.0f} s by the clock.\n")
+    table_2(study)
+    sys.exit(f"{len(study.failures)} runs failed" if study.failures else 0)
 
 
 if __name__ == "__main__":

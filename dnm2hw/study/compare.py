@@ -37,6 +37,10 @@ def compare(
     """
     if not datasets or not optimizers or repeats < 1:
         raise UserError("a study needs at least one table, one optimizer and one repeat")
+    if not all(isinstance(dataset, Dataset) for dataset in datasets):
+        raise UserError("each table of a study needs a name: pass Dataset(name, table)")
+    if not isinstance(optimizers, Mapping) or not all(isinstance(each, Settings) for each in optimizers.values()):
+        raise UserError("optimizers maps each name to its settings, as in {'de': Settings(optimizer='de')}")
     if len({dataset.name for dataset in datasets}) < len(datasets):
         raise UserError("two tables of the study have the same name")
     planned = [

@@ -91,14 +91,18 @@ class Trial:
             if classifier is not None:
                 scores = _scores(rows, test, classifier.classify(test.features))
                 measures |= {f"{kind}_{name}": score for name, score in scores.items()}
-        measures |= {
-            "dendrites": len(dendrites_of(model.soma)),
-            "inputs": len(model.inputs),
-            "comparators": len({comparator(synapse)[0] for synapse in synapses_of(model.soma)}),
-        }
+        measures |= sizes(model)
         if self.count_luts:
             measures["luts"] = _luts(model)
         return Result(measures | times, model.training.convergence if model.training else ())
+
+
+def sizes(model: Model) -> dict[str, int]:
+    return {
+        "dendrites": len(dendrites_of(model.soma)),
+        "inputs": len(model.inputs),
+        "comparators": len({comparator(synapse)[0] for synapse in synapses_of(model.soma)}),
+    }
 
 
 def _scores(rows: Table, test: Table, answers: np.ndarray) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Balancing the classes of the training rows, with imbalanced-learn."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ _NEIGHBOURS = 5
 
 def resample(table: Table, settings: Settings) -> Table:
     """Give it training rows only."""
-    if settings.resample == "none":
+    if settings.resample == "none" or len(np.unique(table.labels)) < 2:
         return table
     state = np.random.RandomState(np.random.MT19937(settings.seed))
     return _smote(table, state) if settings.resample == "smote" else _undersample(table, state)
@@ -58,7 +59,9 @@ def _smote(table: Table, state: np.random.RandomState) -> Table:
 
 def _unit(column: Column) -> float:
     """Neighbours are found in units of each column's range, or the column with the largest numbers would decide."""
-    return 1.0 if isinstance(column, CategoryInput) else float(np.ptp(column.distinct)) or 1.0
+    if isinstance(column, CategoryInput):
+        return 1.0
+    return min(float(column.distinct[-1]) - float(column.distinct[0]), sys.float_info.max) or 1.0
 
 
 def _cells(column: Column, values: np.ndarray) -> np.ndarray:

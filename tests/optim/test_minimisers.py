@@ -239,6 +239,13 @@ def test_cjade_prefers_the_map_that_wins_often_and_scjade_the_one_that_gains_mos
         assert evolution.chances()[favourite] > 0.8
 
 
+def test_a_probe_that_wins_replaces_the_best_and_is_remembered():
+    evolution = CJADE(search_for(lambda x: np.full(len(x), 1.0 if len(x) > 1 else 0.25)))
+    evolution.generation()
+    assert (evolution.x[0] == evolution.search.best).all() and evolution.losses[0] == 0.25
+    assert evolution.recent[0][1] == 0.75
+
+
 def test_the_probe_follows_the_orbit_of_the_chosen_map():
     evolution = on_axes(CJADE)
     evolution.chances = lambda: np.eye(len(MAPS))[0]
@@ -291,6 +298,14 @@ def test_pso_ga_flies_the_better_half_and_breeds_the_worse():
     blends = np.median(moved[25:], axis=1, keepdims=True)
     assert (moved[25:] == blends).mean() == pytest.approx(0.9, abs=0.02)  # a tenth is mutated
     assert (~np.isin(blends, first)).mean() > 0.5 and blends.mean() < 0.45  # crossed, and from tournament winners
+
+
+def test_pso_ga_keeps_its_momentum_and_is_drawn_back_to_its_own_best():
+    first = np.repeat(np.arange(N)[:, None] / N, 2000, axis=1)
+    _, once, twice = batches("pso-ga", never_better(), dimensions=2000, reach=9.0, budget=3 * N, first=first)
+    start, step = first[1:25], (once - first)[1:25]
+    expected = 0.7 * step + 0.75 * (start - once[1:25]) - 0.75 * once[1:25]
+    assert (twice - once)[1:25].mean(axis=1) == pytest.approx(expected.mean(axis=1), abs=0.02)
 
 
 def test_cfoa_follows_the_logistic_map_and_closes_in_when_stagnant():

@@ -14,6 +14,7 @@ from sklearn.metrics import f1_score, recall_score
 from dnm2hw import Dataset, Settings, compare, table_from
 from dnm2hw.cli import main
 from dnm2hw.data import read_table, split
+from dnm2hw.errors import UserError
 from dnm2hw.study import trial
 from dnm2hw.study.ranks import ALL, holm, ranks
 from dnm2hw.train.pipeline import train
@@ -150,6 +151,15 @@ def test_mistakes_are_refused_before_any_work(options, message, moons, tmp_path)
     result = cli(moons, *options, "-o", tmp_path / "out")
     assert result.exit_code == 1 and message in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_mistakes_in_python_say_what_to_pass(moons, tmp_path):
+    table = read_table(moons)
+    with pytest.raises(UserError, match="pass Dataset"):
+        compare([table], {"rde": QUICK}, tmp_path)
+    for optimizers in ["rde"], {"rde": "rde"}:
+        with pytest.raises(UserError, match="maps each name to its settings"):
+            compare([Dataset("t", table)], optimizers, tmp_path)
 
 
 def test_names_stay_text(moons, tmp_path):

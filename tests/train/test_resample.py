@@ -50,3 +50,14 @@ def test_the_seed_decides(how):
 def test_smote_names_a_class_of_one_row():
     with pytest.raises(UserError, match="'rare' has only one training row"):
         resample(lopsided(rare=1), Settings(resample="smote"))
+
+
+@pytest.mark.parametrize("how", ["smote", "undersample"])
+def test_rows_of_one_class_stay_as_they_are(how):
+    table = lopsided(rare=0)
+    assert resample(table, Settings(resample=how)) is table
+
+
+def test_smote_takes_a_range_wider_than_any_float():
+    table = replace(lopsided(), features=pd.DataFrame({"x": np.linspace(-1, 1, 60) * 1.7e308}))
+    assert resample(table, Settings(resample="smote")).features.x[60:].lt(-1e308).all()
