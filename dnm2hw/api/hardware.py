@@ -1,5 +1,6 @@
 """From a model to verified Verilog, its size and speed, and a board."""
 
+from operator import index
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -41,8 +42,8 @@ def emit(
         device=device,
         board=None if board is None else load_board(board),
         interface=interface,
-        pipeline=pipeline,
-        clock_mhz=clock_mhz,
+        pipeline=None if pipeline is None else index(pipeline),  # a sweep may give NumPy's numbers
+        clock_mhz=None if clock_mhz is None else float(clock_mhz),
         name=name,
         scores=scores,
         saturate=saturate,

@@ -34,7 +34,9 @@ def command(hardware: Any, folder: Path, checks: Any, place: bool, as_json: bool
     check_writable(folder / MANIFEST)
     if place:
         require_placer(hardware)
-    if hardware.scores and training["soma"] == "auto":
+    if hardware.scores:
+        if training["soma"] == "priority":
+            raise click.ClickException("only a vote model has scores; leave out --scores or --soma priority")
         training["soma"] = "vote"
     run = run_training(training)
     if not as_json:

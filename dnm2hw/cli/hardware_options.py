@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from dnm2hw.cli.table_options import Command, bundle, take
+from dnm2hw.flow.targets import FAMILIES
 
 folder_argument = click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="build")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -28,7 +29,7 @@ def emit_options(command: Command) -> Command:
         make,
         click.option(
             "--target",
-            type=click.Choice(["ice40", "ecp5", "gowin", "xilinx", "generic"]),
+            type=click.Choice(list(FAMILIES)),
             help="The FPGA family.  [default: the board's, else ice40]",
         ),
         click.option("--device", metavar="NAME", help="To place on, such as up5k or 85k.  [default: hx8k, 25k]"),

@@ -58,7 +58,7 @@ class Build:
     def _result(self, name: str, kind: type[Result]) -> Result | None:
         try:
             result = msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
             return None
         return result if result.digest == self.digest else None
 

@@ -9,7 +9,7 @@ from dnm2hw.flow.design import Design, Options
 from dnm2hw.flow.folder import MANIFEST, MODEL, Folder
 from dnm2hw.flow.manifest import manifest_of, to_json
 from dnm2hw.flow.mismatch import Vectors
-from dnm2hw.flow.place import missing_placer
+from dnm2hw.flow.place import TooLarge, missing_placer
 from dnm2hw.flow.simulate import bench_source
 from dnm2hw.flow.synth import require_clock
 from dnm2hw.flow.templates import render
@@ -22,25 +22,34 @@ _HANDED_OVER = 1000  # vectors of each synthetic kind
 
 
 def emit(model: Model, path: Path, options: Options) -> Build:
-    """If no pipeline meets the clock, the fastest is written before the error is raised."""
-    design, fmax_mhz = Design(model, options), None
+    design = Design(model, options)
     if options.pipeline:
-        design = replace(design, stages=options.pipeline)
-    elif options.clock_mhz:
-        require_placer(options)
-        stages, fmax_mhz = fewest_stages(design, options.clock_mhz)
-        design = replace(design, stages=stages)
-    elif options.streams:
-        design = replace(design, stages=usual_stages(design))
+        return _write(replace(design, stages=options.pipeline), path)
+    if options.clock_mhz:
+        return _write_for_clock(design, path, options.clock_mhz)
+    return _write(replace(design, stages=usual_stages(design)) if options.streams else design, path)
+
+
+def _write_for_clock(design: Design, path: Path, clock_mhz: float) -> Build:
+    """A design that is too slow or too large is written too: its model is kept, and no older bitstream stays."""
+    require_placer(design.options)
+    try:
+        stages, fmax_mhz = fewest_stages(design, clock_mhz)
+    except TooLarge:
+        _write(replace(design, stages=1), path)
+        raise
+    build = _write(replace(design, stages=stages), path)
+    remedy = f"that is the best found, and is in {path}; try a lower clock or a faster --device"
+    require_clock(build.manifest, fmax_mhz, remedy)
+    return build
+
+
+def _write(design: Design, path: Path) -> Build:
     manifest, verilog = manifest_of(design), verilog_of(design).encode()
-    contents = {MANIFEST: to_json(manifest), MODEL: dumps(model), manifest.verilog: verilog}
-    build = Build(path, manifest, model, verilog)
-    contents |= _hand_over(build)
+    build = Build(path, manifest, design.model, verilog)
+    contents = {MANIFEST: to_json(manifest), MODEL: dumps(design.model), manifest.verilog: verilog} | _hand_over(build)
     with Folder.locked(path) as folder:
         folder.replace(contents)
-    require_clock(
-        manifest, fmax_mhz, f"that is the best found, and is in {path}; try a lower clock or a faster --device"
-    )
     return build
 
 

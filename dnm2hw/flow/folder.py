@@ -99,7 +99,7 @@ class Folder:
     def _ours(self) -> dict[str, str]:
         try:
             listed = msgspec.json.decode(self._ledger.read_bytes(), type=dict[str, str])
-        except (FileNotFoundError, msgspec.DecodeError):
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
             return {}
         return {name: digest for name, digest in listed.items() if Path(name).name == name and name.strip(".")}
 

@@ -14,7 +14,7 @@ from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports
 
 # Names reach Yosys scripts and paths, and a folder may come from anyone.
 Identifier = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]{0,99}\Z")]
-FileName = Annotated[str, Meta(pattern=r"\A\w[\w.]{0,119}\Z")]
+FileName = Annotated[str, Meta(pattern=r"\A\w[\w.]{0,119}\.v\Z")]  # the bench would import a .py beside it
 
 
 class InputPort(Struct, frozen=True, omit_defaults=True):

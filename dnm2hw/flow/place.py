@@ -16,6 +16,10 @@ from dnm2hw.flow.templates import render
 _NEARLY_FULL = 0.85  # cells share wires and control signals, so placement can fail before the last is used
 
 
+class TooLarge(UserError):
+    """The design does not fit its device."""
+
+
 class Placement(NamedTuple):
     cells: int
     device_cells: int
@@ -80,7 +84,7 @@ def _explained(failure: tools.ToolFailed, manifest: Manifest, cells: Cells) -> U
     logic = f"{cells.count(cells.family.luts):,} LUTs and {cells.count(cells.family.flip_flops):,} flip-flops"
     for kind, used, available in re.findall(r"(\w+): +(\d+)/ *(\d+) ", failure.output):
         if kind in _placer(manifest).cells and int(used) > _NEARLY_FULL * int(available):
-            return UserError(
+            return TooLarge(
                 f"the design is too large for the {manifest.device}: with {logic} it needs {int(used):,} cells "
                 f"({kind}), and there are {int(available):,}; train with a lower --max-luts, use fewer --pipeline "
                 "stages, or emit for a larger --device or --board"

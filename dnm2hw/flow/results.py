@@ -11,7 +11,7 @@ class Mismatch(Struct, frozen=True):
     """An input on which the Verilog and the model differ."""
 
     source: str  # "data", "random", "directed" or "proof"
-    row: dict[str, str]  # by column, in the data's units; left empty on disk if it is one of the user's rows
+    row: dict[str, str]  # by column, in the data's units
     ports: dict[str, int]  # the same, as codes
     expected: str
     got: str
@@ -28,7 +28,7 @@ class Verification(Struct, frozen=True, kw_only=True):
     synapses_decisive: int  # seen to change the label from one side of their threshold to the other
     proof: Proof
     gate_level: bool  # the synthesised iCE40 netlist was simulated too
-    mismatch: Mismatch | None = None
+    mismatch: Mismatch | None = None  # left out on disk if it is one of the user's rows
     failure: str | None = None  # why it did not pass, in one line
 
 

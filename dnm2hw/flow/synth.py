@@ -36,20 +36,22 @@ def count_luts(model: Model) -> int:
 
 
 def synth(path: Path, *, place_and_route: bool = True) -> Synthesis:
-    """A failure leaves neither a result nor a bitstream."""
+    """A failure leaves neither a result nor a bitstream. Ctrl-C leaves the earlier ones, which are still true."""
     with working_on(path) as (build, folder), tools.scratch() as work:
-        placing = place_and_route and _can_place(build.manifest)
-        folder.discard([SYNTHESIS, build.bitstream.name])
+        manifest, earlier = build.manifest, [SYNTHESIS, build.bitstream.name]
+        placing = place_and_route and _can_place(manifest)
         try:
-            log.info("Synthesising for %s%s", build.manifest.target, ", placing and routing" * placing)
-            cells = map_design(build.manifest, build.verilog, work)
-            result = _placed(_counts(build, cells), build.manifest, cells, work) if placing else _counts(build, cells)
-            if placing and build.manifest.board:
-                folder.add(build.bitstream.name, pack_bitstream(build.manifest, work))
-                result = replace(result, bitstream=build.bitstream.name)
+            log.info("Synthesising for %s%s", manifest.target, ", placing and routing" * placing)
+            cells = map_design(manifest, build.verilog, work)
+            result = _placed(_counts(build, cells), manifest, cells, work) if placing else _counts(build, cells)
+            bitstream = pack_bitstream(manifest, work) if placing and manifest.board else None
         except UserError:
-            folder.discard([PAGE])  # it would tell of an earlier success
+            folder.discard([*earlier, PAGE])  # the page would tell of an earlier success
             raise
+        folder.discard(earlier)
+        if bitstream:
+            folder.add(build.bitstream.name, bitstream)
+            result = replace(result, bitstream=build.bitstream.name)
         folder.add(SYNTHESIS, to_json(result))
     return replace(result, bitstream=str(build.bitstream)) if result.bitstream else result
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from dnm2hw.flow import tools
 from dnm2hw.flow.design import MOST_STAGES, Design
 from dnm2hw.flow.manifest import manifest_of
-from dnm2hw.flow.place import place
+from dnm2hw.flow.place import TooLarge, place
 from dnm2hw.flow.synth import map_design
 from dnm2hw.flow.verilog import verilog_of
 from dnm2hw.netlist.pipeline import lut_depth
@@ -24,16 +24,27 @@ def usual_stages(design: Design) -> int:
 
 
 def fewest_stages(design: Design, clock_mhz: float) -> tuple[int, float]:
-    """A number of stages that meets the clock while one fewer does not, or else the fastest tried; and its Fmax."""
+    """A number of stages that meets the clock while one fewer does not, or else the fastest tried; and its Fmax.
+
+    Each stage takes room, so the device bounds the search too. It raises TooLarge only if one stage does not fit.
+    """
     most = min(MOST_STAGES, lut_depth(design.netlist))
     reached: dict[int, float] = {}
-    too_few, enough, stages = 0, most + 1, 1
-    while enough - too_few > 1:
-        reached[stages] = _fmax(replace(design, stages=stages))
+    too_few, ceiling, stages = 0, most + 1, 1
+    while ceiling - too_few > 1:
+        try:
+            reached[stages] = _fmax(replace(design, stages=stages))
+        except TooLarge:
+            if stages == 1:
+                raise
+            log.info("With %d stages it does not fit the device", stages)
+            ceiling, stages = stages, (too_few + stages) // 2
+            continue
         log.info("With %d of at most %d stages: %g MHz", stages, most, reached[stages])
-        too_few, enough = (too_few, stages) if reached[stages] >= clock_mhz else (stages, enough)
-        stages = min(max(math.ceil(stages * clock_mhz / reached[stages]), too_few + 1), enough - 1)
-    best = enough if enough <= most else max(reached, key=reached.__getitem__)
+        too_few, ceiling = (too_few, stages) if reached[stages] >= clock_mhz else (stages, ceiling)
+        stages = min(max(math.ceil(stages * clock_mhz / reached[stages]), too_few + 1), ceiling - 1)
+    meeting = (stages for stages, fmax_mhz in reached.items() if fmax_mhz >= clock_mhz)
+    best = min(meeting, default=max(reached, key=reached.__getitem__))
     return best, reached[best]
 
 

@@ -45,10 +45,12 @@ class Checks:
 
 
 def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Verification:
-    """The result, passed or not, is also left in the folder, without any row of the user's."""
+    """The result, passed or not, is also left in the folder, without any row of the user's.
+
+    A run that is broken off leaves the earlier result, which may be the failure that keeps `flash` from a board.
+    """
     with working_on(path) as (build, folder):
         data = Vectors.of_values(build, *read_rows(build.model)) if read_rows else None
-        folder.discard([VERIFICATION])
         result = _Verifier(build, checks).run(data)
         if not result.passed:
             folder.discard([PAGE])  # it would tell of an earlier success

@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 
+import numpy as np
 import pytest
 from hardware import fails, model_of, needs
 from random_models import random_model
@@ -66,7 +67,7 @@ def test_one_model_gives_the_same_bytes_anywhere(jobs, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("model", "options"),
     [
-        (model_of(Priority((), 1), switch="u2", model="s1"), {}),
+        (model_of(Priority((), 1), switch="u2", model="s1", verilator="u1"), {}),
         (random_model(2, "vote", dendrites=25, classes=5), {"scores": True, "saturate": 16}),
         (random_model(3, dendrites=12), {"pipeline": 1}),
         (random_model(4, "vote", dendrites=12), {"board": "icebreaker", "pipeline": 4, "scores": True}),
@@ -110,6 +111,11 @@ def test_two_models_live_in_one_design(tmp_path):
 def test_an_impossible_option_is_refused_and_writes_nothing(jobs, tmp_path, options, message):
     assert message in fails("emit", jobs.folder / "model.json", "-o", tmp_path / "build", *options.split())
     assert not (tmp_path / "build").exists()
+
+
+def test_options_may_be_numpy_numbers(tmp_path):
+    manifest = dnm2hw.emit(JOBS, tmp_path, pipeline=np.int64(2), clock_mhz=np.float64(50)).manifest
+    assert (manifest.latency, manifest.clock_mhz) == (2, 50)
 
 
 def test_a_missing_yosys_gives_the_install_command(jobs, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Kinds of fault that users of similar tools report. To agree is to pass `verify` on the rows, with a proof."""
 
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -96,6 +97,11 @@ def test_names_that_collide(tmp_path, interface):
     assert [port.port for port in build.manifest.inputs][:8] == ports
 
 
+def test_a_column_called_label_is_an_input_beside_the_label_column(tmp_path):
+    model = trained(tmp_path, repeated("class,label", "a,0", "b,1"), "--label", "class")
+    assert [port.port for port in dnm2hw.emit(model, tmp_path / "build").manifest.inputs] == ["label_in"]
+
+
 def test_text_stays_text(tmp_path):
     texts = ("*/ endmodule", "<b>x</b>", "[red]", "$\\x$", "two\nlines\r", "/* synthesis translate_off */", "`x \\")
     model = each_column_decides(texts, texts)
@@ -105,6 +111,13 @@ def test_text_stays_text(tmp_path):
     header = (tmp_path / "build" / "model.v").read_bytes().decode("ascii").partition("\n\n")[0]
     assert all(line.startswith("//") for line in header.splitlines())
     assert not any(mark in header for mark in ("*/", "/*", "`", "\\\n"))
+
+
+def test_a_name_in_the_header_is_no_directive(tmp_path):
+    column = CategoryInput("synthesis", ("full_case", "translate_off"))
+    model = model_of(Priority((Rule(1, ((In("synthesis", ("full_case",)),),)),), 0), column=column)
+    header = agrees(model, tmp_path, name="synopsys").verilog.decode()
+    assert not re.search(r"^//\s*(synthesis|synopsys)", header, re.M)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from hardware import fails
 from random_models import random_model
 
 import dnm2hw
+from dnm2hw.flow import tools
 from dnm2hw.flow.build import PAGE, read_build, working_on
 from dnm2hw.flow.folder import MANIFEST, Folder
 
@@ -139,6 +140,20 @@ def test_results_never_outlive_their_verilog(tmp_path):
     kept = {"second.v", "second.core", "model.json", MANIFEST, "Makefile", "bench.py", "vectors.txt", "notes.txt"}
     assert contents(tmp_path).keys() == kept
     assert dnm2hw.verify(tmp_path, engine="yosys").digest == second.digest
+
+
+def test_ctrl_c_leaves_the_earlier_results(tmp_path, monkeypatch):
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
+
+    dnm2hw.emit(random_model(1), tmp_path)
+    dnm2hw.verify(tmp_path, engine="yosys", proof_seconds=0)
+    dnm2hw.synth(tmp_path, place=False)
+    before = contents(tmp_path)
+    monkeypatch.setattr(tools, "run", interrupt)
+    for command in "verify", "synth":
+        assert "Aborted" in fails(command, tmp_path)
+        assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize("command", ["verify", "synth", "flash"])

@@ -52,7 +52,9 @@ def test_a_build_whose_manifest_loads_has_the_models_ports(tmp_path_factory, fie
         assert (loaded.inputs, loaded.output) == (MANIFEST.inputs, MANIFEST.output)
 
 
-@pytest.mark.parametrize("change", [{"top": "m; exec -- ls"}, {"top": "m\n"}, {"verilog": "../m.v"}, {"latency": 0}])
+@pytest.mark.parametrize(
+    "change", [{"top": "m; exec -- ls"}, {"top": "m\n"}, {"verilog": "../m.v"}, {"verilog": "json.py"}, {"latency": 0}]
+)
 def test_a_manifest_holds_no_command_and_no_path(change):
     with pytest.raises(UserError, match="is damaged"):
         parse_manifest(json.dumps(json.loads(to_json(MANIFEST)) | change).encode())

@@ -10,6 +10,8 @@ from random_models import random_model
 import dnm2hw
 from dnm2hw.flow import timing, tools
 from dnm2hw.flow.design import Design
+from dnm2hw.flow.folder import Folder
+from dnm2hw.flow.place import TooLarge
 from dnm2hw.flow.synth import count_luts
 from dnm2hw.model import AtLeast, Priority, Rule, Training
 from dnm2hw.netlist.pipeline import lut_depth
@@ -69,6 +71,19 @@ def test_a_design_too_large_gives_the_numbers(tmp_path):
 
 
 @ICE40
+def test_a_design_too_large_for_any_clock_leaves_no_older_bitstream(tmp_path, monkeypatch):
+    def fmax(design):
+        raise TooLarge("too large")
+
+    with Folder.locked(tmp_path) as folder:
+        folder.add("model.bin", b"of an older model")
+    monkeypatch.setattr(timing, "_fmax", fmax)
+    with pytest.raises(dnm2hw.UserError, match="too large"):
+        dnm2hw.emit(SMALL, tmp_path, board="icestick", clock_mhz=20)
+    assert dnm2hw.load(tmp_path / "model.json") == SMALL and not (tmp_path / "model.bin").exists()
+
+
+@ICE40
 def test_a_missed_clock_gives_the_numbers_and_leaves_no_bitstream(tmp_path):
     (tmp_path / "board.toml").write_text(QUICK_BOARD)
     build = dnm2hw.emit(SMALL, tmp_path / "build", board=tmp_path / "board.toml")
@@ -113,6 +128,17 @@ def test_the_search_ends_at_the_fewest_stages(monkeypatch, clock):
     expected = next(stages for stages in range(1, 99) if fmax(Design(design.model, stages=stages)) >= clock)
     assert expected <= lut_depth(design.netlist)
     assert timing.fewest_stages(design, clock)[0] == expected
+
+
+@pytest.mark.parametrize(("clock", "expected"), [(30, 3), (500, 4)])
+def test_the_search_stays_within_the_device(monkeypatch, clock, expected):
+    def fmax(design):
+        if design.stages > 4:
+            raise TooLarge("too large")
+        return 4.0 * design.stages**2
+
+    monkeypatch.setattr(timing, "_fmax", fmax)
+    assert timing.fewest_stages(Design(random_model(1, "vote", dendrites=30, classes=5)), clock)[0] == expected
 
 
 @ICE40
