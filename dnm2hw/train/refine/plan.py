@@ -55,6 +55,10 @@ class Plan:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
         return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
 
+    def squeeze(self, luts: float) -> Schedule:
+        """A search for a smaller circuit than a flawless one. It takes about as long on many rows as on few."""
+        return self._schedule(0.8 * luts, 1.5e7 / (self.rows + 500), taught=False)._replace(hot=2.0)
+
     def final(self, luts: float, *, taught: bool, flawless: bool) -> Schedule:
         """The steps are for each of two searches, side by side. A flawless circuit may need more LUTs on all rows."""
         luts = min(self.ceiling, 1.25 * luts + 8) if flawless else luts

@@ -12,7 +12,7 @@ from dnm2hw.model import Soma
 from dnm2hw.progress import log
 from dnm2hw.train.anneal.circuit import to_soma
 from dnm2hw.train.anneal.problem import Problem
-from dnm2hw.train.anneal.search import anneal
+from dnm2hw.train.anneal.search import Found, Schedule, anneal
 from dnm2hw.train.refine.course import Course
 from dnm2hw.train.refine.crew import Crew
 from dnm2hw.train.refine.folds import Folds
@@ -22,6 +22,7 @@ from dnm2hw.train.sample import Sample
 
 _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
 _ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them by heart
+_SQUEEZES = 4
 _SLACK = 0.01  # the share by which an error may exceed the least
 _NOISE = 0.7  # standard errors, within which two errors count as equal
 
@@ -131,7 +132,17 @@ def _climb(
         schedule = plan.trial(size, taught=route.taught)
         starts = [found, *islice(cycle(blanks), plan.restarts(size, len(rows.labels)))]
         found = min((anneal(rows, start, schedule, rng, stop) for start in starts), key=schedule.energy)
-        soma = to_soma(found.circuit, course.views)
         flawless = not route.taught and found.loss == 0
+        if flawless and not any(trial.flawless for trial in trials) and 8 < found.luts <= plan.rows / _ROWS_EXPLAINED:
+            found = _squeeze(found, blanks, plan, partial(anneal, rows, rng=rng, stop=stop))
+        soma = to_soma(found.circuit, course.views)
         trials.append(Trial(route, size, soma, found.luts, found.price, held.answers(soma), flawless))
     return trials
+
+
+def _squeeze(found: Found, blanks: list[Found], plan: Plan, search: Callable[[Found, Schedule], Found]) -> Found:
+    """Of the circuits that get every row right, the smallest is the likeliest to be the rule behind them."""
+    for blank in islice(cycle(blanks), _SQUEEZES):
+        smaller = search(blank, plan.squeeze(found.luts))
+        found = smaller if smaller.loss == 0 else found
+    return found
