@@ -55,7 +55,8 @@ class _Run:
     def __init__(self, table: Table, settings: Settings, count_luts: CountLuts | None) -> None:
         self.table, self.settings, self.count_luts = table, settings, count_luts
         balanced = resample(table, settings)
-        self.sample = Sample.of(balanced, describe(balanced.features, settings))
+        fuller = max(balanced, table, key=len)  # undersampling must not narrow a port, or drop a category
+        self.sample = Sample.of(balanced, describe(fuller.features, settings))
 
     def train(self) -> Trained:
         settings, weights = self.settings, class_weights(self.sample, self.settings)

@@ -6,6 +6,7 @@ import pytest
 
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
+from dnm2hw.train.pipeline import train
 from dnm2hw.train.resample import resample
 from dnm2hw.train.settings import Settings
 
@@ -38,6 +39,13 @@ def test_undersampling_keeps_every_rare_row():
     fewer = resample(table, Settings(resample="undersample"))
     assert list(np.bincount(fewer.labels)) == [8, 8]
     pd.testing.assert_frame_equal(fewer.features[:8], table.features[:8])
+
+
+def test_a_port_spans_the_rows_that_undersampling_drops():
+    counts = np.array([0.0] * 5 + [9.0] * 994 + [4000.0])
+    table = Table(pd.DataFrame({"count": counts}), "class", ("common", "rare"), (counts == 0).astype(np.intp), None)
+    [port] = train(table, Settings(resample="undersample", effort=0.1)).model.inputs
+    assert port.format.most >= 4000
 
 
 @pytest.mark.parametrize("how", ["smote", "undersample"])
