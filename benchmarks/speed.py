@@ -117,9 +117,7 @@ CASES = start, build, commands, functions, public, large, predict, cores, vector
 
 
 def main():
-    cases = {
-        case.__name__: case for case in (start, build, commands, functions, public, large, predict, cores, vectors)
-    }
+    cases = {case.__name__: case for case in CASES}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(cases)}; all, unless some are named")
     parser.add_argument("--data", type=lambda text: Path(text).resolve(), required=True)

@@ -11,7 +11,8 @@ from dnm2hw.model import Priority
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.model.soma import dendrites_of
 from dnm2hw.train.anneal.circuit import from_soma, to_soma
-from dnm2hw.train.anneal.search import Schedule, anneal, sharpness
+from dnm2hw.train.anneal.search import Schedule, anneal
+from dnm2hw.train.anneal.softmax import softmax_for
 from dnm2hw.train.columns import describe, inputs_for, name_of
 from dnm2hw.train.refine.course import Course
 from dnm2hw.train.sample import Sample
@@ -36,25 +37,29 @@ def course_of(seed, classes, rows=300):
     return Course(sample, Space(sample), thrifty=seed % 2 == 0)
 
 
-def search(course, vote, luts, seed=0, steps=1000, stop=GO):
+def search(course, vote, luts, seed=0, steps=1000, stop=GO, wary=False):
     problem = course.plain(np.ones(course.sample.classes))
-    schedule = Schedule(float(luts), steps, 0.8, 0.05, 1e-4)
+    schedule = Schedule(float(luts), steps, 0.8, 0.05, 1e-4, wary)
     return anneal(problem, course.blanks(vote=vote)[0], schedule, np.random.default_rng(seed), stop)
 
 
 @settings(max_examples=30)
-@given(st.integers(0, 10**6), st.integers(2, 4), st.booleans(), st.sampled_from([0.5, 3, 20, 60]))
-def test_the_loss_reported_is_that_of_the_soma(seed, classes, vote, luts):
+@given(st.integers(0, 10**6), st.integers(2, 4), st.booleans(), st.sampled_from([0.5, 3, 20, 60]), st.booleans())
+def test_the_loss_reported_is_that_of_the_soma(seed, classes, vote, luts, wary):
     course = course_of(seed, classes)
-    sample, found = course.sample, search(course, vote, luts, seed)
+    sample, found = course.sample, search(course, vote, luts, seed, wary=wary)
     soma = to_soma(found.circuit, course.views)
     assert found.luts <= luts
     if vote:
         values = {name_of(column): sample.values(index) for index, column in enumerate(sample.columns)}
         scores = Evaluation(inputs_for(soma, sample.columns, keep_unused=False), values, len(sample)).scores(soma)
-        odds = np.exp(sharpness(luts, sample.classes) * (scores - scores.max(axis=0)))
+        softmax = softmax_for(luts, sample.classes, wary=wary)
+        handicap = softmax.margin * (np.arange(sample.classes)[:, None] == sample.labels)
+        odds = np.exp(softmax.sharpness * (scores - scores.max(axis=0)) - handicap)
         right = odds[sample.labels, np.arange(len(sample))] / odds.sum(axis=0)
-        assert found.loss == pytest.approx(np.average(1 - np.sqrt(right), weights=sample.weights), abs=2e-3)
+        assert found.loss == pytest.approx(
+            np.average(1 - right ** (0.25 if wary else 0.5), weights=sample.weights), abs=2e-3
+        )
     else:
         assert found.loss == pytest.approx(sample.error(soma), abs=1e-5)
 

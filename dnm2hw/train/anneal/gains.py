@@ -7,7 +7,8 @@ import numpy as np
 from dnm2hw.train.anneal.bits import EVERY, ZERO, aligned, find, keep, pack, part, pick, unpack
 from dnm2hw.train.anneal.circuit import Circuit
 from dnm2hw.train.anneal.problem import Problem
-from dnm2hw.train.anneal.state import State, merit, right_from
+from dnm2hw.train.anneal.softmax import merit
+from dnm2hw.train.anneal.state import State, right_from
 
 _GAINING, _LOSING = 1200, 2200  # about as many rows stand for all those that gain, and for all that lose
 
@@ -68,9 +69,10 @@ def vote_gains(problem: Problem, state: State, label: int, weight: int, by_row: 
     """The gains of a weight that the flagged rows have already, and the others do not."""
     odds, own, rest, merits, flags = state.odds[label], state.own, state.rest, state.merit, state.flags
     labels, weights, wanted = problem.labels, problem.weights, np.int16(label)
-    on, off = np.float32(np.exp(state.sharpness * weight) - 1), np.float32(np.exp(-state.sharpness * weight) - 1)
+    logit, wary = state.softmax.sharpness * weight, state.softmax.wary
+    on, off = np.float32(np.exp(logit) - 1), np.float32(np.exp(-logit) - 1)
     for row in range(len(odds)):
         change = odds[row] * (off if flags[row] else on)
         ours = np.float32(labels[row] == wanted) * change
-        better = weights[row] * (merit(own[row] + ours, rest[row] + change - ours) - merits[row])
+        better = weights[row] * (merit(own[row] + ours, rest[row] + change - ours, wary) - merits[row])
         by_row[row] = -better if flags[row] else better

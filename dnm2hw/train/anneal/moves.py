@@ -20,7 +20,6 @@ from dnm2hw.train.anneal.state import (
 )
 
 Rng = np.random.Generator
-_MOST_LOGIT = 6.0  # of one ballot: a weight times the sharpness
 _MOST_USES = 16  # a comparator with more is too settled to move
 
 
@@ -40,11 +39,8 @@ def open_branch(problem: Problem, circuit: Circuit, state: State, rng: Rng) -> i
         if need > worst:
             worst, row = need, other
 
-    label, weight, classes = (
-        problem.labels[row],
-        1 << int(np.log2(_MOST_LOGIT / state.sharpness) * rng.random() ** 1.3),
-        len(circuit.biases),
-    )
+    label, classes = problem.labels[row], len(circuit.biases)
+    weight = 1 << int(np.log2(state.softmax.most_weight) * rng.random() ** 1.3)
     if not circuit.vote:
         weight = 1
         _relocate(circuit.order, branch, _any_place(circuit, state, rng))
@@ -70,7 +66,7 @@ def reweigh(
         numbers, index, change = circuit.biases, label, 2 * pick(rng, 2) - 1
         rows[:] = EVERY
     else:
-        doubling = abs(weight) == 1 or (2 * abs(weight) * state.sharpness <= _MOST_LOGIT and rng.random() < 0.5)
+        doubling = abs(weight) == 1 or (2 * abs(weight) <= state.softmax.most_weight and rng.random() < 0.5)
         numbers, index, change = circuit.weights, branch, weight if doubling else -weight // 2
         copy(state.fired[branch], rows)
     state.flags[:] = 0

@@ -16,9 +16,9 @@ from dnm2hw.train.anneal.grow import NONE, Draft, new_draft
 from dnm2hw.train.anneal.moves import open_branch, perturb, reweigh
 from dnm2hw.train.anneal.problem import Problem
 from dnm2hw.train.anneal.regrow import any_dendrite, regrow
+from dnm2hw.train.anneal.softmax import softmax_for
 from dnm2hw.train.anneal.state import State, loss, luts, new_state, refire, resum, start
 
-_SHARPNESS = 7.0
 _STEERING = 8.0  # how hard the price answers an excess of LUTs
 _MOST_EXCESS = 0.15  # as a share of the target; beyond it the price answers no harder
 
@@ -29,6 +29,7 @@ class Schedule(NamedTuple):
     hot: float  # the first temperature, in LUTs
     cold: float  # and the last
     least_price: float  # no LUT is worth buying for less
+    wary: bool = False  # whether a vote must guard against learning the rows by heart
 
     def energy(self, found: "Found") -> float:
         return found.loss + self.least_price * found.luts
@@ -47,15 +48,10 @@ def anneal(problem: Problem, begin: Found, schedule: Schedule, rng: np.random.Ge
     vote, biases = begin.circuit.vote, begin.circuit.biases
     circuit, best = (assemble(vote, branches_of(begin.circuit), biases, schedule.luts) for _ in range(2))
     best.branch[:] = FREE
-    state = new_state(problem, circuit, sharpness(schedule.luts, len(circuit.biases)))
+    state = new_state(problem, circuit, softmax_for(schedule.luts, len(biases), wary=schedule.wary))
     price = begin.price or 0.03 / schedule.luts
     tools = new_gains(problem), new_draft(problem, state.tariff)
     return Found(best, *_search(problem, circuit, best, state, *tools, schedule, price, rng, stop))
-
-
-def sharpness(luts: float, classes: int) -> float:
-    """Of a vote's softmax. The more votes a class can afford, the less each one should count."""
-    return float(np.clip(_SHARPNESS / np.sqrt(luts / (classes if classes > 2 else 1)), 0.2, 1.4))
 
 
 @part

@@ -8,6 +8,7 @@ from dnm2hw.train.anneal import prices
 from dnm2hw.train.anneal.bits import EVERY, ONE, ZERO, aligned, copy, find, keep, part, total, unpack
 from dnm2hw.train.anneal.circuit import FREE, Circuit
 from dnm2hw.train.anneal.problem import Problem
+from dnm2hw.train.anneal.softmax import Softmax, merit
 
 
 class State(NamedTuple):
@@ -17,8 +18,8 @@ class State(NamedTuple):
     uses: np.ndarray  # of each comparator
     tariff: np.ndarray  # the LUTs that one more use of each comparator would take
     # A vote's softmax, by row
-    sharpness: float
-    odds: np.ndarray  # exp(sharpness * score), for each class
+    softmax: Softmax
+    odds: np.ndarray  # exp(logit), for each class
     own: np.ndarray  # the odds of the row's class
     rest: np.ndarray  # the sum of the others
     merit: np.ndarray
@@ -29,7 +30,7 @@ class State(NamedTuple):
     moved: np.ndarray
 
 
-def new_state(problem: Problem, circuit: Circuit, sharpness: float) -> State:
+def new_state(problem: Problem, circuit: Circuit, softmax: Softmax) -> State:
     rows, words = len(problem.labels), problem.holds.shape[1]
     return State(
         covers=aligned((len(circuit.branch), words), np.uint64),
@@ -37,7 +38,7 @@ def new_state(problem: Problem, circuit: Circuit, sharpness: float) -> State:
         dendrites=np.zeros(len(circuit.order), np.int64),
         uses=np.zeros(len(problem.luts), np.int64),
         tariff=problem.luts + np.float32(prices.SYNAPSE),
-        sharpness=sharpness,
+        softmax=softmax,
         odds=aligned((len(circuit.biases) * circuit.vote, rows), np.float32),
         own=aligned(rows, np.float32),
         rest=aligned(rows, np.float32),
@@ -57,7 +58,10 @@ def start(problem: Problem, circuit: Circuit, state: State) -> None:
             count_uses(problem, circuit, state, dendrite, 1)
             cover(problem, circuit, dendrite, state.covers[dendrite])
     for label in range(len(state.odds)):
-        state.odds[label][:] = np.exp(state.sharpness * circuit.biases[label])
+        logit = state.softmax.sharpness * circuit.biases[label]
+        usual, handicapped = np.exp(logit), np.exp(logit - state.softmax.margin)
+        for row in range(len(problem.labels)):
+            state.odds[label, row] = handicapped if problem.labels[row] == label else usual
     for branch in range(len(circuit.order)):
         refire(problem, circuit, state, branch)
 
@@ -129,7 +133,7 @@ def refire(problem: Problem, circuit: Circuit, state: State, branch: int) -> Non
 def add_to_score(problem: Problem, state: State, label: int, weight: int) -> None:
     """On the flagged rows."""
     odds, own, rest, flags, labels = state.odds[label], state.own, state.rest, state.flags, problem.labels
-    factor, wanted = np.float32(np.exp(state.sharpness * weight)), np.int16(label)
+    factor, wanted = np.float32(np.exp(state.softmax.sharpness * weight)), np.int16(label)
     for row in range(len(odds)):
         old = odds[row]
         odds[row] = new = old * factor if flags[row] else old
@@ -153,13 +157,6 @@ def resum(problem: Problem, state: State) -> None:
 
 
 @part
-def merit(own: np.float32, rest: np.float32) -> np.float32:
-    """The root of the right class's probability. Unlike its logarithm, this lets a hopeless row go."""
-    own = max(own, np.float32(1e-30))
-    return np.sqrt(own / (own + max(rest, ZERO)))
-
-
-@part
 def right_from(problem: Problem, circuit: Circuit, state: State, place: int, rows: np.ndarray) -> None:
     """The rows that a priority soma would get right if it began at `place` in the order."""
     copy(problem.members[find(circuit.biases, 1, 0)], rows)
@@ -177,7 +174,7 @@ def loss(problem: Problem, circuit: Circuit, state: State) -> float:
     if circuit.vote:
         lacking, own, rest, merits, weights = ZERO, state.own, state.rest, state.merit, problem.weights
         for row in range(len(own)):
-            merits[row] = merit(own[row], rest[row])
+            merits[row] = merit(own[row], rest[row], state.softmax.wary)
             lacking += weights[row] * (ONE - merits[row])
         return float(lacking)
     wrong = state.rows

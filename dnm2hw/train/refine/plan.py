@@ -1,6 +1,7 @@
 """How much work a training run does. It follows from the table's size and the settings, never from the clock."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,11 @@ MOST_ROWS = 100_000  # a larger table is sampled
 _LEAST_PRICE = 0.1  # of a LUT, in real rows set right
 _LEAST_TAUGHT_PRICE = 6e-5  # in loss: a teacher shows finer gains than a few real rows can
 _CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
+
+
+class Route(NamedTuple):
+    vote: bool
+    taught: bool
 
 
 @dataclass(frozen=True)
@@ -48,8 +54,12 @@ class Plan:
         rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + 50 * self.ceiling) / (1 if final else 2)
         return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
 
-    def trial(self, luts: float, *, taught: bool) -> Schedule:
-        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale), taught)
+    def wary(self, luts: float, route: Route) -> bool:
+        """Whether this is a vote so large that, with no teacher, it could learn the rows by heart."""
+        return route.vote and not route.taught and min(luts, self.ceiling) > DEFAULT_CEILING
+
+    def trial(self, luts: float, route: Route) -> Schedule:
+        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale), route)
 
     def restarts(self, luts: float, rows: int) -> int:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
@@ -57,20 +67,22 @@ class Plan:
 
     def squeeze(self, luts: float) -> Schedule:
         """A search for a smaller circuit than a flawless one. It takes about as long on many rows as on few."""
-        return self._schedule(0.8 * luts, 1.5e7 / (self.rows + 500), taught=False)._replace(hot=2.0)
+        return self._schedule(0.8 * luts, 1.5e7 / (self.rows + 500), Route(False, False))._replace(hot=2.0)
 
-    def final(self, luts: float, *, taught: bool, flawless: bool) -> Schedule:
+    def final(self, luts: float, route: Route, *, flawless: bool) -> Schedule:
         """The steps are for each of two searches, side by side. A flawless circuit may need more LUTs on all rows."""
         luts = min(self.ceiling, 1.25 * luts + 8) if flawless else luts
         if self.settings.max_luts is None:
             steps = (10_000 + 150 * luts) * max(0.4, self._scale)
         else:
             steps = min(10_000 + 4000 * luts, 75_000) * max(1, luts / DEFAULT_CEILING) * self._scale
-        return self._schedule(luts, steps, taught)
+        return self._schedule(luts, steps, route)
 
-    def _schedule(self, luts: float, steps: float, taught: bool) -> Schedule:
-        least_price = min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if taught else 1)
-        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, least_price)
+    def _schedule(self, luts: float, steps: float, route: Route) -> Schedule:
+        least_price = min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
+        wary = self.wary(luts, route)
+        steps *= min(4, 2 * luts / DEFAULT_CEILING) if wary else 1  # real rows are fewer than taught ones, so quicker
+        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, least_price, wary)
 
     @property
     def _rows_per_lut(self) -> float:

@@ -48,10 +48,7 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
 
         if settings.max_luts is None and chosen.size == plan.sizes[-1] and chosen.luts > 0.9 * chosen.size:
             log.info("The largest size tried was the best, so --max-luts with more may buy accuracy")
-        vote, schedule = (
-            chosen.route.vote,
-            plan.final(chosen.size, taught=chosen.route.taught, flawless=chosen.flawless),
-        )
+        vote, schedule = chosen.route.vote, plan.final(chosen.size, chosen.route, flawless=chosen.flawless)
         log.info("Refining a %s soma of up to %.0f LUTs on all rows", "vote" if vote else "priority", schedule.luts)
         problem = lessons.whole() if lessons and chosen.route.taught else folds.whole.plain(weights)
         finish = Finish(problem, views, schedule, crew)

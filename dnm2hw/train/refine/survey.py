@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle, islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from dnm2hw.train.refine.course import Course
 from dnm2hw.train.refine.crew import Crew
 from dnm2hw.train.refine.folds import Folds
 from dnm2hw.train.refine.lessons import Lessons
-from dnm2hw.train.refine.plan import Plan
+from dnm2hw.train.refine.plan import Plan, Route
 from dnm2hw.train.sample import Sample
 
 _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
@@ -25,11 +24,6 @@ _ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned the
 _SQUEEZES = 4
 _SLACK = 0.01  # the share by which an error may exceed the least
 _NOISE = 0.7  # standard errors, within which two errors count as equal
-
-
-class Route(NamedTuple):
-    vote: bool
-    taught: bool
 
 
 @dataclass(frozen=True)
@@ -50,6 +44,8 @@ def survey(folds: Folds, lessons: Lessons | None, class_weights: np.ndarray, pla
     plain = [partial(course.plain, class_weights) for course in folds.courses]
     climbs = []
     for route in _routes(plan, teacher=lessons is not None):
+        if not _sizes(route, plan, folds.held.classes):
+            continue
         problems = lessons.problems if lessons and route.taught else plain
         tasks = zip(folds.courses, problems, folds.helds, crew.rngs(len(plain)), strict=True)
         climbs.append([crew.start(_climb, route, plan, crew.stop, *task) for task in tasks])
@@ -106,8 +102,16 @@ def choose(trials: Sequence[Trial], held: Sample, lessons: Lessons | None, weigh
 def _routes(plan: Plan, *, teacher: bool) -> list[Route]:
     """The slowest first."""
     if plan.settings.soma == "auto":
-        return [Route(True, True), Route(False, True)] * teacher + [Route(False, False)]
+        return [Route(True, True), Route(True, False), Route(False, True)] * teacher + [Route(False, False)]
     return [Route(plan.settings.soma == "vote", taught) for taught in [True] * teacher + [False]]
+
+
+def _sizes(route: Route, plan: Plan, classes: int) -> list[float]:
+    """Unless a vote is asked for, it is tried only where it stands a chance. Without a teacher, that is when large."""
+    if not route.vote or plan.settings.soma != "auto":
+        return plan.sizes
+    least = _VOTE_LUTS_PER_CLASS * classes
+    return [size for size in plan.sizes if size >= least and (route.taught or plan.wary(size, route))]
 
 
 def _climb(
@@ -123,13 +127,12 @@ def _climb(
     rows = problem()
     blanks = course.blanks(vote=route.vote)
     found = blanks[0]
-    least = _VOTE_LUTS_PER_CLASS * held.classes if route.vote and plan.settings.soma == "auto" else 0
     trials: list[Trial] = []
-    for size in (size for size in plan.sizes if size >= least):
+    for size in _sizes(route, plan, held.classes):
         if trials and trials[-1].size > 16 * (1 + route.vote * held.classes) and found.luts < 0.6 * trials[-1].size:
             trials.append(replace(trials[-1], size=size))
             continue
-        schedule = plan.trial(size, taught=route.taught)
+        schedule = plan.trial(size, route)
         starts = [found, *islice(cycle(blanks), plan.restarts(size, len(rows.labels)))]
         found = min((anneal(rows, start, schedule, rng, stop) for start in starts), key=schedule.energy)
         flawless = not route.taught and found.loss == 0

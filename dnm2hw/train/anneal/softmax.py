@@ -1,0 +1,34 @@
+"""How the search judges a vote: by a root of the right class's probability under a softmax of the scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dnm2hw.train.anneal.bits import ZERO, part
+
+_SHARPNESS = 7.0
+
+
+class Softmax(NamedTuple):
+    sharpness: float  # the logit of one point of score
+    most_weight: float  # of one ballot
+    margin: float  # the logit by which the right class is handicapped
+    wary: bool
+
+
+def softmax_for(luts: float, classes: int, *, wary: bool) -> Softmax:
+    """The more votes a class can afford, the less each one should count.
+
+    A large circuit can learn the rows by heart. A wary one must instead win each row by several light ballots.
+    """
+    sharpness = float(np.clip(_SHARPNESS / np.sqrt(luts / (classes if classes > 2 else 1)), 0.2, 1.4))
+    most_logit, margin = (2.0, min(3.0, 1.5 / sharpness)) if wary else (6.0, 0.0)
+    return Softmax(sharpness, most_logit / sharpness, margin, wary)
+
+
+@part
+def merit(own: np.float32, rest: np.float32, wary: bool) -> np.float32:
+    """Unlike the logarithm, a root lets a hopeless row go. The fourth root holds on for longer."""
+    own = max(own, np.float32(1e-30))
+    root = np.sqrt(own / (own + max(rest, ZERO)))
+    return np.sqrt(root) if wary else root
