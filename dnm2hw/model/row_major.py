@@ -35,7 +35,7 @@ def compare_by_rows(columns: Sequence[Comparisons]) -> np.ndarray:
 
 
 @intrinsic
-def _prefetch(_: Any, address: Any) -> Any:
+def prefetch(_: Any, address: Any) -> Any:
     """Start to load an address into the cache. It need not be a valid one."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -58,7 +58,7 @@ def _compare(table: np.ndarray, places: np.ndarray, tests: np.ndarray, limits: n
             ahead = np.intp(cells.ctypes.data) + _AHEAD * table.strides[0]
             for column in range(len(places)):
                 tile[column, row] = cells[places[column]]
-                _prefetch(ahead + np.intp(places[column]) * table.strides[1])
+                prefetch(ahead + np.intp(places[column]) * table.strides[1])
         for test in range(len(limits)):
             column, below, limit, bits = tests[test, 0], tests[test, 1], limits[test], np.uint64(0)
             for row in range(tile.shape[1]):

@@ -53,20 +53,6 @@ def total(_: Any, values: Any, rows: Any) -> Any:
     return types.float32(values, rows), generate
 
 
-@intrinsic
-def prefetch(_: Any, cells: Any, index: Any) -> Any:
-    """Ask for a cell's cache line, some time before it is read."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        address, word = builder.gep(array.data, [arguments[1]]), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(fetch, [address, word(0), word(3), word(1)])  # to read, to keep, and as data
-
-    return types.void(cells, types.intp), generate
-
-
 @part
 def unpack(rows: np.ndarray, flags: np.ndarray) -> None:
     """One byte for each row, so that loops over rows vectorise."""

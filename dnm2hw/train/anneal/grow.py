@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from dnm2hw.train.anneal.bits import ONE, ZERO, aligned, copy, keep, part, pick, prefetch, total
+from dnm2hw.model.row_major import prefetch
+from dnm2hw.train.anneal.bits import ONE, ZERO, aligned, copy, keep, part, pick, total
 from dnm2hw.train.anneal.circuit import MOST_SYNAPSES
 from dnm2hw.train.anneal.gains import Gains
 from dnm2hw.train.anneal.problem import Problem
@@ -175,8 +176,9 @@ def _scan(
     left = min(max(centre - window // 2, 0), views - window)
     histograms[:] = 0
     for index in range(count):
-        for view in (left, left + window // 2, left + window - 1):  # the rows of a large table lie far apart
-            prefetch(problem.bins[picked[min(index + 6, count - 1)]], view)
+        ahead = np.intp(problem.bins[picked[min(index + 6, count - 1)]].ctypes.data) + left
+        for offset in (0, window // 2, window - 1):  # the rows of a large table lie far apart
+            prefetch(ahead + offset)
         bins = problem.bins[picked[index], left : left + window]
         stake = stakes[index] if stakes[index] > 0 else stakes[index] * damping
         for view in range(window):

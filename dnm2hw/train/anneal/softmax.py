@@ -7,6 +7,7 @@ import numpy as np
 from dnm2hw.train.anneal.bits import ZERO, part
 
 _SHARPNESS = 7.0
+_ROOMY = 40  # LUTs for each of many classes, from which many light ballots do better than a few heavy ones
 
 
 class Softmax(NamedTuple):
@@ -22,8 +23,10 @@ def softmax_for(luts: float, classes: int, *, wary: bool) -> Softmax:
     A large circuit can learn the rows by heart. A wary one must instead win each row by several light ballots.
     """
     sharpness = float(np.clip(_SHARPNESS / np.sqrt(luts / (classes if classes > 2 else 1)), 0.2, 1.4))
-    most_logit, margin = (2.0, min(3.0, 1.5 / sharpness)) if wary else (6.0, 0.0)
-    return Softmax(sharpness, most_logit / sharpness, margin, wary)
+    if wary:
+        return Softmax(sharpness, 2 / sharpness, min(3.0, 1.5 / sharpness), True)
+    most_logit = 3 if classes > 2 and luts / classes >= _ROOMY else 6
+    return Softmax(sharpness, most_logit / sharpness, 0.0, False)
 
 
 @part

@@ -52,10 +52,11 @@ class Course:
             bins.append(self.views.bins(values.__getitem__))
             labels.append(stakes.argmax(axis=1))
             margins.append(np.diff(np.partition(stakes, -2, axis=1)[:, -2:], axis=1)[:, 0])
-        del points
         own = _REAL_WEIGHT * real.weighted(class_weights).weights / real.weights.mean()
         weights = np.concatenate([own, np.concatenate(margins) * stands_for])
-        return pose(self.views, np.hstack(bins), np.concatenate(labels), weights, real.classes)
+        del points  # these are large, on a wide table
+        bins = [np.hstack(bins)]
+        return pose(self.views, bins.pop(), np.concatenate(labels), weights, real.classes)
 
     def _points(self) -> np.ndarray:
         return self.space.points(self._studied.values, len(self._studied))

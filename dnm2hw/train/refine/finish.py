@@ -45,11 +45,9 @@ class Finish:
         """The best circuit that synthesis finds to fit. Each count corrects the estimate for the next tries."""
         fitting: list[tuple[float, int, Soma]] = []
         filling = self.schedule.luts >= budget and found.luts > 0.9 * budget - 2
-        rounds = min(
-            4, self.schedule.steps // (120 * (100 + budget))
-        )  # so that counting takes no longer than searching
+        rounds = min(4, self.schedule.steps // (70 * (100 + budget)))  # counting should take less than searching
         cool = self.schedule._replace(steps=1 + self.schedule.steps // 12, hot=0.25)
-        tries = [found, *self._anneal([found], [cool._replace(luts=0.9 * found.luts)])] if filling else [found]
+        tries = [found, *self._anneal([found], [cool._replace(luts=0.94 * found.luts)])] if filling else [found]
         for done in range(1, 9):
             somas = [self.soma(each) for each in tries]
             counts = self.crew.each(count, somas)

@@ -51,7 +51,11 @@ class Plan:
         return (5, 1) if self.rows >= _CROSS_VALIDATED else (4, 2) if self.rows >= _CROSS_VALIDATED / 3 else (4, 4)
 
     def invented(self, *, final: bool) -> int:
-        rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + 50 * self.ceiling) / (1 if final else 2)
+        """A larger circuit needs more rows, or it learns their accidents."""
+        for_size = 50 * self.ceiling
+        if final and self.settings.max_luts is not None:
+            for_size = max(for_size, 110 * min(self.ceiling, DEFAULT_CEILING))
+        rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + for_size) / (1 if final else 2)
         return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
 
     def wary(self, luts: float, route: Route) -> bool:
@@ -75,7 +79,8 @@ class Plan:
         if self.settings.max_luts is None:
             steps = (10_000 + 150 * luts) * max(0.4, self._scale)
         else:
-            steps = min(10_000 + 4000 * luts, 75_000) * max(1, luts / DEFAULT_CEILING) * self._scale
+            share = luts / DEFAULT_CEILING  # below the ceiling, a smaller circuit's steps are quicker, so it gets more
+            steps = min(10_000 + 6000 * luts, 90_000 * max(share, share**-0.3)) * self._scale
         return self._schedule(luts, steps, route)
 
     def _schedule(self, luts: float, steps: float, route: Route) -> Schedule:
