@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from dnm2hw.cli.hardware_options import emit_options, json_option, place_option, verify_options
-from dnm2hw.cli.train import run_training, training_options
+from dnm2hw.cli.train import keep, run_training, training_options
+from dnm2hw.progress import log
 
 
 @click.command("build")
@@ -20,10 +21,11 @@ def command(hardware: Any, folder: Path, checks: Any, place: bool, as_json: bool
 
     from dnm2hw.files import check_writable
     from dnm2hw.flow.emit import emit, require_placer
-    from dnm2hw.flow.folder import MANIFEST, Folder
+    from dnm2hw.flow.folder import MANIFEST, MODEL, Folder
     from dnm2hw.flow.manifest import to_json
     from dnm2hw.flow.synth import synth
     from dnm2hw.flow.verify import verify
+    from dnm2hw.model import dumps
     from dnm2hw.report import hardware_text
     from dnm2hw.report.page import add_page
 
@@ -43,7 +45,11 @@ def command(hardware: Any, folder: Path, checks: Any, place: bool, as_json: bool
         run.show()
     rows = pd.concat([table.features for table in (run.train, run.test) if table is not None])
     with Folder.locked(folder):  # for all the steps, so that another run cannot come between them
-        show(hardware_text.build_text(emit(run.model, folder, hardware), every_port=False))
+        try:
+            show(hardware_text.build_text(emit(run.model, folder, hardware), every_port=False))
+        finally:
+            if not (copy := folder / MODEL).is_file() or copy.read_bytes() != dumps(run.model):
+                log.info("The trained model is kept in %s", keep(run.model, copy))
         verification = verify(folder, checks, lambda model: model.read(rows))
         show(hardware_text.verification_text(verification))
         if verification.failure:

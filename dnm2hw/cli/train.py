@@ -64,7 +64,7 @@ def run_training(options: dict[str, Any], rescue: Path = Path("model.json")) -> 
     try:
         trained = train(rows, settings)
     except Interrupted as interrupted:
-        log.info("Interrupted. The best model so far is in %s", _keep(interrupted.model, rescue))
+        log.info("Interrupted. The best model so far is in %s", keep(interrupted.model, rescue))
         raise SystemExit(130) from None
     return Run(trained.model, rows, test, trained.neuron.classify((test or rows).features) if trained.neuron else None)
 
@@ -75,7 +75,8 @@ def _class_weight(texts: tuple[str, ...]) -> dict[str, float] | str | None:
     return {name: click.FLOAT(text) for name, text in pairs(texts, "--class-weight", "fraud=5").items()} or None
 
 
-def _keep(model: Model, beside: Path) -> Path:
+def keep(model: Model, beside: Path) -> Path:
+    """Save the model of a run that cannot finish, under a name that overwrites nothing."""
     from dnm2hw.model import save
 
     names = (beside.with_name(f"{beside.stem}.interrupted-{number}.json") for number in count(1))

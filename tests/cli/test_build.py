@@ -37,3 +37,11 @@ def test_a_missing_nextpnr_is_named_before_training(table, monkeypatch):
 
 def test_scores_of_a_priority_soma_are_refused_before_training(table):
     assert fails("build", *table, "--scores", "--soma", "priority").startswith("Error: only a vote model has scores")
+
+
+def test_a_file_in_the_way_loses_neither_itself_nor_the_trained_model(table, tmp_path):
+    (tmp_path / "model.json").write_text("mine")
+    printed = fails("build", *table, "-o", ".")
+    assert "in the way" in printed and "model.interrupted-1.json" in printed
+    assert (tmp_path / "model.json").read_text() == "mine"
+    assert dnm2hw.load("model.interrupted-1.json").classes == ("high", "low", "mid")
