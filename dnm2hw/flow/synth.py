@@ -16,8 +16,7 @@ from dnm2hw.flow.results import Synthesis
 from dnm2hw.flow.targets import FAMILIES
 from dnm2hw.flow.verilog import verilog_of
 from dnm2hw.model import Model
-from dnm2hw.model.soma import dendrites_of, synapses_of
-from dnm2hw.model.synapse import comparator
+from dnm2hw.model.soma import count_comparators, dendrites_of
 from dnm2hw.netlist import lower
 from dnm2hw.progress import log
 
@@ -104,7 +103,7 @@ def _counts(build: Build, cells: Cells) -> Synthesis:
         logic_depth=cells.depth(),
         dendrites=len(dendrites_of(soma)),
         inputs=len(manifest.inputs),
-        comparators=len({comparator(synapse)[0] for synapse in synapses_of(soma)}),
+        comparators=count_comparators(soma),
         gates=lower(build.model, scores=bool(manifest.scores), saturate=manifest.saturate).gate_count,
         latency=manifest.latency,
     )

@@ -6,7 +6,7 @@ the order, or one input of an adder, however many dendrites it has.
 
 from msgspec import Struct
 
-from dnm2hw.model.synapse import Dendrite, Synapse
+from dnm2hw.model.synapse import Dendrite, Synapse, comparator
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,6 +57,11 @@ def dendrites_of(soma: Soma) -> list[Dendrite]:
 def synapses_of(soma: Soma) -> list[Synapse]:
     """Each distinct synapse, in order of first use."""
     return list(dict.fromkeys(synapse for dendrite in dendrites_of(soma) for synapse in dendrite))
+
+
+def count_comparators(soma: Soma) -> int:
+    """A test and its opposite share one."""
+    return len({comparator(synapse)[0] for synapse in synapses_of(soma)})
 
 
 def score_ranges(soma: Vote) -> list[tuple[int, int]]:

@@ -17,8 +17,7 @@ from dnm2hw.data import split
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import Model
-from dnm2hw.model.soma import dendrites_of, synapses_of
-from dnm2hw.model.synapse import comparator
+from dnm2hw.model.soma import count_comparators, dendrites_of
 from dnm2hw.progress import log
 from dnm2hw.report.confusion import Confusion
 from dnm2hw.train.pipeline import train
@@ -101,7 +100,7 @@ def sizes(model: Model) -> dict[str, int]:
     return {
         "dendrites": len(dendrites_of(model.soma)),
         "inputs": len(model.inputs),
-        "comparators": len({comparator(synapse)[0] for synapse in synapses_of(model.soma)}),
+        "comparators": count_comparators(model.soma),
     }
 
 
