@@ -9,6 +9,10 @@ need = command -v $(1) >/dev/null || { \
 	if command -v apt-get >/dev/null; then $(SUDO) apt-get update -q && $(SUDO) apt-get install -qy $(2); \
 	else brew install $(3); fi; }
 
+# $(call install,REQUIREMENT) prints a dot every few seconds, since pip is silent while it unpacks and compiles.
+install = (while sleep 3 && kill -0 $$$$ 2>/dev/null; do printf .; done) & dots=$$!; \
+	$(BIN)/python -m pip install -e "$(1)"; status=$$?; kill $$dots; exit $$status
+
 .PHONY: demo test lint browser
 
 demo: .venv/installed
@@ -29,16 +33,16 @@ lint: .venv/installed-test
 # Optional: with this, `make test` also opens the report in Chromium.
 browser: .venv/installed-test
 	@$(call need,chromedriver,chromium chromium-driver,chromium chromedriver)
-	$(BIN)/python -m pip install -e ".[browser]"
+	@$(call install,.[browser])
 
 # Debian's Python may lack the means to put pip into an environment; the system's pip can do it.
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv || { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python .venv install pip; }
 
 .venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install -e .
+	@$(call install,.)
 	touch $@
 
 .venv/installed-test: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install -e ".[test]"
+	@$(call install,.[test])
 	touch $@ .venv/installed
