@@ -21,11 +21,11 @@ def dnm2hw(*arguments, cwd):
     subprocess.run([sys.executable, "-m", "dnm2hw", *map(str, arguments)], cwd=cwd, check=True, capture_output=True)
 
 
-def measure(train, test, budget):
+def measure(train, test, budget, seed=0):
     """(LUTs, test accuracy, training seconds, soma), given a file of training rows and a frame of integers."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        dnm2hw("train", train, "--label", "class", "--test-size", 0, "--max-luts", budget, cwd=folder)
+        dnm2hw("train", train, "--label", "class", "--test-size", 0, "--max-luts", budget, "--seed", seed, cwd=folder)
         seconds = time.perf_counter() - start
         dnm2hw("emit", cwd=folder)
         manifest = json.loads(Path(folder, "build", "manifest.json").read_text())
@@ -39,18 +39,20 @@ def measure(train, test, budget):
     return arena.luts(verilog, manifest["top"]), accuracy, round(seconds, 1), soma
 
 
-def results(path, budgets):
+def results(path, budgets, seed):
     codes, labels = arena.integer_table(path)
     frame = pd.DataFrame(codes).add_prefix("x").assign(**{"class": labels})
     train, test = (frame.iloc[rows] for rows in arena.split(len(frame)))
     with tempfile.TemporaryDirectory() as folder:
         train.to_csv(Path(folder, "train.csv"), index=False)
-        return [(budget, *measure(Path(folder, "train.csv"), test, budget)) for budget in budgets]
+        return [(budget, *measure(Path(folder, "train.csv"), test, budget, seed)) for budget in budgets]
 
 
 if __name__ == "__main__":
-    options = arena.parser(__doc__, "ours.csv").parse_args()
+    parser = arena.parser(__doc__, "ours.csv")
+    parser.add_argument("--seed", type=int, default=0, help="of training; the split stays the same")
+    options = parser.parse_args()
     for table in options.tables:
-        rows = [(table, *row) for row in results(arena.find(options.data, table), BUDGETS)]
+        rows = [(table, *row) for row in results(arena.find(options.data, table), BUDGETS, options.seed)]
         print(*rows, sep="\n", flush=True)
         arena.record(pd.DataFrame(rows, columns=["table", "budget", "luts", "test", "seconds", "soma"]), options.output)
