@@ -45,7 +45,12 @@ def draw(ours, peers):
             axes.plot(steps.luts, 100 * steps.test, ".-", color=colour, label=name, linewidth=1)
         axes.plot(own.luts, 100 * own.test, "o-", color="#1558b0", label="dnm2hw", linewidth=2)
         low, high = 100 * own.test.min(), 100 * max(own.test.max(), theirs.test.max())
-        axes.set(title=table, xscale="log", xlim=(10, 3000), ylim=(low - max(2, 0.5 * (high - low)), high + 0.5))
+        axes.set(
+            title=table,
+            xscale="log",
+            xlim=(10, 3000),
+            ylim=(low - max(2, 0.5 * (high - low)), high + max(0.5, 0.08 * (high - low))),
+        )
         axes.set_xticks([10, 100, 1000], ["10", "100", "1000"])
         axes.grid(alpha=0.25)
     figure.supxlabel("Four-input LUTs")
