@@ -10,6 +10,7 @@ from dnm2hw.flow.boards import Board, Megahertz, Word
 from dnm2hw.flow.design import MOST_STAGES, Design, Interface
 from dnm2hw.flow.targets import Target
 from dnm2hw.model import CategoryInput, Input, Model
+from dnm2hw.model.wording import plain
 from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports
 
 # Names reach Yosys scripts and paths, and a folder may come from anyone.
@@ -118,7 +119,7 @@ def parse_manifest(content: bytes, source: str = "the file") -> Manifest:
     try:
         return msgspec.json.decode(content, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UserError(f"{source} is damaged, or is no dnm2hw manifest: {error}") from error
+        raise UserError(f"{source} is damaged, or is no dnm2hw manifest: {plain(str(error))}") from error
 
 
 def to_json(value: object) -> bytes:

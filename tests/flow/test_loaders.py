@@ -60,6 +60,13 @@ def test_a_manifest_holds_no_command_and_no_path(change):
         parse_manifest(json.dumps(json.loads(to_json(MANIFEST)) | change).encode())
 
 
+def test_a_damaged_manifests_text_is_shown_as_text():
+    board = {"r\x7fx\n": 6}
+    with pytest.raises(UserError, match="unknown field") as refusal:
+        parse_manifest(json.dumps(json.loads(to_json(MANIFEST)) | {"board": board}).encode())
+    assert str(refusal.value).isprintable()
+
+
 @given(damaged(QUICK_BOARD.encode()) | st.binary())
 def test_damaged_boards(content):
     with suppress(UserError):
