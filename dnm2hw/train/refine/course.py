@@ -54,8 +54,8 @@ class Course:
             margins.append(np.diff(np.partition(stakes, -2, axis=1)[:, -2:], axis=1)[:, 0])
         own = _REAL_WEIGHT * real.weighted(class_weights).weights / real.weights.mean()
         weights = np.concatenate([own, np.concatenate(margins) * stands_for])
-        del points  # these are large, on a wide table
-        bins = [np.hstack(bins)]
+        del points
+        bins = [np.hstack(bins)]  # frees the blocks; the pop lets `pose` free the whole, which is large on a wide table
         return pose(self.views, bins.pop(), np.concatenate(labels), weights, real.classes)
 
     def _points(self) -> np.ndarray:
