@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral
 from os import PathLike
 from typing import Any, Literal, Self
@@ -90,13 +90,14 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, ordered: bool = False) -> Self:
+        """Validation keeps together the rows that share one of `groups`, and keeps to time if they are `ordered`."""
         from dnm2hw.api.training import train  # slow to load, and predicting does without it
 
         X = self._checked(X, reset=True)
         labels = _labels(y)
         reading = Reading(keep=[*map(str, self.keep)], categorical=[*map(str, self.categorical)], classes=self.classes)
-        table = table_from(X, labels, sample_weight, reading)
+        table = replace(table_from(X, labels, sample_weight, reading, groups), ordered=ordered)
         model = train(table, self._settings(table)).model
         given = {tidy(label): label for label in (*self.classes, *labels.unique())}
         spell = int if labels.dtype.kind in "iuf" else str  # for a class that only `ports_like` has

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dnm2hw.cli.paper_options import neuron_options
-from dnm2hw.cli.table_options import TABLE, reading_options
+from dnm2hw.cli.table_options import TABLE, dependence_options, reading_options
 from dnm2hw.errors import UserError
 from dnm2hw.optim import OPTIMIZERS
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @click.option("--seed", default=0, help="Of the first run and its split. The others count up from it.")
 @click.option("--test", "tests", multiple=True, type=TABLE, help="Test rows for each DATA in turn; the rest are split.")
 @click.option("--test-size", default=0.3, help="The share of a table that each run holds out.")
+@dependence_options
 @reading_options
 @neuron_options(fitness="neuron")
 @click.option("--soma", type=click.Choice(["auto", "priority", "vote"]), default="auto", help="A vote is the ALDNM.")
@@ -45,6 +46,8 @@ def command(
     data: tuple[Path, ...],
     tests: tuple[Path, ...],
     test_size: float,
+    by_order: bool,
+    group: str | None,
     reading: Reading,
     names: tuple[str, ...],
     output: Path,
@@ -59,15 +62,15 @@ def command(
     if len(tests) > len(data):
         raise UserError(f"each --test belongs to one DATA, and there are {len(tests)} of them for {len(data)}")
 
-    from dnm2hw.data import read_table, read_test
+    from dnm2hw.data import Splitting, read_split
     from dnm2hw.study.compare import compare
     from dnm2hw.study.trial import Dataset
 
     datasets = []
     for place, (name, path) in enumerate(zip(_short_names(data), data, strict=True)):
-        table = read_table(path, reading)
-        test = read_test(tests[place], table, reading.layout) if place < len(tests) else None
-        datasets.append(Dataset(name, table, test, test_size))
+        test = tests[place] if place < len(tests) else None
+        whole = Splitting(test=test, test_size=0, by_order=by_order, group=group)  # each run draws its own split
+        datasets.append(Dataset(name, *read_split(path, reading, whole), test_size))
     study = compare(datasets, optimizers, output, **how)
     click.echo(study.markdown(), nl=False)
     click.echo(f"Tables and plots are in {output}", err=True)

@@ -100,6 +100,14 @@ def splitting_options(command: Command) -> Command:
         make,
         click.option("--test", type=TABLE, metavar="FILE", help="Test on these rows, and train on all of DATA."),
         click.option("--test-size", type=float, metavar="SHARE", help="Of the rows, to test on.  [default: 0.3]"),
-        click.option("--split-by-order", "by_order", is_flag=True, help="Test on the last rows, as for a time series."),
-        click.option("--group", metavar="COL", help="Keep rows that share this column on one side of the split."),
+        dependence_options,
     )
+
+
+def dependence_options(command: Command) -> Command:
+    """Gives `by_order` and `group`, which say that the rows are not independent of each other."""
+    by_order = click.option(
+        "--split-by-order", "by_order", is_flag=True, help="The rows are a time series: test on the last ones."
+    )
+    group = click.option("--group", metavar="COL", help="Keep rows that share this column on one side of every split.")
+    return by_order(group(command))

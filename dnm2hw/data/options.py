@@ -42,7 +42,10 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class Splitting:
-    """Where the test rows come from: the file `test` if there is one, else a share of the table."""
+    """Where the test rows come from: the file `test` if there is one, else a share of the table.
+
+    Either way, validation within training keeps to `by_order` and `group`.
+    """
 
     test: File | None = None
     test_size: float = 0.3
@@ -52,5 +55,3 @@ class Splitting:
     def __post_init__(self) -> None:
         if not 0 <= self.test_size < 1:
             raise UserError(f"the test size is a share of the rows, from 0 to below 1, not {self.test_size}")
-        if self.test is not None and (self.by_order or self.group):
-            raise UserError("with --test the table is not split, so --split-by-order and --group do not apply")

@@ -14,7 +14,7 @@ from dnm2hw.data.labels import classes_of, default_label, warn_of_pitfalls
 from dnm2hw.data.options import File, Reading, Splitting
 from dnm2hw.data.rows import read_test
 from dnm2hw.data.source import Columns, Source
-from dnm2hw.data.split import held_out, unmix
+from dnm2hw.data.split import group_codes, held_out, unmix
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, cells_of, tidy
@@ -33,11 +33,13 @@ def read_table(file: File, reading: Reading = _DEFAULTS) -> Table:
 def read_split(file: File, reading: Reading, splitting: Splitting, seed: int = 0) -> tuple[Table, Table | None]:
     """The training rows, and the test rows if there are any."""
     with open_source(file, reading.layout) as source:
-        train, test = tables_in(source, reading, splitting if splitting.test is None else EVERY_ROW, seed)
+        train, test = tables_in(
+            source, reading, splitting if splitting.test is None else replace(splitting, test_size=0), seed
+        )
     return train, test if splitting.test is None else read_test(splitting.test, train, reading.layout)
 
 
-def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS) -> Table:
+def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS, groups: Any = None) -> Table:
     """A data frame or an array with its labels, understood just as a file of the same cells would be."""
     frame = as_frame(X)
     labels = y if isinstance(y, pd.Series) else pd.Series(np.asarray(y))
@@ -50,6 +52,12 @@ def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS
     columns = [*(cells_of(column) for _, column in frame.items()), cells_of(labels)]
     source = Columns.of("data frame", [*header, label], columns, Notation(missing=tuple(reading.layout.missing)))
     table, _ = tables_in(source, replace(reading, label=label), EVERY_ROW, 0)
+    if groups is not None:
+        if np.shape(groups) != labels.shape:
+            raise UserError(
+                f"there is one group for each of the {len(labels)} rows, but groups has shape {np.shape(groups)}"
+            )
+        table = replace(table, groups=group_codes(pd.Series(groups))[table.features.index])
     if weights is None:
         return table
     weights = np.asarray(weights, float)
@@ -69,7 +77,7 @@ def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int)
     classes, labels = classes_of(roles.label, columns.pop(roles.label), source.notation, declared=bool(reading.classes))
     rows_read = len(labels)
     labels = _drop_unlabelled(columns, labels, roles, source)
-    groups = columns[roles.group].to_numpy() if roles.group else None
+    groups = group_codes(columns[roles.group]) if roles.group else None
     held = held_out(labels, splitting.test_size, seed, by_order=splitting.by_order, groups=groups)
 
     columns = {name: cells for name, cells in columns.items() if name not in roles.left_out}
@@ -84,7 +92,18 @@ def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int)
     order = () if source.names == [*columns, roles.label] else tuple(source.names)
     sides = [~held, held] if held.any() else [~held]
     tables: Sequence[Table] = [
-        Table(frame, roles.label, classes, labels[side], None, order, left_out, rows_read, source.notation.missing)
+        Table(
+            frame,
+            roles.label,
+            classes,
+            labels[side],
+            columns=order,
+            left_out=left_out,
+            rows_read=rows_read,
+            missing=source.notation.missing,
+            groups=None if groups is None else groups[side],
+            ordered=splitting.by_order,
+        )
         for side, frame in zip(sides, _deal(columns, sides), strict=True)
     ]
     tables = unmix(*tables) if held.any() else tables

@@ -9,16 +9,19 @@ from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 
 
-def split(
-    table: Table, test_size: float, seed: int = 0, *, by_order: bool = False, groups: np.ndarray | None = None
-) -> tuple[Table, Table | None]:
+def split(table: Table, test_size: float, seed: int = 0) -> tuple[Table, Table | None]:
     """The training rows and the test rows, each in the table's order.
 
-    Test rows are drawn from each class in proportion, or are the last ones, or are whole groups. The training table
-    keeps no class or category that only test rows have; in the test table, such classes come last.
+    Test rows are drawn from each class in proportion, or are the last ones of an ordered table, or are whole groups.
+    The training table keeps no class or category that only test rows have; in the test table, such classes come last.
     """
-    held = held_out(table.labels, test_size, seed, by_order=by_order, groups=groups)
+    held = held_out(table.labels, test_size, seed, by_order=table.ordered, groups=table.groups)
     return unmix(table.take(np.flatnonzero(~held)), table.take(np.flatnonzero(held))) if held.any() else (table, None)
+
+
+def group_codes(cells: pd.Series) -> np.ndarray:
+    """The groups are numbered as they first appear. Rows that name none form one."""
+    return pd.factorize(cells, use_na_sentinel=False)[0]
 
 
 def held_out(
@@ -33,7 +36,7 @@ def held_out(
     rng = np.random.default_rng(seed)
     if groups is None:
         return np.arange(len(labels)) >= len(labels) - wanted if by_order else _stratified(labels, wanted, rng)
-    members, names = pd.factorize(groups, use_na_sentinel=False)
+    members, names = pd.factorize(groups)
     if len(names) < 2:
         raise UserError("a split by group needs at least two groups, and every row is in the same one")
     order = np.arange(len(names))[::-1] if by_order else rng.permutation(len(names))

@@ -24,13 +24,16 @@ class Table:
     left_out: Mapping[str, str] = field(default_factory=dict)  # the reason for each column that is no feature
     rows_read: int = 0  # from the file, with the test rows and those that have no label
     missing: tuple[str, ...] = ()  # the spellings of a gap that the user declared
+    groups: np.ndarray | None = None  # a code for each row; rows that share one stay on one side of every split
+    ordered: bool = False  # the rows are in time order, which every split keeps to
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def take(self, rows: np.ndarray) -> "Table":
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, features=self.features.iloc[rows], labels=self.labels[rows], weights=weights)
+        weights, groups = (None if each is None else each[rows] for each in (self.weights, self.groups))
+        features = self.features.iloc[rows]
+        return replace(self, features=features, labels=self.labels[rows], weights=weights, groups=groups)
 
     def with_classes(self, order: Sequence[str]) -> "Table":
         """The same rows with their classes in this order, which may hold more. A class that has rows must be in it."""

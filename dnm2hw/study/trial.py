@@ -26,7 +26,7 @@ from dnm2hw.train.settings import Fitness, Settings
 
 @dataclass(frozen=True)
 class Dataset:
-    """Without `test`, each run holds out its own share of `table`."""
+    """Without `test`, each run holds out its own share of `table`, keeping to its groups and its order."""
 
     name: str
     table: Table
@@ -48,8 +48,9 @@ class Dataset:
         digest = hashlib.sha256(repr(self.test_size if self.test is None else None).encode())
         for table in [self.table] if self.test is None else [self.table, self.test]:
             kinds = [(name, str(kind)) for name, kind in table.features.dtypes.items()]
-            digest.update(repr((kinds, table.classes, len(table))).encode())
-            for cells in pd.util.hash_pandas_object(table.features, index=False), table.labels, table.weights:
+            digest.update(repr((kinds, table.classes, len(table), table.ordered)).encode())
+            rows = pd.util.hash_pandas_object(table.features, index=False)
+            for cells in rows, table.labels, table.weights, table.groups:
                 digest.update(np.asarray(() if cells is None else cells).tobytes())
         return digest.hexdigest()
 
