@@ -22,7 +22,7 @@ class Alarm(wiring.Component):
 
     def elaborate(self, platform):
         m = Module()
-        m.submodules.core = core = dnm2hw.Core(model, saturate=12)  # the sensors reach beyond the training range
+        m.submodules.core = core = dnm2hw.Core(model)  # its ports have room for readings beyond the training range
         m.d.comb += [core["current"].eq(self.current), core["vibration"].eq(self.vibration)]
         with m.If(core.label == model.classes.index("worn")):
             m.d.sync += self.ringing.eq(1)

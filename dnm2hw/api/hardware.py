@@ -35,7 +35,8 @@ def emit(
 ) -> Build:
     """Write the Verilog, its manifest and a test bench. `model` is a Model, its file, or a fitted DendriticClassifier.
 
-    The keywords are the options of `dnm2hw emit`.
+    The keywords are the options of `dnm2hw emit`. `saturate` sets the number ports: "wide", "none" for the narrow
+    ones, or a width such as 16 or "s16". The folder's copy of the model has no curve, and names nothing unused.
     """
     options = Options(
         target=target,

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dnm2hw.errors import UserError
-from dnm2hw.files import write_atomically
 from dnm2hw.flow.build import PAGE, read_build, working_on
 from dnm2hw.model import Model, load
-from dnm2hw.report.page import SIGNATURE, page
-from dnm2hw.report.pictures import save_pictures
+from dnm2hw.report.page import page
+from dnm2hw.report.pictures import picture_files
+from dnm2hw.report.seal import write_sealed
 from dnm2hw.report.subject import Subject, subject_of, try_on
 
 if TYPE_CHECKING:
@@ -38,22 +38,20 @@ def write_report(
     target = _beside(source, subject) if path is None else Path(path)
     if target.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"the report's name ends in .html, and {target} does not")
-    if path is None and target.exists() and SIGNATURE.encode() not in target.read_bytes():
-        raise UserError(f"{target} is in the way, and dnm2hw did not write it; move it, or name another file with -o")
     if data is not None:
         from dnm2hw.data import Layout, read_test  # here, since pandas is slow to load
 
         table = read_test(Path(data), subject.model, layout or Layout())
         subject = Subject(subject.model, subject.build, try_on(subject.model, table, "given rows"))
-    if figures is not None:
-        save_pictures(subject, Path(figures), format)
+    drawn = {} if figures is None else picture_files(subject, Path(figures), format)
     if subject.build and target.resolve() == (subject.build.folder / PAGE).resolve():
         with working_on(subject.build.folder) as (build, files):  # so that the next build removes the page
             if build.digest != subject.build.digest:
                 raise UserError(f"another run has changed {build.folder}; make the report again")
+            write_sealed(drawn)
             files.add(PAGE, page(subject))
     else:
-        write_atomically(target, page(subject))
+        write_sealed({target: page(subject)} | drawn)
     return target
 
 

@@ -43,7 +43,12 @@ def emit_options(command: Command) -> Command:
         click.option("--clock-mhz", type=float, metavar="F", help="Find the fewest stages that meet this clock."),
         click.option("--name", default="model", help="Of the module and its file."),
         click.option("--scores", is_flag=True, help="Also put out a vote model's scores."),
-        click.option("--saturate", metavar="BITS", help="Take numbers on buses this wide; s16 makes them all signed."),
+        click.option(
+            "--saturate",
+            metavar="BITS|wide|none",
+            help="The width of number ports; s16 makes them all signed, and none gives the narrowest.  "
+            "[default: wide; none for the comb module of a model with --max-luts]",
+        ),
         click.option("-o", "--output", "folder", metavar="DIR", type=click.Path(path_type=Path), default="build"),
     )
 

@@ -31,7 +31,9 @@ def command(
 
 
 def _latest() -> Path:
-    from dnm2hw.model import load
+    from dnm2hw.model import load, published
 
     model, built = Path("model.json"), Path("build", "model.json")
-    return built.parent if built.is_file() and (not model.is_file() or load(model) == load(built)) else model
+    if not built.is_file() or (model.is_file() and published(load(model)) != published(load(built))):
+        return model
+    return built.parent

@@ -15,7 +15,7 @@ from dnm2hw.flow.folder import MANIFEST, MODEL, Folder
 from dnm2hw.flow.manifest import Manifest, parse_manifest, ports_of, to_json
 from dnm2hw.flow.results import Synthesis, Verification
 from dnm2hw.flow.targets import FAMILIES
-from dnm2hw.model import Model, dumps, load
+from dnm2hw.model import Model, dumps, load, published
 from dnm2hw.netlist.ports import widened
 
 VERIFICATION, SYNTHESIS, PAGE = "verification.json", "synthesis.json", "report.html"
@@ -42,7 +42,9 @@ class Build:
     @property
     def verification(self) -> Verification | None:
         """None if there is none, or if a file has changed since."""
-        return self._result(VERIFICATION, Verification)
+        result = self._result(VERIFICATION, Verification)
+        unchecked = result and result.passed and self.manifest.latency and not result.checked  # a stream's handshakes
+        return None if unchecked else result
 
     @property
     def synthesis(self) -> Synthesis | None:
@@ -66,7 +68,7 @@ class Build:
 def read_build(folder: Path) -> Build:
     _require_manifest(folder)
     manifest = parse_manifest((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
-    build = Build(folder, manifest, load(folder / MODEL), (folder / manifest.verilog).read_bytes())
+    build = Build(folder, manifest, published(load(folder / MODEL)), (folder / manifest.verilog).read_bytes())
     ports = msgspec.structs.asdict(ports_of(build.outside, scores=bool(manifest.scores)))
     if any(getattr(manifest, name) != value for name, value in ports.items()):
         raise UserError(f"{folder / MANIFEST} does not describe the ports of {folder / MODEL}; run `dnm2hw emit` again")

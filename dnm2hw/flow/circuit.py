@@ -16,7 +16,7 @@ Wires = dict[str, list[Known]]
 
 # Nothing is optimised, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
 # A loop or a wire with two drivers is an error.
-_SCRIPT = (
+SCRIPT = (
     "read_verilog design.v; hierarchy -check -top {top}; proc -noopt; flatten; expose w:branch_* w:tally_*; "
     "memory -nordff; setundef -undriven -anyseq; check -assert; techmap; dffunmap; aigmap; "
     "write_aiger -ascii -symbols design.aag"
@@ -51,8 +51,8 @@ class Circuit:
 def read_circuit(verilog: bytes, manifest: Manifest) -> Circuit:
     with tools.scratch() as folder:
         (folder / "design.v").write_bytes(verilog)
-        tools.yosys(_SCRIPT.format(top=manifest.top), folder, f"reading {manifest.verilog}")
-        machine = _Machine((folder / "design.aag").read_text(errors="replace"), Aig())
+        tools.yosys(SCRIPT.format(top=manifest.top), folder, f"reading {manifest.verilog}")
+        machine = Machine((folder / "design.aag").read_text(errors="replace"), Aig())
     inputs = [[machine.aig.input() for _ in range(port.width)] for port in manifest.inputs]
     outputs, frames = (_stream if manifest.latency else _settle)(machine, manifest, inputs)
     wires = {}
@@ -69,7 +69,7 @@ def _whole(bits: Sequence[Known]) -> Number | None:
     return known if len(known) == len(bits) else None
 
 
-class _Machine:
+class Machine:
     """An ASCII AIGER file, run symbolically. Its registers start unknown."""
 
     def __init__(self, text: str, aig: Aig) -> None:
@@ -113,14 +113,14 @@ class _Machine:
         return {name: [value(bits[place]) for place in sorted(bits)] for name, bits in self.ports["o"].items()}
 
 
-def _settle(machine: _Machine, manifest: Manifest, row: Sequence[Number]) -> tuple[list[list[Known]], list[Wires]]:
+def _settle(machine: Machine, manifest: Manifest, row: Sequence[Number]) -> tuple[list[list[Known]], list[Wires]]:
     for port in manifest.outputs:
         machine.require("o", port.port, port.width)
     frame = machine.clock({port.port: word for port, word in zip(manifest.inputs, row, strict=True)})
     return [frame[port.port] for port in manifest.outputs], [frame]
 
 
-def _stream(machine: _Machine, manifest: Manifest, row: Sequence[Number]) -> tuple[list[list[Known]], list[Wires]]:
+def _stream(machine: Machine, manifest: Manifest, row: Sequence[Number]) -> tuple[list[list[Known]], list[Wires]]:
     """One row among unknown others, from an unknown state, while the receiver is ready.
 
     A result that is still known after the latency cannot depend on the rows before or after it.

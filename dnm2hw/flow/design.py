@@ -12,8 +12,9 @@ from dnm2hw.flow.boards import Board
 from dnm2hw.flow.targets import FAMILIES, Chip
 from dnm2hw.gateware.protocol import IDENTITY_BYTES
 from dnm2hw.model import CategoryInput, Input, Model, wording
+from dnm2hw.model.publish import is_withheld
 from dnm2hw.netlist import Netlist, lower
-from dnm2hw.netlist.ports import is_module_name, parse_bus, widened
+from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, comb_bus, is_module_name, widened
 
 Interface = Literal["comb", "axis"]
 MOST_STAGES = 64
@@ -31,7 +32,7 @@ class Options:
     clock_mhz: float | None = None
     name: str = "model"
     scores: bool = False
-    saturate: int | str | None = None
+    saturate: Bus = None
 
     def __post_init__(self) -> None:
         board, timed = self.board, self.pipeline is not None or self.clock_mhz is not None
@@ -40,7 +41,10 @@ class Options:
         if self.interface not in (None, *get_args(Interface)):
             raise UserError(f"the interface is comb or axis, not {self.interface!r}")
         if not is_module_name(self.name):
-            raise UserError(f"{self.name!r} cannot name a module; use letters, digits and _, and no Verilog keyword")
+            raise UserError(
+                f"{self.name!r} cannot name a module; start with a letter, go on with at most {LONGEST_NAME} "
+                "ASCII letters, digits and _, and use no Verilog keyword"
+            )
         if board and (self.family != board.target or self.device not in (None, board.device)):
             raise UserError(f"{board.name} is {board.target}, {board.device}; leave out --target and --device")
         if timed and self.interface == "comb":
@@ -53,8 +57,7 @@ class Options:
             raise UserError(f"{board.name} runs at {board.clock_mhz:g} MHz, so --clock-mhz cannot be lower")
         if not self.chip and (self.device or self.clock_mhz):
             raise UserError(f"--device and --clock-mhz need place and route, which the {self.family} target has not")
-        if self.saturate is not None:
-            parse_bus(self.saturate)
+        check_bus(self.saturate)
 
     @property
     def family(self) -> str:
@@ -85,14 +88,19 @@ class Design:
     options: Options = Options()
     stages: int = 0  # none for a comb module
 
+    @property
+    def saturate(self) -> Bus:
+        """The option, or the interface's default."""
+        return self.options.saturate if self.options.streams else comb_bus(self.model, self.options.saturate)
+
     @cached_property
     def netlist(self) -> Netlist:
-        return lower(self.model, scores=self.options.scores, saturate=self.options.saturate)
+        return lower(self.model, scores=self.options.scores, saturate=self.saturate)
 
     @cached_property
     def outside(self) -> Model:
         """The model as the ports show it."""
-        return widened(self.model, self.options.saturate)
+        return widened(self.model, self.saturate)
 
     @cached_property
     def identity(self) -> bytes:
@@ -109,9 +117,9 @@ def meanings(model: Model, outside: Model) -> list[str]:
 def _meaning(inside: Input, outside: Input) -> str:
     column = wording.name(inside.column)
     if isinstance(inside, CategoryInput):
-        codes = ", ".join(f"{code} = {wording.name(category)}" for code, category in enumerate(inside.categories))
-        return f"{column}: {codes}; any other code = other or missing"
-    step = inside.format.step
+        named = ((code, category) for code, category in enumerate(inside.categories) if not is_withheld(category))
+        codes = ", ".join(f"{code} = {wording.name(category)}" for code, category in named)
+        return f"{column}: {codes}; any other code = other or missing" if codes else f"{column}: any code"
+    step = outside.format.step
     carried = column if step == 1 else f"floor({column} / {wording.number(step)})"
-    reach = f"{wording.number(inside.format.least * step)} to {wording.number(inside.format.most * step)}"
-    return f"{carried}, for values from {reach}" + ("" if inside == outside else "; it saturates beyond")
+    return f"{carried}, for values from {wording.range_text(outside.format)}"

@@ -32,7 +32,10 @@ class _Aim(NamedTuple):
 
 
 def landmarks(model: Model) -> list[np.ndarray]:
-    """For each port, the codes at which something may happen: its ends, each threshold, and its two neighbours."""
+    """For each port, the codes at which something may happen: its ends, each threshold, and its two neighbours.
+
+    Beyond the thresholds, each high bit also differs from the sign alone, which shows a port that wraps there.
+    """
     marks = {each.column: {each.format.least, each.format.most} for each in model.inputs}
     inputs = {each.column: each for each in model.inputs}
     for synapse in synapses_of(model.soma):
@@ -42,6 +45,10 @@ def landmarks(model: Model) -> list[np.ndarray]:
     for each in model.inputs:
         if isinstance(each, CategoryInput):
             marks[each.column] |= set(range(len(each.categories) + 1))
+        else:
+            inner = marks[each.column] - {each.format.least, each.format.most}
+            for bit in range(max(map(abs, inner), default=0).bit_length(), each.format.width):
+                marks[each.column] |= {1 << bit, ~(1 << bit)}
     return [np.unique(np.clip(list(marks[each.column]), each.format.least, each.format.most)) for each in model.inputs]
 
 

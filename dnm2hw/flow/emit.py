@@ -16,13 +16,16 @@ from dnm2hw.flow.templates import render
 from dnm2hw.flow.timing import fewest_stages, usual_stages
 from dnm2hw.flow.vectors import bench_files, synthetic_codes
 from dnm2hw.flow.verilog import verilog_of
-from dnm2hw.model import Model, dumps
+from dnm2hw.model import Model, dumps, published
+from dnm2hw.model.validate import validate
 
 _HANDED_OVER = 1000  # vectors of each synthetic kind
 
 
 def emit(model: Model, path: Path, options: Options) -> Build:
-    design = Design(model, options)
+    """The folder gets only the part of `model` that the circuit uses."""
+    validate(model)
+    design = Design(published(model), options)
     if options.pipeline:
         return _write(replace(design, stages=options.pipeline), path)
     if options.clock_mhz:

@@ -105,7 +105,7 @@ def manifest_of(design: Design) -> Manifest:
         identity=design.identity.hex(),
         interface="axis" if design.stages else "comb",
         latency=design.stages,
-        saturate=None if options.saturate is None else str(options.saturate),
+        saturate=None if design.saturate is None else str(design.saturate),
         target=options.family,  # type: ignore[arg-type]
         device=chip.device if chip else None,
         package=chip.package if chip else None,

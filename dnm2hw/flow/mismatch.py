@@ -11,6 +11,7 @@ from dnm2hw.flow.directed import decode
 from dnm2hw.flow.results import Mismatch
 from dnm2hw.flow.vectors import answers, encode, from_beat, to_beats
 from dnm2hw.model import CategoryInput, Input, Values, wording
+from dnm2hw.netlist.overflow import Overflow
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Vectors:
         """The model answers the values themselves, as in `predict`, so that their encoding is checked too."""
         if not rows:
             raise UserError("the table has no rows, so it would check nothing")
+        Overflow(build.outside).add(values).report()
         return cls(
             ["data"] * rows, encode(build.outside, values, rows), answers(build.model, build.manifest, values, rows)
         )
@@ -54,7 +56,7 @@ def compare(build: Build, vectors: Vectors, beats: Sequence[int | None]) -> tupl
     codes = vectors.codes[:, row].tolist()
     return len(wrong), Mismatch(
         source=vectors.sources[row],
-        row={each.column: _cell(each, code) for each, code in zip(build.model.inputs, codes, strict=True)},
+        row={each.column: _cell(each, code) for each, code in zip(build.outside.inputs, codes, strict=True)},
         ports={port.port: code for port, code in zip(manifest.inputs, codes, strict=True)},
         expected=_answer_text(build, expected[row]),
         got=_answer_text(build, beats[row]),

@@ -25,10 +25,14 @@ def encode(model: Model, values: Values, rows: int) -> np.ndarray:
 
 
 def random_codes(model: Model, rows: int, rng: np.random.Generator) -> np.ndarray:
-    """First all zeros, which wakes no simulator's events; then half evenly spread, and half at the landmarks."""
+    """First all zeros, which wakes no simulator's events; then half spread out, and half at the landmarks.
+
+    Most codes of a wide port lie beyond every threshold, so every other spread row is scaled down at random.
+    """
     codes = np.zeros((len(model.inputs), rows), np.int64)
     for port, (each, marks) in enumerate(zip(model.inputs, landmarks(model), strict=True)):
         codes[port, 1::2] = rng.integers(each.format.least, each.format.most + 1, rows // 2)
+        codes[port, 3::4] >>= rng.integers(each.format.width, size=rows // 4)
         codes[port, 2::2] = rng.choice(marks, (rows - 1) // 2)
     return codes
 

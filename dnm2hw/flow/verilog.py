@@ -7,13 +7,13 @@ from amaranth.lib import wiring
 
 from dnm2hw.flow import tools
 from dnm2hw.flow.design import Design, meanings
-from dnm2hw.flow.manifest import manifest_of
+from dnm2hw.flow.manifest import InputPort, manifest_of
 from dnm2hw.flow.templates import render
 from dnm2hw.flow.tidy import tidy
 from dnm2hw.gateware.core import Core
 from dnm2hw.gateware.stream import AxiStreamCore
 from dnm2hw.gateware.top import BoardTop
-from dnm2hw.model import wording
+from dnm2hw.model import CategoryInput, Input, wording
 
 
 def verilog_of(design: Design) -> str:
@@ -22,10 +22,10 @@ def verilog_of(design: Design) -> str:
     modules: dict[str, wiring.Component] = {}
     if design.stages:
         modules[manifest.top] = AxiStreamCore(
-            design.model, stages=design.stages, scores=options.scores, saturate=options.saturate
+            design.model, stages=design.stages, scores=options.scores, saturate=design.saturate
         )
     else:
-        modules[manifest.top] = Core(design.model, scores=options.scores, saturate=options.saturate)
+        modules[manifest.top] = Core(design.model, scores=options.scores, saturate=design.saturate)
     if options.board and manifest.board_top:
         modules[manifest.board_top] = BoardTop(
             manifest.top,
@@ -33,15 +33,29 @@ def verilog_of(design: Design) -> str:
             streams=bool(design.stages),
             divisor=options.board.divisor,
             identity=design.identity,
+            ties=options.board.ties,
         )
     return render(
         "design.v",
         manifest=manifest,
         meanings=[_comment(meaning) for meaning in meanings(design.model, design.outside)],
+        clamps=list(map(_clamp, manifest.inputs, design.outside.inputs)),
         classes=[_comment(wording.name(name)) for name in design.model.classes],
         rules=[_comment(line) for line in wording.rule_lines(design.model)],
         modules=[_convert(component, name) for name, component in modules.items()],
     )
+
+
+def _clamp(port: InputPort, each: Input) -> str:
+    """Verilog for the port's code nearest to a signal of any width and sign. A category's last code means other."""
+    signal, literal = port.port, f"{port.width + 1}'sd"
+    most = f"{literal}{each.format.most}"
+    if isinstance(each, CategoryInput):
+        return f"{signal} > {most} || {signal} < 0 ? {most} : {signal}"
+    least = f"-{literal}{-each.format.least}" if port.signed else f"{literal}0"
+    # An unsigned signal would make the negative bound unsigned too, so the sign is asked for first.
+    below = f"{signal} < 0" + (f" && {signal} < {least}" if port.signed else "")
+    return f"{signal} > {most} ? {most} : {below} ? {least} : {signal}"
 
 
 def _convert(component: wiring.Component, name: str) -> str:

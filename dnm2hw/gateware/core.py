@@ -8,16 +8,18 @@ from amaranth.lib.wiring import In, Out
 from dnm2hw.gateware.datapath import add_datapath
 from dnm2hw.model import Model
 from dnm2hw.netlist import lower
+from dnm2hw.netlist.ports import Bus, comb_bus
 
 
 class Core(wiring.Component):
     """No clock, no latency. The members are the ports of the emitted module: the inputs, `label`, and any scores.
 
-    `core["age (years)"]` gives the input that carries a column.
+    `core["age (years)"]` gives the input that carries a column. `saturate` sets the number ports: "wide", "none" for
+    the narrow ones, or a width such as 16 or "s16". They are wide by default, unless the model has a budget of LUTs.
     """
 
-    def __init__(self, model: Model, *, scores: bool = False, saturate: int | str | None = None) -> None:
-        self._netlist = netlist = lower(model, scores=scores, saturate=saturate)
+    def __init__(self, model: Model, *, scores: bool = False, saturate: Bus = None) -> None:
+        self._netlist = netlist = lower(model, scores=scores, saturate=comb_bus(model, saturate))
         self._ports = {each.column: port.name for each, port in zip(model.inputs, netlist.inputs, strict=True)}
         inputs = {port.name: In(Shape(port.width, port.signed)) for port in netlist.inputs}
         super().__init__(inputs | {port.name: Out(Shape(port.width, port.signed)) for port in netlist.outputs})

@@ -11,7 +11,7 @@ from dnm2hw.errors import UserError
 from dnm2hw.gateware.datapath import add_datapath
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
-from dnm2hw.netlist.ports import Port, beat_width
+from dnm2hw.netlist.ports import Bus, Port, beat_width
 
 
 def beats(ports: Iterable[Port]) -> stream.Signature:
@@ -22,9 +22,12 @@ def beats(ports: Iterable[Port]) -> stream.Signature:
 
 
 class StreamCore(wiring.Component):
-    """Takes `rows` and gives `results`, one on every clock, `stages` clocks later. `last` is carried through."""
+    """Takes `rows` and gives `results`, one on every clock, `stages` clocks later. `last` is carried through.
 
-    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: int | str | None = None) -> None:
+    `saturate` is as for `Core`, except that the ports are wide by default for every model.
+    """
+
+    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
         self._netlist, self._stages = lower(model, scores=scores, saturate=saturate), stages
         super().__init__({"rows": In(beats(self._netlist.inputs)), "results": Out(beats(self._netlist.outputs))})
 
@@ -35,7 +38,7 @@ class StreamCore(wiring.Component):
 class AxiStreamCore(wiring.Component):
     """`StreamCore` under AXI4-Stream's names, with a clock and a synchronous active-low reset of its own."""
 
-    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: int | str | None = None) -> None:
+    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
         self._netlist, self._stages = lower(model, scores=scores, saturate=saturate), stages
         members = {"aclk": In(1), "aresetn": In(1)}
         for side, ports, forward, back in ("s", self._netlist.inputs, In, Out), ("m", self._netlist.outputs, Out, In):

@@ -1,9 +1,10 @@
 """The model is the circuit: synapses, dendrites, a soma, and the formats of its inputs."""
 
 from dnm2hw.model.evidence import Evidence, Support
-from dnm2hw.model.file import dumps, load, save
+from dnm2hw.model.file import check_replaceable, dumps, load, save
 from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput, Values
 from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Training, annotate
+from dnm2hw.model.publish import published
 from dnm2hw.model.simplify import simplify
 from dnm2hw.model.soma import Ballot, Priority, Rule, Soma, Vote
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, NotIn, Synapse
@@ -32,8 +33,10 @@ __all__ = [
     "Values",
     "Vote",
     "annotate",
+    "check_replaceable",
     "dumps",
     "load",
+    "published",
     "save",
     "simplify",
 ]

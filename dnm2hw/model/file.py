@@ -1,9 +1,11 @@
 """The model file: readable JSON, checked on load and written atomically."""
 
+from codecs import BOM_UTF8
 from os import PathLike
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
@@ -16,6 +18,14 @@ _LINE = 110  # characters; what is shorter stays on one line
 
 class _Preamble(msgspec.Struct):
     format: int
+
+
+class _Outline(_Preamble):
+    """What a model of any format has."""
+
+    classes: msgspec.Raw
+    inputs: msgspec.Raw
+    soma: msgspec.Raw
 
 
 def dumps(model: Model) -> bytes:
@@ -36,18 +46,58 @@ def _lay_out(value: object, margin: bytes) -> bytes:
 
 
 def save(model: Model, path: str | PathLike[str]) -> None:
-    write_atomically(Path(path), dumps(model))
+    """Write `model` as a file that `load` accepts. It may replace another model, and no other kind of file."""
+    try:
+        content = dumps(model)
+        _parse(content)
+    except (ValueError, TypeError) as error:
+        raise UserError(f"this model cannot be saved: {plain(str(error))}") from error
+    check_replaceable(path)
+    write_atomically(Path(path), content)
+
+
+def check_replaceable(path: str | PathLike[str]) -> None:
+    """Raise a `UserError` if saving a model at `path` would destroy something that is not a model."""
+    path = Path(path)
+    if path.exists() and not (path.is_file() and _is_model_or_empty(path)):
+        raise UserError(f"{path} is no dnm2hw model, and saving would overwrite it; move it, or choose another name")
+
+
+def _is_model_or_empty(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(_LINE).removeprefix(BOM_UTF8)
+        if not start.lstrip().startswith(b"{"):  # a large table is not read to its end
+            return not start
+        try:
+            msgspec.json.decode(start + file.read(), type=_Outline)
+        except (ValueError, RecursionError):
+            return False
+    return True
 
 
 def load(path: str | PathLike[str]) -> Model:
-    content = Path(path).read_bytes().removeprefix(b"\xef\xbb\xbf")  # the mark that Windows editors add
+    """Read and check a model file of this release or of an earlier one."""
+    try:
+        content = Path(path).read_bytes().removeprefix(BOM_UTF8)  # the mark that Windows editors add
+    except OSError as error:
+        raise UserError(f"cannot read the model {path}: {error.strerror}") from error
     try:
         number = msgspec.json.decode(content, type=_Preamble).format
-        if number == FORMAT:
-            model = msgspec.json.decode(content, type=Model)
-            validate(model)
-            return model
+        if 1 <= number <= FORMAT:
+            return _parse(content)
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is damaged, or is no dnm2hw model: {plain(str(error))}") from error
     remedy = "; it needs a newer release" if number > FORMAT else ""
-    raise UserError(f"{path} has format {number}, but this dnm2hw reads models of format {FORMAT}{remedy}")
+    raise UserError(f"{path} has format {number}, but this dnm2hw reads models of formats 1 to {FORMAT}{remedy}")
+
+
+def _parse(content: bytes) -> Model:
+    model = msgspec.json.decode(content, type=Model)
+    validate(model)
+    return _migrated(model)
+
+
+def _migrated(model: Model) -> Model:
+    """Format 2 only adds keys. Their defaults give a model of format 1 the ports that it always had."""
+    curve = tuple(replace(point, model=_migrated(point.model)) for point in model.curve)
+    return replace(model, format=FORMAT, curve=curve)

@@ -58,11 +58,19 @@ class Format(Struct, frozen=True, forbid_unknown_fields=True):
     def saturate(self, values: np.ndarray) -> np.ndarray:
         return np.clip(values, self.least * self.step, self.most * self.step)
 
+    def count_beyond(self, values: np.ndarray) -> int:
+        """How many of `values` have no code. A gap is not among them."""
+        numbers = np.asarray(values, np.float64)
+        return int(np.count_nonzero((numbers < self.least * self.step) | (numbers >= (self.most + 1) * self.step)))
 
-class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="number"):
+
+class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="kind", tag="number"):
+    """A column of numbers. Its port has the `wide` format by default, and `format` if there is none."""
+
     column: str
-    format: Format
+    format: Format  # the declared one, or else the narrowest that the training rows and the thresholds need
     fill: float  # stands in for a missing number
+    wide: Format | None = None  # with room for readings that training never saw
 
     def values(self, cells: pd.Series) -> np.ndarray:
         return self._filled(cells.to_numpy(np.float64))
@@ -79,11 +87,14 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
         return codes * self.format.step
 
 
-class CategoryInput(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="category"):
+class CategoryInput(
+    Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="kind", tag="category"
+):
     """The port carries the index in `categories`. Every other code means other or missing."""
 
     column: str
     categories: tuple[str, ...]
+    private: bool = False  # a build folder then names only the categories that a synapse lists
 
     @property
     def format(self) -> Format:

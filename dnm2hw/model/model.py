@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from dnm2hw.model.conform import Schema
 
-FORMAT = 1
+FORMAT = 2
 
 
 class NeuronRecord(Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,6 +63,11 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     evidence: Evidence | None = None
     training: Training | None = None
     curve: tuple[CurvePoint, ...] = ()
+
+    @property
+    def budgeted(self) -> bool:
+        """Whether it was trained to fit a number of LUTs."""
+        return self.training is not None and self.training.settings.get("max_luts") is not None
 
     def predict(self, data: Any) -> np.ndarray:
         """The name of each row's class. `data` is a data frame, or an array whose columns go by position."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from dnm2hw.errors import UserError
 from dnm2hw.model.evidence import Evidence
-from dnm2hw.model.inputs import CategoryInput, Input, NumberInput
-from dnm2hw.model.model import Model, NeuronRecord
+from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput
+from dnm2hw.model.model import FORMAT, Model, NeuronRecord
 from dnm2hw.model.soma import Priority, Soma, dendrites_of, synapses_of
 from dnm2hw.model.synapse import AtLeast, Below, Synapse
 
@@ -17,6 +17,7 @@ _MAX_COUNT = 1 << 53
 
 def validate(model: Model) -> None:
     """Raise a `UserError` that names the first thing that is wrong."""
+    _require(1 <= model.format <= FORMAT, f"there is no format {model.format}")
     _require(len(model.classes) >= 2, "it has fewer than two classes")
     _distinct("class", model.classes)
     _distinct("feature", model.features)
@@ -61,9 +62,13 @@ def _input(port: Input) -> None:
     if isinstance(port, CategoryInput):
         _distinct(f"in {port.column!r}, category", port.categories)
     else:
-        span = (1 << port.format.width) * port.format.step
-        _require(math.isfinite(span), f"the range of {port.column!r} is not finite")
+        for format in _formats(port):
+            _require(math.isfinite((1 << format.width) * format.step), f"the range of {port.column!r} is not finite")
         _require(math.isfinite(port.fill), f"the fill value of {port.column!r} is not finite")
+
+
+def _formats(port: NumberInput) -> list[Format]:
+    return [port.format, port.wide] if port.wide else [port.format]
 
 
 def _synapse(synapse: Synapse, port: Input | None) -> None:
@@ -73,11 +78,12 @@ def _synapse(synapse: Synapse, port: Input | None) -> None:
     if isinstance(synapse, AtLeast | Below):
         if not isinstance(port, NumberInput):
             raise UserError(f"a synapse has a threshold for {column}, which holds categories")
-        step, threshold = port.format.step, f"threshold {synapse.threshold!r} of {column}"
-        # At the lower end itself, a value that saturates would pass in the gates and fail in software.
-        inside = port.format.least * step < synapse.threshold <= port.format.most * step
-        _require(inside, f"{threshold} does not lie inside its port's range")
-        _require(synapse.threshold % step == 0, f"{threshold} is no multiple of its port's step, {step!r}")
+        for format in _formats(port):
+            step, threshold = format.step, f"threshold {synapse.threshold!r} of {column}"
+            # At the lower end itself, a value that saturates would pass in the gates and fail in software.
+            inside = format.least * step < synapse.threshold <= format.most * step
+            _require(inside, f"{threshold} does not lie inside its port's range")
+            _require(synapse.threshold % step == 0, f"{threshold} is no multiple of its port's step, {step!r}")
     elif not isinstance(port, CategoryInput):
         raise UserError(f"a synapse lists categories for {column}, which holds numbers")
     elif unknown := set(synapse.categories).difference(port.categories):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from dnm2hw.model.inputs import Format
 from dnm2hw.model.model import Model
 from dnm2hw.model.soma import Ballot, Priority, Rule
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
@@ -24,6 +25,11 @@ def name(text: str) -> str:
 def number(value: float) -> str:
     """The shortest text that reads back as exactly `value`."""
     return repr(float(value) + 0.0).removesuffix(".0")  # the sum turns -0.0 into 0.0
+
+
+def range_text(format: Format) -> str:
+    """The values that a port carries, in the data's own units."""
+    return f"{number(format.least * format.step)} to {number(format.most * format.step)}"
 
 
 def dendrite_name(index: int) -> str:

@@ -29,11 +29,15 @@ def member(gates: Gates, word: Word, codes: Set[int]) -> Bit:
     return gates.mux(word[-1], upper, lower)
 
 
-def saturate(gates: Gates, word: Word, signed: bool, narrow: Format) -> Word:
-    """The code in `narrow` that is nearest to `word`."""
+def at_least_saturating(gates: Gates, word: Word, signed: bool, code: int, span: int) -> Bit:
+    """`word >= code`, on a port whose thresholds all fit in `span` bits and a sign.
+
+    The bits above only say that the value lies beyond them all. One signal for each side tells every comparator of
+    the port so, which saturates the value without a multiplexer on each bit.
+    """
     negative = word[-1] if signed else FALSE
-    kept = narrow.width - narrow.signed
-    extension = negative if narrow.signed else FALSE  # what every higher bit is, within range
-    beyond = gates.any(gates.xor(bit, extension) for bit in word[kept:])
-    magnitude = tuple(gates.mux(beyond, invert(negative), bit) for bit in word[:kept])
-    return (*magnitude, negative) if narrow.signed else magnitude
+    low, high = word[:span], word[span : len(word) - signed]
+    within = at_least(gates, low, Format(span, False, 1.0), code % (1 << span)) if span else TRUE
+    if code >= 0:
+        return gates.and_(invert(negative), gates.or_(gates.any(high), within) if code else TRUE)
+    return gates.or_(invert(negative), gates.and_(gates.all(high), within))

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from dnm2hw.model import AtLeast, CategoryInput, Model, Priority, Synapse
+from dnm2hw.model import AtLeast, Below, CategoryInput, Model, Priority, Synapse
+from dnm2hw.model.soma import synapses_of
 from dnm2hw.model.synapse import comparator
+from dnm2hw.model.validate import validate
 from dnm2hw.netlist import comparators
 from dnm2hw.netlist.gates import Bit, Gate, Gates, Pin, Word, invert
-from dnm2hw.netlist.ports import Port, input_ports, output_ports, widened
+from dnm2hw.netlist.ports import Bus, Port, input_ports, output_ports, widened
 from dnm2hw.netlist.priority import first_to_fire
 from dnm2hw.netlist.vote import elect
 
@@ -33,10 +35,11 @@ class Netlist:
         return sum(isinstance(self.gates.nodes[index], Gate) for index in self.live)
 
 
-def lower(model: Model, *, scores: bool = False, saturate: int | str | None = None) -> Netlist:
-    gates = Gates()
-    inputs, outputs = input_ports(widened(model, saturate)), output_ports(model, scores=scores)
-    fired = _branches(gates, model, _Synapses(gates, model, inputs))
+def lower(model: Model, *, scores: bool = False, saturate: Bus = None) -> Netlist:
+    validate(model)  # in a model built by hand, a threshold off its port's grid would be rounded
+    gates, outside = Gates(), widened(model, saturate)
+    inputs, outputs = input_ports(outside), output_ports(model, scores=scores)
+    fired = _branches(gates, model, _Synapses(gates, model, outside, inputs))
     if isinstance(model.soma, Priority):
         words = [first_to_fire(gates, model.soma, fired, outputs[0].width)]
     else:
@@ -47,9 +50,16 @@ def lower(model: Model, *, scores: bool = False, saturate: int | str | None = No
 class _Synapses:
     """The comparators, each made once and named after its port and its code."""
 
-    def __init__(self, gates: Gates, model: Model, ports: list[Port]) -> None:
+    def __init__(self, gates: Gates, model: Model, outside: Model, ports: list[Port]) -> None:
         self.gates = gates
-        self.inputs = {each.column: (each, port) for each, port in zip(model.inputs, ports, strict=True)}
+        self.inputs = {each.column: (each, port) for each, port in zip(outside.inputs, ports, strict=True)}
+        # For each port that is wider than the model needs, the bits that its thresholds take.
+        pairs = zip(model.inputs, outside.inputs, strict=True)
+        self.spans = {inner.column: 0 for inner, outer in pairs if inner.format != outer.format}
+        for synapse in synapses_of(model.soma):
+            if isinstance(synapse, AtLeast | Below) and synapse.column in self.spans:
+                code = self._code(synapse)
+                self.spans[synapse.column] = max(self.spans[synapse.column], max(code, ~code).bit_length())
         self.made: dict[Synapse, Bit] = {}
 
     def __getitem__(self, synapse: Synapse) -> Bit:
@@ -58,14 +68,12 @@ class _Synapses:
             each, port = self.inputs[test.column]
             word = self.gates.port(port.name, port.width)
             if isinstance(test, AtLeast):
-                if port.width > each.format.width:
-                    narrow = comparators.saturate(self.gates, word, port.signed, each.format)
-                    word = self.gates.name(f"{port.name}_saturated", narrow)
-                code = round(test.threshold / each.format.step)
-                name, bit = (
-                    f"ge_{code}".replace("-", "minus_"),
-                    comparators.at_least(self.gates, word, each.format, code),
-                )
+                code = self._code(test)
+                name = f"ge_{code}".replace("-", "minus_")
+                if test.column in self.spans:
+                    bit = comparators.at_least_saturating(self.gates, word, port.signed, code, self.spans[test.column])
+                else:
+                    bit = comparators.at_least(self.gates, word, each.format, code)
             else:
                 assert isinstance(each, CategoryInput)
                 codes = {code for code, category in enumerate(each.categories) if category in test.categories}
@@ -73,6 +81,9 @@ class _Synapses:
                 name, bit = f"in_{listed}", comparators.member(self.gates, word, codes)
             (self.made[test],) = self.gates.name(f"{port.name}_{name}", [bit])
         return invert(self.made[test], inverted)
+
+    def _code(self, synapse: AtLeast | Below) -> int:
+        return round(synapse.threshold / self.inputs[synapse.column][0].format.step)
 
 
 def _branches(gates: Gates, model: Model, synapses: _Synapses) -> list[Bit]:

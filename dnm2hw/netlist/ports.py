@@ -20,8 +20,12 @@ KEYWORDS = frozenset(
 )
 # Our own wires, the default module, the usual clocks and resets, and the attributes of an Amaranth component.
 _OURS = re.compile(r"(branch|tally|score)_\d+|label|model|a?clk|rst|aresetn|elaborate|metadata|signature|src_loc")
-_LONGEST_NAME = 60
+LONGEST_NAME = 60
 _SCORE_BITS = 16  # unless more are needed; a fixed width keeps the layout when a model is retrained
+
+# The formats of the number ports: the model's wide ones (also None), its narrow ones, or a width such as 16 or "s16".
+Bus = int | str | None
+WIDE, NARROW = "wide", "none"
 
 
 class Port(NamedTuple):
@@ -62,31 +66,46 @@ def beat_width(ports: Sequence[Port]) -> int:
 
 
 def is_module_name(name: str) -> bool:
-    return bool(re.fullmatch(rf"[A-Za-z]\w{{0,{_LONGEST_NAME}}}", name, re.ASCII)) and name not in KEYWORDS
+    return bool(re.fullmatch(rf"[A-Za-z]\w{{0,{LONGEST_NAME}}}", name, re.ASCII)) and name not in KEYWORDS
 
 
-def parse_bus(saturate: int | str) -> tuple[int, bool]:
-    """The width, and whether every port is signed: `16` keeps each port's own sign, and `s16` signs them all."""
-    match = re.fullmatch(r"(s?)([0-9]{1,3})", str(saturate))
-    if not match or not 1 <= int(match[2]) <= MAX_WIDTH:
-        raise UserError(f"saturate takes 1 to {MAX_WIDTH} bits, as 16 or as s16 for a signed bus, not {saturate!r}")
-    return int(match[2]), bool(match[1])
+def check_bus(saturate: Bus) -> None:
+    if saturate not in (None, WIDE, NARROW):
+        _parse_bus(saturate)
 
 
-def widened(model: Model, saturate: int | str | None) -> Model:
-    """The same function, with numeric ports as wide as the bus `saturate`. No port gets narrower."""
-    if saturate is None:
-        return model
-    width, all_signed = parse_bus(saturate)
+def comb_bus(model: Model, saturate: Bus) -> Bus:
+    """What `saturate` means for a comb module: a budget counts the narrow ports, so they are then the default."""
+    has_wide = any(isinstance(each, NumberInput) and each.wide for each in model.inputs)
+    return NARROW if saturate is None and model.budgeted and has_wide else saturate
 
-    def widen(narrow: Format) -> Format:
-        signed = narrow.signed or all_signed
+
+def widened(model: Model, saturate: Bus) -> Model:
+    """The same function, in which each number's `format` is that of its port. A number of bits narrows no port."""
+    bus = None if saturate in (None, WIDE, NARROW) else _parse_bus(saturate)
+
+    def outer(each: NumberInput) -> Format:
+        narrow = each.format
+        if bus is None:
+            return narrow if saturate == NARROW else each.wide or narrow
+        width, signed = bus[0], bus[1] or narrow.signed
         return Format(max(width, narrow.width + (signed != narrow.signed)), signed, narrow.step)
 
     inputs = (
-        replace(each, format=widen(each.format)) if isinstance(each, NumberInput) else each for each in model.inputs
+        replace(each, format=outer(each), wide=None) if isinstance(each, NumberInput) else each for each in model.inputs
     )
     return replace(model, inputs=tuple(inputs))
+
+
+def _parse_bus(saturate: Bus) -> tuple[int, bool]:
+    """The width, and whether every port is signed: `16` keeps each port's own sign, and `s16` signs them all."""
+    match = re.fullmatch(r"(s?)([0-9]{1,3})", str(saturate))
+    if not match or not 1 <= int(match[2]) <= MAX_WIDTH:
+        raise UserError(
+            f"saturate takes {WIDE}, {NARROW}, or 1 to {MAX_WIDTH} bits, as 16 or as s16 for a signed bus, "
+            f"not {saturate!r}"
+        )
+    return int(match[2]), bool(match[1])
 
 
 def _laid_out(shapes: Iterable[tuple[str, int, bool]]) -> list[Port]:
@@ -101,7 +120,7 @@ def _identifiers(columns: Iterable[str]) -> list[str]:
     names: dict[str, None] = {}
     for column in columns:
         letters = unicodedata.normalize("NFKD", column.casefold()).encode("ascii", "ignore").decode()
-        stem = "_".join(re.findall("[a-z0-9]+", letters))[:_LONGEST_NAME].rstrip("_") or "column"
+        stem = "_".join(re.findall("[a-z0-9]+", letters))[:LONGEST_NAME].rstrip("_") or "column"
         if stem[0].isdigit():
             stem = f"in_{stem}"
         if stem in KEYWORDS or _OURS.fullmatch(stem):

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import jinja2
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from dnm2hw.flow.build import PAGE, working_on
 from dnm2hw.flow.manifest import ports_of
 from dnm2hw.flow.results import Synthesis, Verification
-from dnm2hw.model import Priority, wording
+from dnm2hw.model import CurvePoint, Priority, wording
 from dnm2hw.model.soma import dendrites_of
+from dnm2hw.netlist.ports import comb_bus, widened
 from dnm2hw.report import hardware_text, text
 from dnm2hw.report.confusion import share
 from dnm2hw.report.morphology import branch_colour
@@ -27,8 +29,6 @@ if TYPE_CHECKING:
 
     from dnm2hw.data import Table
 
-SIGNATURE = '<meta name="generator" content="dnm2hw">'  # tells our pages from a user's own
-
 
 class Tile(NamedTuple):
     """A headline figure. `mood` is good, bad or unknown where it is a verdict."""
@@ -39,19 +39,24 @@ class Tile(NamedTuple):
     mood: str = ""
 
 
-def add_page(folder: Path, test: Table | None) -> Path:
-    """Put the page of a build into its folder."""
+def add_page(folder: Path, test: Table | None, curve: tuple[CurvePoint, ...] = (), train: Table | None = None) -> Path:
+    """Put the page of a build into its folder.
+
+    The folder's model has no `curve`, and the page shows only its figures. With `train`, it tells of repeated rows.
+    """
     with working_on(folder) as (build, files):
         if test:
-            keep_totals(build, files, test)
-        files.add(PAGE, page(subject_of(build)))
+            keep_totals(build, files, test, train)
+        subject = Subject(replace(build.model, curve=curve), build, subject_of(build).tested)
+        files.add(PAGE, page(subject))
     return folder / PAGE
 
 
 def page(subject: Subject) -> bytes:
     model, build = subject.model, subject.build
     verification, synthesis = (build.verification, build.synthesis) if build else (None, None)
-    outside, ports = (build.outside, build.manifest) if build else (model, ports_of(model, scores=False))
+    outside = build.outside if build else widened(model, comb_bus(model, None))
+    ports = build.manifest if build else ports_of(outside, scores=False)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("dnm2hw.report"),
         autoescape=True,
@@ -61,7 +66,6 @@ def page(subject: Subject) -> bytes:
     )
     environment.globals.update(wording=wording, text=text, hardware=hardware_text, share=share, colour=branch_colour)
     html = environment.get_template("page.html").render(
-        signature=Markup(SIGNATURE),
         model=model,
         ordered=isinstance(model.soma, Priority),
         dendrites=len(dendrites_of(model.soma)),
@@ -91,6 +95,9 @@ def _accuracy(subject: Subject) -> Iterator[Tile]:
     for trial in subject.trials[:1]:
         note = f"on {trial.confusion.rows:,} {trial.rows_are}"
         yield Tile("Accuracy" if subject.tested else "Training accuracy", text.percent(trial.confusion.accuracy), note)
+        if (repeats := trial.repeats) and repeats.repeated:
+            note = f"on {text.counted(repeats.new, 'row')}; the other {repeats.repeated:,} repeat training rows"
+            yield Tile("On new rows", text.percent(repeats.new_accuracy), note)
         if subject.model.evidence:
             majority = int(subject.trials[-1].confusion.support.argmax())
             baseline = trial.confusion.support[majority] / trial.confusion.rows

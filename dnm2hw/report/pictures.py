@@ -7,11 +7,11 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from dnm2hw.model.soma import dendrites_of
-from dnm2hw.report import charts, neuron
+from dnm2hw.report import charts, neuron, text
 from dnm2hw.report.circuit import circuit
 from dnm2hw.report.matrix import matrix
 from dnm2hw.report.morphology import LABELLED, morphology
-from dnm2hw.report.plotting import save, style
+from dnm2hw.report.plotting import render, style
 from dnm2hw.report.subject import Subject
 
 
@@ -27,11 +27,9 @@ def pictures(subject: Subject) -> dict[str, Picture]:
         return dict([*_of_circuit(subject), *_of_training(subject)])
 
 
-def save_pictures(subject: Subject, folder: Path, kind: str) -> list[Path]:
-    figures = {folder / f"{name}.{kind}": picture.figure for name, picture in pictures(subject).items()}
-    for path, figure in figures.items():
-        save(figure, path)
-    return list(figures)
+def picture_files(subject: Subject, folder: Path, kind: str) -> dict[Path, bytes]:
+    """The content of each figure's file, as svg or png."""
+    return {folder / f"{name}.{kind}": render(each.figure, kind.lower()) for name, each in pictures(subject).items()}
 
 
 def _of_circuit(subject: Subject) -> Iterator[tuple[str, Picture]]:
@@ -55,6 +53,8 @@ def _of_training(subject: Subject) -> Iterator[tuple[str, Picture]]:
     model, training = subject.model, subject.model.training
     if model.curve:
         caption = "The circuits that training found, scored on training rows held out for validation."
+        if size := text.rising_at(model):
+            caption += f" The curve still rises at {size:,} LUTs, the largest size tried."
         yield "curve", Picture("Accuracy versus LUTs", caption, charts.curve(model))
     if not training:
         return

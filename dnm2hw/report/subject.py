@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dnm2hw.model import Model, annotate
 from dnm2hw.model.evidence import Support
 from dnm2hw.model.soma import dendrites_of
 from dnm2hw.report.confusion import Confusion
+from dnm2hw.report.repeats import Repeats
 
 if TYPE_CHECKING:
     from dnm2hw.data import Table
@@ -29,6 +31,7 @@ class Trial(Struct, frozen=True):
     classes: tuple[str, ...]  # the model's, then any that training never saw
     counts: tuple[tuple[int, ...], ...]
     supports: tuple[Support, ...]
+    repeats: Repeats | None = None  # known only where the training rows were at hand
 
     @property
     def confusion(self) -> Confusion:
@@ -64,8 +67,10 @@ def subject_of(build: Build) -> Subject:
     return Subject(build.model, build, kept.trial if kept.digest == build.digest else None)
 
 
-def keep_totals(build: Build, folder: Folder, test: Table) -> None:
-    folder.add(TEST_TOTALS, msgspec.json.encode(_Kept(build.digest, try_on(build.model, test, "test rows"))))
+def keep_totals(build: Build, folder: Folder, test: Table, train: Table | None) -> None:
+    repeats = None if train is None else Repeats.of(build.model, train, test)
+    trial = replace(try_on(build.model, test, "test rows"), repeats=repeats)
+    folder.add(TEST_TOTALS, msgspec.json.encode(_Kept(build.digest, trial)))
 
 
 def try_on(model: Model, table: Table, rows_are: str) -> Trial:

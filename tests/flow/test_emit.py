@@ -94,7 +94,7 @@ def test_two_models_live_in_one_design(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--name 2x", "cannot name a module"),
+        ("--name 2fast", "start with a letter"),
         ("--name module", "cannot name a module"),
         ("--name job", "names a port already"),
         ("--pipeline 0", "1 to 64 stages"),

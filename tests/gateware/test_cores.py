@@ -12,7 +12,7 @@ from dnm2hw.flow.directed import decode
 from dnm2hw.flow.vectors import random_codes
 from dnm2hw.gateware.core import Core
 from dnm2hw.gateware.stream import StreamCore
-from dnm2hw.model import AtLeast, Priority, Rule
+from dnm2hw.model import AtLeast, Format, NumberInput, Priority, Rule
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.netlist.ports import input_ports, widened
 
@@ -58,7 +58,9 @@ def test_the_core_equals_the_model(model, saturate, scores):
     simulate(core, bench)
 
 
-@pytest.mark.parametrize(("text", "saturate"), [("u4", None), ("s4", None), ("s1", None), ("u3", "s5"), ("s3", 5)])
+@pytest.mark.parametrize(
+    ("text", "saturate"), [("u4", None), ("s4", None), ("s1", None), ("u3", "s5"), ("s3", 5), ("u2", 5), ("s1", 4)]
+)
 def test_every_threshold_on_every_code(text, saturate):
     format = model_of(Priority((), 0), x=text).inputs[0].format
     for threshold in range(format.least + 1, format.most + 1):
@@ -71,6 +73,20 @@ def test_every_threshold_on_every_code(text, saturate):
                 assert ctx.get(core.label) == (code >= threshold)
 
         simulate(core, bench)
+
+
+def test_thresholds_of_both_signs_share_a_wide_port():
+    rules = tuple(Rule(label, ((AtLeast("x", limit),),)) for label, limit in enumerate([2.5, 0.5, 0, -0.5, -4]))
+    port = NumberInput("x", Format.parse("s5.1"), 0.0, wide=Format.parse("s8.2"))
+    model = model_of(Priority(rules, 5), tuple("abcdef"), x=port)
+    core, codes = Core(model), np.arange(-128, 128)
+
+    async def bench(ctx):
+        for code, label in zip(codes.tolist(), model.decide({"x": codes / 4}, 256), strict=True):
+            ctx.set(core["x"], code)
+            assert ctx.get(core.label) == label
+
+    simulate(core, bench)
 
 
 @settings(max_examples=20)

@@ -22,6 +22,7 @@ from dnm2hw.model import (
     Rule,
     Vote,
     annotate,
+    check_replaceable,
     dumps,
     load,
     save,
@@ -80,6 +81,53 @@ def test_models_of_the_first_release_predict_as_they_did(soma):
     np.testing.assert_allclose(model.predict_proba(rows).max(axis=1), rows[f"{name} confidence"], atol=1e-6)
 
 
+@pytest.mark.parametrize("name", ["priority", "vote"])
+def test_a_model_of_format_1_is_migrated_whole(name, path):
+    old = Path(__file__).with_name("format1") / f"{name}.json"
+    save(load(old), path)
+    assert json.loads(path.read_text()) == json.loads(old.read_text().replace('"format": 1,', '"format": 2,'))
+
+
+@pytest.mark.parametrize(
+    "content", [b"a,b\n1,2\n", b'{"format": 1}', b'{"a": 1}\n{"a": 2}\n', b"PAR1\xff", b" " * 999 + b"x"]
+)
+def test_only_a_model_is_replaced(tmp_path, content):
+    (path := tmp_path / "mine").write_bytes(content)
+    for attempt in lambda: save(MODEL, path), lambda: check_replaceable(path), lambda: save(MODEL, tmp_path):
+        with pytest.raises(UserError, match="is no dnm2hw model"):
+            attempt()
+    assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("content", [b"", dumps(VOTES), b"\xef\xbb\xbf" + dumps(replace(RULES, format=1))])
+def test_a_model_or_an_empty_file_is_replaced(tmp_path, content):
+    (path := tmp_path / "model.json").write_bytes(content)
+    save(MODEL, path)
+    assert load(path) == MODEL
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"soma": Priority((Rule(1, ((AtLeast("x", 1.3),),)),), 0)},
+        {"classes": (0, 1)},
+        {"format": 7},
+        {"inputs": (NumberInput("x", Format(4, False, 0.5), np.nan), RULES.inputs[1])},
+        {"label": object()},
+    ],
+)
+def test_what_could_not_be_loaded_is_not_saved(path, change):
+    save(MODEL, path)
+    with pytest.raises(UserError, match="cannot be saved"):
+        save(replace(RULES, **change), path)
+    assert load(path) == MODEL
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(UserError, match="absent.json: No such file"):
+        load(tmp_path / "absent.json")
+
+
 def test_evidence_and_the_curve_are_kept_and_a_synapse_takes_one_line(path):
     save(MODEL, path)
     assert load(path) == MODEL
@@ -89,12 +137,13 @@ def test_evidence_and_the_curve_are_kept_and_a_synapse_takes_one_line(path):
 @pytest.mark.parametrize(
     ("keys", "value", "complaint"),
     [
-        (("format",), 2, "format 2.*newer release"),
+        (("format",), 3, "format 3.*newer release"),
         (("format",), "1", "damaged"),
         (("surplus",), 1, "unknown field"),
         (("classes", 1), "a", "class 'a' is listed twice"),
         (("inputs", 1, "column"), "x", "input 'x' is listed twice"),
         (("inputs", 0, "format", "step"), 0.3, "power of two"),
+        (("inputs", 0, "wide"), {"width": 16, "signed": True, "step": 1}, "no multiple"),
         (("soma", "default"), 2, "names class 2"),
         (("soma", "branches", 0, "label"), -1, "names class -1"),
         ((*SYNAPSE, "column"), "z", "'z', which is no input"),

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
+from PIL import Image
 
 import dnm2hw
 from dnm2hw.flow.build import VERIFICATION, read_build
@@ -49,6 +50,24 @@ def test_figures_are_saved(run, kind, start):
     files = sorted(Path("out").iterdir())
     assert [file.name for file in files] == [f"{name}.{kind}" for name in FIGURES]
     assert all(file.read_bytes().startswith(start) for file in files)
+
+
+@pytest.mark.parametrize("name", ["model.html", "out/circuit.svg", "out/circuit.png"])
+def test_only_untouched_output_is_replaced(run, name):
+    arguments = "report", "-o", "model.html", "--figures", "out", "--format", "png" if "png" in name else "svg"
+    assert run(*arguments).exit_code == run(*arguments).exit_code == 0
+    written = Path(name).read_bytes()
+    if "png" in name:
+        Image.open(name).verify()
+    Path(name).write_bytes(edited := written[:200] + b"mine" + written[204:])
+    assert "in the way" in run(*arguments).stderr
+    assert Path(name).read_bytes() == edited
+
+
+def test_a_builds_page_shows_the_curve_and_repeated_rows(loans, table, tmp_path):
+    page = shown(add_page(dnm2hw.emit(loans, tmp_path).folder, table, loans.curve, table.take([0, 1])))
+    assert "Accuracy versus LUTs" in page
+    assert "on 4 rows; the other 2 repeat training rows" in page
 
 
 def test_a_real_build_until_its_verilog_changes(run, votes, table):
@@ -102,6 +121,7 @@ def test_the_default_is_the_build_unless_the_model_is_newer(run, votes):
     ("arguments", "message"),
     [
         ((), "in the way"),
+        (("-o", "model.html", "--figures", "out"), "in the way"),
         (("-o", "model.json"), "ends in .html"),
         ((".",), "no finished build"),
         (("absent.json",), "No such file"),

@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from dnm2hw.data import table_from
 from dnm2hw.model import Format
-from dnm2hw.train.columns import describe
+from dnm2hw.train.columns import describe, parse_formats
 from dnm2hw.train.grid import thresholds
 from dnm2hw.train.settings import Settings
 
@@ -26,10 +29,34 @@ def test_the_port_decides_each_threshold_as_the_real_numbers_do(values, most):
     port = column.input(edges.tolist())
     assert len(edges) <= most
     for edge in edges:
-        code = edge / port.format.step
-        assert code == round(code)
-        assert port.format.least < code <= port.format.most
-        assert ((port.encode(column.distinct) >= code) == (column.distinct >= edge)).all()
+        for each in port, replace(port, format=port.wide):
+            code = edge / each.format.step
+            assert code == round(code)
+            assert each.format.least < code <= each.format.most
+            assert ((each.encode(column.distinct) >= code) == (column.distinct >= edge)).all()
+
+
+@given(NUMBERS, st.integers(0, 40))
+def test_a_wide_port_is_signed_in_bytes_and_has_headroom(values, most):
+    column = column_of(values)
+    wide = column.input(thresholds(column, most).tolist() if most else []).wide
+    largest = float(np.abs(column.distinct).max())
+    assert wide.signed and np.isfinite(2.0**wide.width * wide.step)
+    assert wide.width == 53 or wide.width % 8 == 0 and wide.most * wide.step >= min(4 * largest, 2.0**1020)
+    assert wide.step == 1 or not column.whole
+
+
+@pytest.mark.parametrize("offset", [0, 1e5])
+def test_a_real_column_gets_fine_steps_whatever_its_thresholds(offset):
+    port = column_of(offset + np.linspace(-1, 1, 99)).input([offset + 0.5])
+    assert port.format.step == 0.5 and port.wide.step <= 1 / 256
+
+
+def test_a_star_declares_every_other_column_of_numbers():
+    table = table_from(pd.DataFrame({"a": [1, 2] * 9, "b": [3, 5] * 9, "k": ["p", "q"] * 9}), [0, 1] * 9)
+    formats = parse_formats({"b": "s4", "*": "u8"}, table)
+    assert formats == {"a": Format.parse("u8"), "b": Format.parse("s4")}
+    assert describe(table.features, Settings(formats=formats))[0].input([2.0]).wide is None
 
 
 @given(st.integers(-300, 300), st.integers(1, 300))
