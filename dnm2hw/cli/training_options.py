@@ -34,7 +34,7 @@ _OPTIONS = (
         "formats",
         metavar="COL=u12",
         multiple=True,
-        help="Fix a port: u12, s16, or s16.8 with 8 fraction bits.",
+        help="Fix a port: u12, s16, or s16.8 with 8 fraction bits. COL may be '*', for all numbers.",
     ),
     click.option(
         "--ports-like",

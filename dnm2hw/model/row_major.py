@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.lib.stride_tricks import as_strided
 
+from dnm2hw.jit import kernel
 from dnm2hw.model.comparisons import Comparisons, compare
 
 _WORD = 64  # rows
@@ -47,7 +48,7 @@ def prefetch(_: Any, address: Any) -> Any:
     return types.void(types.intp), generate
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _compare(table: np.ndarray, places: np.ndarray, tests: np.ndarray, limits: np.ndarray) -> np.ndarray:
     """A word's rows are read in order and turned into columns, on which the comparisons vectorise."""
     words = np.empty((-(-len(table) // _WORD), len(limits)), np.uint64)

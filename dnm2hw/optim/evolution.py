@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from dnm2hw.jit import kernel
 from dnm2hw.optim.search import Search
 
 
@@ -84,7 +84,7 @@ class DE(Evolution):
         return Brood(a + 0.5 * (b - c), 0.7)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _cross(
     x: np.ndarray,
     mutants: np.ndarray,

@@ -1,8 +1,8 @@
 """Reinforced dynamic-grouping differential evolution."""
 
 import numpy as np
-from numba import njit
 
+from dnm2hw.jit import kernel
 from dnm2hw.optim.evolution import Brood, Evolution
 
 
@@ -25,7 +25,7 @@ class RDE(Evolution):
         return Brood(_mutants(self.x, *donors, scale), 0.9, parents=v, rivals=u)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _mutants(x: np.ndarray, v: np.ndarray, best: np.ndarray, a: np.ndarray, b: np.ndarray, scale: float) -> np.ndarray:
     """The paper's equation 14, in one pass, since every training runs it."""
     mutants = np.empty((len(v), x.shape[1]))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 
 import numpy as np
-from numba import njit
 
 from dnm2hw.errors import UserError
+from dnm2hw.jit import kernel
 from dnm2hw.optim import OPTIMIZERS
 
 
@@ -93,7 +93,7 @@ class Search:
         return losses[np.maximum(0, np.searchsorted(spent, evaluations, "right") - 1)]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _inside(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> bool:
     outside = 0
     for i in range(len(points)):

@@ -12,6 +12,7 @@ from dnm2hw.model import CurvePoint, Model
 from dnm2hw.model.soma import dendrites_of
 from dnm2hw.model.wording import name, rule_lines
 from dnm2hw.report.confusion import Confusion
+from dnm2hw.report.repeats import Repeats
 
 if TYPE_CHECKING:
     from dnm2hw.data.table import Table
@@ -38,6 +39,10 @@ def scores(model: Model, train: Table, test: Table | None, neuron_answers: np.nd
     confusion = Confusion.of(table.labels, model.classify(table.features), len(table.classes))
     majority = int(np.bincount(train.labels).argmax())
     accuracies = [("circuit", percent(confusion.accuracy), "")]
+    if test and (repeats := Repeats.of(model, train, test)).repeated:
+        others = f"on {counted(repeats.new, 'row')}; the other {repeats.repeated:,}" if repeats.new else "all test rows"
+        note = f"{others} repeat training rows"
+        accuracies.append(("new rows", percent(repeats.new_accuracy), note))
     if neuron_answers is not None:
         accuracies.append(("neuron", percent(np.mean(neuron_answers == table.labels)), "before pruning"))
     baseline = confusion.support[majority] / confusion.rows
@@ -64,16 +69,27 @@ def curve(model: Model) -> str:
     lines = ["What LUTs buy, on training rows held out for validation", aligned(rows, ">>><><")]
     if not all(point.counted for point in model.curve):
         lines.append("  ~ marks an estimate, not a count by synthesis")
+    if size := rising_at(model):
+        lines.append(f"  The curve still rises at {size:,} LUTs, the largest size tried. --max-luts can allow more")
     return "\n".join(lines)
 
 
 def is_own(point: CurvePoint, model: Model) -> bool:
-    return point.model.soma == model.soma
+    """One point at most is. A saved curve may list the circuit twice, and then the record of training tells which."""
+    alike = [each for each in model.curve if each.model.soma == model.soma]
+    return point is max(alike, key=lambda each: each.model.training == model.training, default=None)
+
+
+def rising_at(model: Model) -> int | None:
+    """The largest size that training tried, if that was the best."""
+    size = model.training.settings.get("rising_at") if model.training else None
+    return size if isinstance(size, int) else None
 
 
 def metric_name(model: Model) -> str:
     """What the curve's `validation` measures."""
-    metric = str(model.training.settings.get("metric", "accuracy")) if model.training else "accuracy"
+    settings = model.training.settings if model.training else {}
+    metric = str(settings.get("measure") or settings.get("metric", "accuracy"))
     return "F1" if metric == "f1" else name(metric.replace("-", " "))
 
 

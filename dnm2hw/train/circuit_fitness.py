@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
 
 from dnm2hw.data.table import Table
+from dnm2hw.jit import kernel
 from dnm2hw.train.neuron import Shape
 from dnm2hw.train.signals import Signal, read
 
@@ -62,7 +62,7 @@ def popcount(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _fire(sets: BitSets, w: np.ndarray, q: np.ndarray, fired: np.ndarray) -> bool:
     """Sets `fired` to the rows that pass one dendrite. False if a constant-0 synapse deletes it."""
     for word in range(len(fired)):
@@ -81,7 +81,7 @@ def _fire(sets: BitSets, w: np.ndarray, q: np.ndarray, fired: np.ndarray) -> boo
     return True
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _add_votes(tally: np.ndarray, fired: np.ndarray, votes: int) -> None:
     """Adds `votes` to the count of each row that fired. `tally` holds one bit of all counts in each of its rows."""
     for word in range(len(fired)):
@@ -93,7 +93,7 @@ def _add_votes(tally: np.ndarray, fired: np.ndarray, votes: int) -> None:
         fired[word] = carry
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _cost_of_firing(sets: BitSets, points: np.ndarray, dendrites: int, weighted: bool, costs: np.ndarray) -> np.ndarray:
     inputs, words = len(sets.firsts) - 1, len(costs)
     synapses = dendrites * inputs

@@ -14,7 +14,9 @@ class _Announcer(event.Listener):
     def on_start(self, _: event.Event) -> None:
         if not self.said:
             self.said = True
-            log.info("Compiling the training kernels. This happens once, and takes up to a minute")
+            log.info(
+                "Compiling the training kernels. This takes up to a minute, and is cached for later runs if possible"
+            )
 
     def on_end(self, _: event.Event) -> None:
         pass

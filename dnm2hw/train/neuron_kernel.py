@@ -10,9 +10,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.polynomial import Chebyshev, Polynomial
 
+from dnm2hw.jit import kernel
 from dnm2hw.train.neuron import Neurons
 
 _MOST_ENTRIES = 128  # of one table; more would fall out of the cache
@@ -85,7 +85,7 @@ def membranes(rows: Plan, neurons: Neurons, steepness: float) -> np.ndarray:
     return np.subtract(sums, neurons.theta[:, None], out=sums)
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _faint(w: np.ndarray, q: np.ndarray, gain: float) -> np.ndarray:
     """The dendrites that stay below 2^-_FAINT_BITS on any row, by log₂(1 + 2^p) ≥ max(0, p, 1 + p/2)."""
     faint = np.empty(len(w), np.bool_)
@@ -98,7 +98,7 @@ def _faint(w: np.ndarray, q: np.ndarray, gain: float) -> np.ndarray:
     return faint
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _lanes(values: np.ndarray, chosen: np.ndarray, scale: float) -> np.ndarray:
     """The chosen rows as columns, padded to whole vectors."""
     lanes = np.zeros((values.shape[1], len(chosen) + -len(chosen) % _VECTOR))
@@ -108,7 +108,7 @@ def _lanes(values: np.ndarray, chosen: np.ndarray, scale: float) -> np.ndarray:
     return lanes
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _exp2(power: float) -> np.float64:
     """2^power to 8 digits, for |power| < 1000, in operations that vectorise; the C library's exp does not."""
     rounded = np.float64(power + _ROUNDER)
@@ -118,7 +118,7 @@ def _exp2(power: float) -> np.float64:
     return np.int64(np.float64(series).view(np.int64) + exponent).view(np.float64)
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
+@kernel(fastmath={"contract"}, error_model="numpy")
 def _add_dendrites(
     rows: Plan, w: np.ndarray, q: np.ndarray, v: np.ndarray, firsts: np.ndarray, sums: np.ndarray
 ) -> None:

@@ -1,5 +1,7 @@
 """What training aims at. Every metric becomes a weight for each class, so that the search has one loss."""
 
+from typing import Literal
+
 import numpy as np
 
 from dnm2hw.errors import UserError
@@ -12,7 +14,7 @@ _F1_POWERS = (0.25, 0.125, 0.375, 0.0, 0.5, 0.75)  # of the balanced weights; th
 
 def class_weights(sample: Sample, settings: Settings, held: tuple[Sample, np.ndarray] | None = None) -> np.ndarray:
     """F1's weights depend on what can be reached. `held` rows, with a teacher's probabilities for them, tell that."""
-    mass = np.bincount(sample.labels, sample.weights, sample.classes)
+    mass = sample.masses
     balanced = np.divide(mass.max(), mass, out=np.ones(len(mass)), where=mass > 0)
     given = balanced if settings.class_weight == "balanced" else _given(sample.table.classes, settings)
     if settings.metric == "balanced-accuracy" and settings.class_weight != "balanced":
@@ -24,6 +26,15 @@ def class_weights(sample: Sample, settings: Settings, held: tuple[Sample, np.nda
         return choices[0]
     rows, probabilities = held
     return max(choices, key=lambda weights: score("f1", rows, (probabilities * weights).argmax(axis=1)))
+
+
+def measure(settings: Settings, sample: Sample) -> Metric | Literal["weighted-accuracy"]:
+    """The name of what training aims at, and the curve shows."""
+    if settings.metric == "f1":
+        return "f1"
+    if sample.table.weights is not None or (settings.class_weight and settings.class_weight != "balanced"):
+        return "weighted-accuracy"
+    return "balanced-accuracy" if settings.class_weight or settings.resample != "none" else settings.metric
 
 
 def score(metric: Metric, rows: Sample, answers: np.ndarray) -> float:

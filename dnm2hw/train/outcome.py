@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from dnm2hw.model import Soma
+from dnm2hw.model import Soma, simplify
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,20 @@ class Outcome:
     best: Point
     class_weights: np.ndarray
     others: list[Point] = field(default_factory=list)
+    rising_at: float | None = None  # the largest size tried, if that was the best
 
     def improve(self, soma: Soma, luts: float, *, counted: bool = False) -> None:
         """With a circuit of the same route and size, whose validation therefore stands."""
         self.best = Point(soma, luts, counted, self.best.validation)
 
     def curve(self) -> list[Point]:
-        """By size: `best`, and each other point that validates better than all smaller ones."""
+        """By size: `best`, and each other circuit that validates better than all smaller ones. None comes twice."""
         best, curve = self.best, []
+        listed = [simplify(best.soma)]
         reached = -1.0
         for point in sorted([best, *self.others], key=lambda point: (ceil(point.luts), -(point.validation or 0))):
-            if point is best or (point.validation or 0) > reached:
+            if point is best or ((point.validation or 0) > reached and simplify(point.soma) not in listed):
                 curve.append(point)
+                listed.append(simplify(point.soma))
                 reached = max(reached, point.validation or 0)
         return curve

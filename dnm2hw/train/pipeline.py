@@ -1,5 +1,6 @@
 """From a table to a model: optimise, prune, refine."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from math import ceil
@@ -15,10 +16,10 @@ from dnm2hw.progress import log
 from dnm2hw.train.columns import describe, inputs_for
 from dnm2hw.train.compilation import announced
 from dnm2hw.train.neuron_fitness import TrainedNeuron
-from dnm2hw.train.objective import class_weights
+from dnm2hw.train.objective import class_weights, measure
 from dnm2hw.train.optimise import Optimised, optimise
 from dnm2hw.train.outcome import Outcome, Point
-from dnm2hw.train.resample import resample
+from dnm2hw.train.resample import check_resampling, resample
 from dnm2hw.train.sample import Sample
 from dnm2hw.train.settings import Settings
 from dnm2hw.train.trim import trim
@@ -40,6 +41,14 @@ class Interrupted(KeyboardInterrupt):
         self.model = model
 
 
+class Uncounted(UserError):
+    """Synthesis could not count the LUTs. `model` is the circuit that was trained, and promises no budget."""
+
+    def __init__(self, message: str, model: Model | None = None) -> None:
+        super().__init__(message)
+        self.model = model
+
+
 def train(table: Table, settings: Settings, count_luts: CountLuts | None = None) -> Trained:
     if settings.max_luts is not None and count_luts is None:
         raise UserError("a budget needs a function that counts LUTs")
@@ -54,9 +63,11 @@ def train(table: Table, settings: Settings, count_luts: CountLuts | None = None)
 class _Run:
     def __init__(self, table: Table, settings: Settings, count_luts: CountLuts | None) -> None:
         self.table, self.settings, self.count_luts = table, settings, count_luts
+        check_resampling(table, settings)
         balanced = resample(table, settings)
         fuller = max(balanced, table, key=len)  # undersampling must not narrow a port, or drop a category
         self.sample = Sample.of(balanced, describe(fuller.features, settings))
+        self.real = self.sample if balanced is table else Sample.of(table, self.sample.columns)
 
     def train(self) -> Trained:
         settings, weights = self.settings, class_weights(self.sample, self.settings)
@@ -64,10 +75,19 @@ class _Run:
         optimised = optimise(self.sample.table, self.sample.columns, self.sample.weighted(weights).weights, settings)
         outcome = Outcome(Point(optimised.soma), weights)
         try:
+            return self._finish(outcome, optimised)
+        except Uncounted as failure:
+            self.settings = dataclasses.replace(settings, max_luts=None)
+            failure.model = self._model(outcome, optimised)
+            raise
+
+    def _finish(self, outcome: Outcome, optimised: Optimised) -> Trained:
+        settings = self.settings
+        try:
             if settings.refine:
                 from dnm2hw.train.refine.stage import refine  # loads scikit-learn, which the papers' methods do without
 
-                refine(self.sample, settings, outcome, self._count)
+                refine(self.real, self.sample, settings, outcome, self._count)
             model = self._model(outcome, optimised)
         except KeyboardInterrupt:
             log.info("Stopping with the best circuit so far; press Ctrl-C again to drop it")
@@ -82,10 +102,13 @@ class _Run:
             weighted = self.sample.weighted(outcome.class_weights)
             outcome.improve(*trim(simplify(outcome.best.soma), weighted, settings.max_luts, self._count), counted=True)
         weights = outcome.class_weights[table.labels] * (1 if table.weights is None else table.weights)
+        record = _record(settings) | {"measure": measure(settings, self.real)}
+        if outcome.rising_at:
+            record["rising_at"] = ceil(outcome.rising_at)
 
         def finished(point: Point) -> Model:
             soma = simplify(point.soma)
-            training = Training("refine" if settings.refine and soma != optimised.soma else "prune", _record(settings))
+            training = Training("refine" if settings.refine and soma != optimised.soma else "prune", record)
             if point is outcome.best:
                 neuron = None if settings.refine else optimised.record
                 training = replace(training, convergence=optimised.convergence, neuron=neuron)
@@ -114,7 +137,10 @@ class _Run:
 
     def _count(self, soma: Soma) -> int:
         assert self.count_luts
-        return self.count_luts(self._circuit(soma)) if dendrites_of(soma) else 0
+        try:
+            return self.count_luts(self._circuit(soma)) if dendrites_of(soma) else 0
+        except (OSError, UserError) as error:
+            raise Uncounted(f"the LUTs could not be counted: {error}") from error
 
     def _why_constant(self, optimised: Optimised) -> str:
         budget = self.settings.max_luts

@@ -15,8 +15,16 @@ from dnm2hw.train.settings import Settings
 _NEIGHBOURS = 5
 
 
+def check_resampling(table: Table, settings: Settings) -> None:
+    """Refuse a table that could not be balanced."""
+    counts = np.bincount(table.labels)
+    if settings.resample == "smote" and (counts == 1).any() and len(table) > 1:
+        lonely = table.classes[(counts == 1).argmax()]
+        raise UserError(f"SMOTE draws new rows between two of a class, and {lonely!r} has only one training row")
+
+
 def resample(table: Table, settings: Settings) -> Table:
-    """Give it training rows only."""
+    """Give it only rows to learn from. SMOTE leaves a class of one row as it is, which a fold may have."""
     if settings.resample == "none" or len(np.unique(table.labels)) < 2:
         return table
     state = np.random.RandomState(np.random.MT19937(settings.seed))
@@ -35,12 +43,13 @@ def _smote(table: Table, state: np.random.RandomState) -> Table:
     from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
 
     counts = np.bincount(table.labels)
-    if (counts == 1).any():
-        lonely = table.classes[(counts == 1).argmax()]
-        raise UserError(f"SMOTE draws new rows between two of a class, and {lonely!r} has only one training row")
+    wanted = dict.fromkeys(np.flatnonzero(counts > 1).tolist(), counts.max())
+    if not wanted:
+        return table
     columns = describe(table.features, Settings())
     categorical = [isinstance(column, CategoryInput) for column in columns]
-    options = {"random_state": state, "k_neighbors": min(_NEIGHBOURS, counts[counts > 0].min() - 1)}
+    neighbours = min(_NEIGHBOURS, counts[counts > 1].min() - 1)
+    options = {"sampling_strategy": wanted, "random_state": state, "k_neighbors": neighbours}
     if any(categorical) and not all(categorical):
         sampler = SMOTENC(np.flatnonzero(categorical).tolist(), **options)
     else:
@@ -54,7 +63,7 @@ def _smote(table: Table, state: np.random.RandomState) -> Table:
     if weights is not None:
         means = np.bincount(table.labels, weights) / np.maximum(1, counts)
         weights = np.concatenate([weights, means[labels[len(table) :]]])
-    return replace(table, features=features, labels=labels, weights=weights)
+    return replace(table, features=features, labels=labels, weights=weights, groups=None, ordered=False)
 
 
 def _unit(column: Column) -> float:

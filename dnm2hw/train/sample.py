@@ -49,9 +49,14 @@ class Sample:
         return {name_of(column): self.values(source) for source, column in enumerate(self.columns)}
 
     @property
+    def masses(self) -> np.ndarray:
+        """The weight of each class's rows."""
+        return np.bincount(self.labels, self.weights, self.classes)
+
+    @property
     def constant(self) -> Priority:
         """The best circuit that looks at nothing."""
-        return Priority((), int(np.bincount(self.labels, self.weights).argmax()))
+        return Priority((), int(self.masses.argmax()))
 
     def take(self, rows: np.ndarray) -> Sample:
         return replace(self, labels=self.labels[rows], weights=self.weights[rows], rows=self.rows[rows])

@@ -82,5 +82,16 @@ class Settings:
                 f"the soma threshold lies between 0 and the number of dendrites, {self.dendrites}, "
                 f"or the neuron could never change its answer; it is {self.soma_threshold}"
             )
+        self._check_sigmoids()
         if self.resample != "none" and not find_spec("imblearn"):
             raise UserError("resampling needs imbalanced-learn: pip install imbalanced-learn")
+
+    def _check_sigmoids(self) -> None:
+        """Refuse a setting of the continuous neuron where it would do nothing."""
+        if self.soma == "vote" and self.soma_threshold != Settings.soma_threshold:
+            raise UserError("a vote soma learns its own threshold, so --soma-threshold cannot set it")
+        follows_slope = self.optimizer == "bp" or callable(self.optimizer)  # the gradient is always the neuron's
+        for name in ("loss",) if follows_slope else ("loss", "steepness", "soma_threshold"):
+            if self.fitness == "circuit" and getattr(self, name) != getattr(Settings, name):
+                option = name.replace("_", "-")
+                raise UserError(f"--{option} bears only on the sigmoid neuron, so it needs --fitness neuron")

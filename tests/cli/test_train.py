@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from random_models import random_model
 
 from dnm2hw import load
 from dnm2hw.cli import main
-from dnm2hw.model import Format
+from dnm2hw.model import Format, save
 
 
 @pytest.fixture(autouse=True)
@@ -74,6 +75,7 @@ def test_another_point_of_the_curve_can_be_taken_and_given_back():
     train("t.csv")
     first = load("model.json")
     own = [point.model.soma for point in first.curve].index(first.soma) + 1
+    assert run("curve").stdout.count("this model") == 1
     assert "this model" in run("curve", "--take", "1").stdout.splitlines()[2]
     assert not load("model.json").inputs
     run("curve", "--take", str(own))
@@ -89,20 +91,58 @@ def test_another_point_of_the_curve_can_be_taken_and_given_back():
         (["t.csv", "--max-luts", "-1"], "negative"),
         (["t.csv", "--format", "adc=12"], "u12"),
         (["t.csv", "--format", "site=u4"], "no numeric"),
-        (["t.csv", "-o", "t.csv"], "overwrite"),
+        (["t.csv", "-o", "t.csv"], "t.csv"),
+        (["t.csv", "--steepness", "9"], "--fitness neuron"),
         (["t.csv", "-o", "t.csv/model.json"], "t.csv/model.json"),
     ],
 )
 def test_a_failure_names_its_cause_and_damages_nothing(arguments, cause):
-    Path("model.json").write_text("mine")
-    before = Path("t.csv").read_bytes()
+    save(random_model(0), "model.json")
+    before = [Path(name).read_bytes() for name in ("model.json", "t.csv")]
     assert cause in train(*arguments, code=1).stderr.splitlines()[-1]
-    assert (Path("model.json").read_text(), Path("t.csv").read_bytes()) == ("mine", before)
+    assert [Path(name).read_bytes() for name in ("model.json", "t.csv")] == before
+
+
+@pytest.mark.parametrize("content", ["a,b\n1,2\n", '{"format": 1}'])
+def test_only_a_model_is_replaced(content):
+    Path("mine").write_text(content)
+    refused = train("t.csv", "-o", "mine", code=1).stderr
+    assert "mine" in refused and "Evolving" not in refused
+    save(random_model(0), "model.json")
+    train("t.csv")
+    assert "mine" in run("curve", "--take", "1", "-o", "mine", code=1).stderr
+    assert (Path("mine").read_text(), load("model.json").label) == (content, "class")
+
+
+def test_a_star_declares_every_number_and_values_beyond_a_port_are_counted(table):
+    table.assign(adc=np.where(table.index < 7, 5000, table.adc)).to_csv("later.csv", index=False)
+    result = train("t.csv", "--test", "later.csv", "--format", "*=s12", "--format", "volts=s8.4", "--json")
+    assert [each.format for each in load("model.json").inputs[:2]] == [Format(12, True, 1), Format(8, True, 1 / 16)]
+    assert json.loads(result.stdout)["beyond_ports"] == 7
+
+
+def test_a_count_that_fails_keeps_the_trained_model(table, monkeypatch):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device", "/scratch/model.v")
+
+    monkeypatch.setattr("dnm2hw.flow.synth.count_luts", full)
+    assert "/scratch/model.v" in train("t.csv", "--max-luts", "20", code=1).stderr.splitlines()[-1]
+    kept = load("model.interrupted-1.json")
+    assert np.mean(kept.predict(table) == table["class"]) > 0.9
+    assert kept.training.settings["max_luts"] is None
+
+
+def test_repeated_rows_are_set_apart(table):
+    table[:200].to_csv("a.csv", index=False)
+    table[150:].to_csv("b.csv", index=False)
+    facts = json.loads(train("a.csv", "--test", "b.csv", "--json").stdout)
+    assert facts["repeated_test_rows"] == 50
+    assert facts["new_test_accuracy"] == np.mean(load("model.json").predict(table[200:]) == table["class"][200:])
 
 
 def test_ctrl_c_keeps_the_best_model_under_a_new_name(table):
-    for name in ("model.json", "model.interrupted-1.json"):
-        Path(name).write_text("mine")
+    save(random_model(0), "model.json")
+    Path("model.interrupted-1.json").write_text("mine")
     command = [sys.executable, "-m", "dnm2hw", "train", "t.csv", "--effort", "1000"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -112,5 +152,5 @@ def test_ctrl_c_keeps_the_best_model_under_a_new_name(table):
         rest = process.stderr.read()
     assert process.returncode == 130
     assert "Traceback" not in rest
-    assert Path("model.json").read_text() == Path("model.interrupted-1.json").read_text() == "mine"
+    assert (load("model.json"), Path("model.interrupted-1.json").read_text()) == (random_model(0), "mine")
     assert np.mean(load("model.interrupted-2.json").predict(table) == table["class"]) > 0.8

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 from random_models import random_model
 
 from dnm2hw.report.text import aligned, curve, percent, rules, scores, training_summary
@@ -32,6 +33,7 @@ def test_the_baseline_is_the_majority_of_the_training_rows(loans, table):
     assert words(scores(loans, table, test, np.array([1, 0, 1]))) == [
         "Test accuracy, on 3 rows",
         "circuit 66.67%",
+        "new rows n/a all test rows repeat training rows",
         "neuron 100.00% before pruning",
         "baseline 33.33% always no, the majority class",
         "Recall",
@@ -39,6 +41,17 @@ def test_the_baseline_is_the_majority_of_the_training_rows(loans, table):
         "yes 100.00% of 2 rows",
         "maybe n/a of 0 rows",
     ]
+
+
+def test_the_accuracy_on_new_rows_stands_beside_that_on_all(loans, table):
+    train = table.take(np.array([2, 3, 5]))
+    assert "new rows 100.00% on 3 rows; the other 3 repeat training rows" in words(scores(loans, train, table))
+    assert "new rows" not in scores(loans, train, table.take(np.array([0, 1])))
+
+
+def test_a_saved_curve_that_lists_the_circuit_twice_marks_it_once(loans):
+    twice = structs.replace(loans, curve=(*loans.curve, structs.replace(loans.curve[1], luts=9)))
+    assert curve(twice).count("this model") == 1
 
 
 def test_training_accuracy_is_not_called_a_test(loans, table):

@@ -88,7 +88,7 @@ def test_neuron_kernel_equals_the_plain_formula(seed, rows, dendrites, count, we
             [plain_neuron.output(x, *neuron, steepness) for neuron in zip(*shape.neurons(points), strict=True)]
         )
     for loss, outputs in ("squared-error", y), ("accuracy", y > 0.5):
-        fitness = NeuronFitness(signals, table, weights, Settings(loss=loss, steepness=steepness))
+        fitness = NeuronFitness(signals, table, weights, Settings(fitness="neuron", loss=loss, steepness=steepness))
         assert fitness.loss(shape, points, 1) == pytest.approx((outputs - table.labels) ** 2 @ weights, rel=1e-6)
 
 
@@ -275,6 +275,10 @@ def test_a_users_own_minimiser(corner):
         ({"evaluations": 10}, "from the population, 50"),
         ({"steepness": float("nan")}, "steepness lies above 0"),
         ({"soma_threshold": 10}, "could never change"),
+        ({"loss": "accuracy"}, "--loss .* needs --fitness neuron"),
+        ({"steepness": 9}, "--steepness .* needs --fitness neuron"),
+        ({"soma_threshold": 2}, "--soma-threshold .* needs --fitness neuron"),
+        ({"soma_threshold": 2, "fitness": "neuron", "soma": "vote"}, "learns its own"),
     ],
 )
 def test_impossible_settings_are_refused(options, message):

@@ -57,7 +57,7 @@ def test_the_seed_decides(how):
 
 def test_smote_names_a_class_of_one_row():
     with pytest.raises(UserError, match="'rare' has only one training row"):
-        resample(lopsided(rare=1), Settings(resample="smote"))
+        train(lopsided(rare=1), Settings(resample="smote"))
 
 
 @pytest.mark.parametrize("how", ["smote", "undersample"])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numba import njit
 
+from dnm2hw.jit import kernel
 from dnm2hw.train.anneal.bits import copy, part
 from dnm2hw.train.anneal.circuit import FREE, Circuit, assemble, branches_of
 from dnm2hw.train.anneal.gains import Gains, new_gains, weigh
@@ -101,7 +101,7 @@ def _remember(circuit: Circuit, best: Circuit) -> None:
 def _compile(digest: int) -> Callable[..., tuple[float, float, float]]:
     """numba's cache watches only a kernel's own file and its closure, so the closure holds a digest of its parts."""
 
-    @njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)
+    @kernel(fastmath=True, error_model="numpy", _nrt=False)
     def search(
         problem: Problem,
         circuit: Circuit,

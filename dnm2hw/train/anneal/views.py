@@ -23,6 +23,7 @@ _ROUND_EDGES = 40
 _TREE_CELLS = 300_000
 _SINGLES = 32  # the commonest categories, which get a test of their own
 _RANKINGS = 4  # the commonest classes, by whose share the categories are ranked
+_WIDE_RANKINGS = 64  # the same, where some categories have no test of their own
 
 
 @dataclass(frozen=True)
@@ -157,9 +158,18 @@ def _category_views(source: int, column: CategoryInput, sample: Sample) -> list[
     rankings = [(np.arange(size) == code).astype(np.intp) for code in (seen[:_SINGLES] if len(seen) > 2 else seen[1:])]
     if len(seen) > 3:
         classes = np.argsort(-np.bincount(sample.labels), kind="stable")
-        for label in classes[: _RANKINGS if len(classes) > 2 else 1]:
-            hits = sample.labels == label
-            shares = (np.bincount(codes, hits, size) + 10 * hits.mean()) / (counts + 10)  # few rows say little
-            ranks = np.unique(shares, return_inverse=True)[1]
-            rankings.append(ranks * min(ranks.max() + 1, BINS // 2) // (ranks.max() + 1))
+        ranked = 1 if len(classes) == 2 else _RANKINGS if len(seen) <= _SINGLES else _WIDE_RANKINGS
+        rankings += [_ranking(codes, counts, sample.labels == label) for label in classes[:ranked]]
     return [CategoryView(source, column, ranks) for ranks in rankings]
+
+
+def _ranking(codes: np.ndarray, counts: np.ndarray, hits: np.ndarray) -> np.ndarray:
+    """Each category's bin, by the share of its rows that are `hits`."""
+    found = np.bincount(codes, hits, len(counts))
+    shares = (found + 10 * hits.mean()) / (counts + 10)  # few rows say little
+    ranks = np.unique(shares, return_inverse=True)[1]
+    if ranks.max() < BINS // 2:
+        return ranks
+    # Neighbours share a bin, but a category that speaks for the class never shares with one that speaks against it.
+    leaning = np.sign(found - counts * hits.mean())
+    return np.unique(ranks * (BINS // 2) // (ranks.max() + 1) + leaning, return_inverse=True)[1]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
+from threading import Thread
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
+_PATIENCE = 1.0  # seconds that the tasks get to end after Ctrl-C
 
 
 @dataclass(frozen=True)
@@ -34,15 +36,27 @@ class Crew:
 
 @contextmanager
 def crew_of(jobs: int | None, seed: int) -> Iterator[Crew]:
-    """A ThreadPool's threads are daemons, so Ctrl-C need not wait for a task that cannot be stopped."""
+    """BLAS gets its own threads back only when the last task has ended, even one whose result nobody wanted.
+
+    OpenBLAS waits for ever at exit if its threads are then working for a task. Ctrl-C need not wait long for a task
+    that cannot be stopped, since a ThreadPool's threads are daemons; BLAS then keeps to one thread.
+    """
     libraries, stop = ThreadpoolController(), np.zeros(1, np.uint8)
+    blas = libraries.select(user_api="blas").limit(limits=1)
     openmp = libraries.select(user_api="openmp")  # its limit holds for one thread only
-    with (
-        warnings.catch_warnings(action="ignore", category=UserWarning),  # the teacher's, on which no user can act
-        libraries.limit(limits=1),
-        ThreadPool(effective_n_jobs(jobs or -1), lambda: openmp.limit(limits=1)) as pool,
-    ):
+    pool = ThreadPool(effective_n_jobs(jobs or -1), lambda: openmp.limit(limits=1))
+    patience = None
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the teacher's, on which no user can act
         try:
             yield Crew(pool, np.random.default_rng([seed, 1]), stop)
+        except KeyboardInterrupt:
+            patience = _PATIENCE
+            raise
         finally:
             stop[0] = 1
+            pool.terminate()  # drops the tasks that have not begun
+            ending = Thread(target=pool.join, daemon=True)  # which has no timeout of its own
+            ending.start()
+            ending.join(patience)
+            if not ending.is_alive():
+                blas.restore_original_limits()

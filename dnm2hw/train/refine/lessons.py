@@ -39,7 +39,7 @@ def teach(folds: Folds, plan: Plan, crew: Crew) -> Lessons:
     exams = [[crew.start(examine, course, held, kind) for kind in kinds] for course, held in pairs]
     members = [[exam()[0] for exam in fold] for fold in exams]
     guesses = [np.concatenate([exam()[1] for exam in same_kind]) for same_kind in zip(*exams, strict=True)]
-    blend = shares(guesses, folds.held.labels, folds.held.weights)
+    blend = shares(guesses, folds.held.labels, folds.judged.weights)
     probabilities = np.tensordot(blend, guesses, 1)
     weights = class_weights(sample, plan.settings, (folds.held, probabilities))
 

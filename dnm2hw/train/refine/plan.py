@@ -23,12 +23,15 @@ class Route(NamedTuple):
 class Plan:
     rows: int
     settings: Settings
+    needed: int = 0  # LUTs that the table's shape may call for
 
     @property
     def ceiling(self) -> float:
         """In estimated LUTs. A circuit that is a mere wire has a small estimate, and may fit a budget of none."""
         budget = self.settings.max_luts
-        return DEFAULT_CEILING if budget is None else min(max(budget, 0.9), 10 * DEFAULT_CEILING + self.rows / 4)
+        if budget is None:
+            return max(DEFAULT_CEILING, self.needed)
+        return min(max(budget, 0.9), 10 * DEFAULT_CEILING + self.rows / 4)
 
     @property
     def sizes(self) -> list[float]:
@@ -36,7 +39,7 @@ class Plan:
         sizes = [self.ceiling]
         while sizes[0] >= 1.5:
             sizes.insert(0, sizes[0] / 2)
-        useful = [size for size in sizes if size <= max(128, self.rows / self._rows_per_lut)]
+        useful = [size for size in sizes if size <= max(128, self.needed, self.rows / self._rows_per_lut)]
         beyond = self.settings.max_luts is not None and useful == sizes
         return [*useful, self.ceiling + max(100, self.ceiling / 5)] if beyond else useful
 
@@ -45,10 +48,9 @@ class Plan:
         """Whether the budget is so tight that a threshold may give up its margin for a bit."""
         return self.ceiling <= 32
 
-    @property
-    def folds(self) -> tuple[int, int]:
-        """Into how many parts the rows are cut, and how many of those are held out in turn."""
-        return (5, 1) if self.rows >= _CROSS_VALIDATED else (4, 2) if self.rows >= _CROSS_VALIDATED / 3 else (4, 4)
+    def folds(self, clusters: int) -> tuple[int, int]:
+        """Into how many parts so many independent rows or groups are cut, and how many are held out in turn."""
+        return (5, 1) if clusters >= _CROSS_VALIDATED else (4, 2) if clusters >= _CROSS_VALIDATED / 3 else (4, 4)
 
     def invented(self, *, final: bool) -> int:
         """A larger circuit needs more rows, or it learns their accidents."""
@@ -60,7 +62,8 @@ class Plan:
 
     def wary(self, luts: float, route: Route) -> bool:
         """Whether this is a vote so large that, with no teacher, it could learn the rows by heart."""
-        return route.vote and not route.taught and min(luts, self.ceiling) > DEFAULT_CEILING
+        asked = self.settings.max_luts is not None  # a ceiling that many classes have raised is for their rules
+        return asked and route.vote and not route.taught and min(luts, self.ceiling) > DEFAULT_CEILING
 
     def trial(self, luts: float, route: Route) -> Schedule:
         return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale), route)

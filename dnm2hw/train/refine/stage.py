@@ -8,26 +8,27 @@ from dnm2hw.model import Soma
 from dnm2hw.progress import log
 from dnm2hw.train.anneal.circuit import from_soma
 from dnm2hw.train.anneal.search import Found
-from dnm2hw.train.objective import score
+from dnm2hw.train.objective import measure, score
 from dnm2hw.train.outcome import Outcome, Point
 from dnm2hw.train.refine.crew import crew_of
 from dnm2hw.train.refine.finish import Finish
-from dnm2hw.train.refine.folds import cut
+from dnm2hw.train.refine.folds import Folds, cut
 from dnm2hw.train.refine.lessons import teach
+from dnm2hw.train.refine.needs import luts_needed
 from dnm2hw.train.refine.plan import MOST_ROWS, Plan
 from dnm2hw.train.refine.survey import choose, exact_rule, survey
 from dnm2hw.train.sample import Sample
 from dnm2hw.train.settings import Settings
 
 
-def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable[[Soma], int]) -> None:
-    """Improve on the pruned circuit in `outcome`, and keep that up to date."""
+def refine(real: Sample, sample: Sample, settings: Settings, outcome: Outcome, count: Callable[[Soma], int]) -> None:
+    """Improve on the pruned circuit in `outcome`, and keep that up to date. `sample` is `real` after any resampling."""
     sample, pruned = sample.at_most(MOST_ROWS), outcome.best.soma
     if not sample.columns or len(np.unique(sample.labels)) < 2:
         return
-    plan = Plan(len(sample), settings)
+    plan = Plan(len(sample), settings, luts_needed(sample))
     with crew_of(settings.jobs, settings.seed) as crew:
-        folds = cut(sample, plan, crew)
+        folds = cut(real.at_most(MOST_ROWS), sample, plan, crew)
         views = folds.whole.views
         if not views:
             return
@@ -35,9 +36,9 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
         weights = outcome.class_weights = lessons.class_weights if lessons else outcome.class_weights
 
         trials = survey(folds, lessons, weights, plan, crew)
-        chosen = exact_rule(trials, folds.held, plan) or choose(trials, folds.held, lessons, weights, plan)
+        chosen = exact_rule(trials, folds.held, plan) or choose(trials, folds, lessons, weights, plan)
         for trial in trials:
-            validation = score(settings.metric, folds.held, trial.answers) if folds.validate else None
+            validation = _validation(trial.answers, folds, weights, settings) if folds.validate else None
             point = Point(trial.soma, trial.luts, validation=validation)
             if trial is chosen:
                 outcome.best = point
@@ -46,7 +47,8 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
         if not chosen.size:
             return
 
-        if settings.max_luts is None and chosen.size == plan.sizes[-1] and chosen.luts > 0.9 * chosen.size:
+        if settings.max_luts is None and chosen.size == plan.sizes[-1] and chosen.luts > 0.6 * chosen.size:
+            outcome.rising_at = chosen.size
             log.info("The largest size tried was the best, so --max-luts with more may buy accuracy")
         vote, schedule = chosen.route.vote, plan.final(chosen.size, chosen.route, flawless=chosen.flawless)
         log.info("Refining a %s soma of up to %.0f LUTs on all rows", "vote" if vote else "priority", schedule.luts)
@@ -58,3 +60,11 @@ def refine(sample: Sample, settings: Settings, outcome: Outcome, count: Callable
             outcome.improve(finish.soma(found), found.luts)
         if settings.max_luts is not None and (landed := finish.land(found, settings.max_luts, count)):
             outcome.improve(*landed, counted=True)
+
+
+def _validation(answers: np.ndarray, folds: Folds, weights: np.ndarray, settings: Settings) -> float:
+    """The measure that is trained for. Under F1 the classes' weights are only a means to it."""
+    name = measure(settings, folds.held)
+    if name == "weighted-accuracy":
+        return score("accuracy", folds.judged.weighted(weights), answers)
+    return score(name, folds.held, answers)

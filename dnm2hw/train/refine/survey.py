@@ -23,6 +23,7 @@ _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrit
 _ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them by heart
 _SQUEEZES = 4
 _SLACK = 0.01  # the share by which an error may exceed the least
+_OUTDONE = 3  # standard errors by which a circuit must beat the teacher, for its opinion to be ignored
 _NOISE = 0.7  # standard errors, within which two errors count as equal
 
 
@@ -72,28 +73,40 @@ def exact_rule(trials: Sequence[Trial], held: Sample, plan: Plan) -> Trial | Non
     return min(exact, key=lambda trial: trial.size, default=None)
 
 
-def choose(trials: Sequence[Trial], held: Sample, lessons: Lessons | None, weights: np.ndarray, plan: Plan) -> Trial:
+def choose(trials: Sequence[Trial], folds: Folds, lessons: Lessons | None, weights: np.ndarray, plan: Plan) -> Trial:
     """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
 
-    Half of a row's error comes from its label, and half from what the teacher expects, which is less noisy.
-    "About" is a share of the error, so that a rare class counts for as much as it adds to that.
+    Half of a row's error comes from its label, and half from what the teacher expects, which is less noisy, unless a
+    circuit clearly beats the teacher. "About" is a share of the error, so that a rare class counts for as much as it
+    adds to that. Where rows come in groups or in time order, the luck of a few of those must not buy a larger circuit.
     """
+    held = folds.judged
+    clustered = len(np.unique(folds.clusters)) < len(held)
 
-    def wrong(trial: Trial) -> np.ndarray:
-        return held.weights * weights[held.labels] * (trial.answers != held.labels)
+    def wrong(answers: np.ndarray) -> np.ndarray:
+        return held.weights * weights[held.labels] * (answers != held.labels)
 
-    def errors(trial: Trial) -> np.ndarray:
-        if lessons is None:
-            return wrong(trial)
-        stakes = lessons.probabilities * weights
-        return (wrong(trial) + held.weights * (stakes.max(axis=1) - stakes[np.arange(len(held)), trial.answers])) / 2
+    def standard_error(excess: np.ndarray) -> float:
+        return float(np.linalg.norm(np.bincount(folds.clusters, excess)))
 
-    fitting = [(trial, errors(trial)) for trial in trials if trial.size <= plan.ceiling]
+    stakes = lessons.probabilities * weights if lessons else None
+    if stakes is not None:
+        lead = wrong(stakes.argmax(axis=1)) - min((wrong(trial.answers) for trial in trials), key=np.sum)
+        if lead.sum() > _OUTDONE * np.linalg.norm(lead):
+            stakes = None
+
+    def errors(answers: np.ndarray) -> np.ndarray:
+        if stakes is None:
+            return wrong(answers)
+        return (wrong(answers) + held.weights * (stakes.max(axis=1) - stakes[np.arange(len(held)), answers])) / 2
+
+    fitting = [(trial, errors(trial.answers)) for trial in trials if trial.size <= plan.ceiling]
     leader, least = min(fitting, key=lambda pair: pair[1].sum())
-    slack = _SLACK * wrong(leader).sum()
+    budgeted = plan.settings.max_luts is not None
+    slack = 0 if budgeted else _SLACK * wrong(leader.answers).sum()
 
     def will_do(excess: np.ndarray) -> bool:
-        return excess.sum() <= (slack if plan.settings.max_luts is None else _NOISE * np.linalg.norm(excess))
+        return excess.sum() <= max(slack, _NOISE * standard_error(excess) if budgeted or clustered else 0)
 
     good = [(trial, own) for trial, own in fitting if will_do(own - least)]
     return min(good, key=lambda pair: (pair[0].size, pair[1].sum()))[0]
@@ -129,7 +142,9 @@ def _climb(
     found = blanks[0]
     trials: list[Trial] = []
     for size in _sizes(route, plan, held.classes):
-        if trials and trials[-1].size > 16 * (1 + route.vote * held.classes) and found.luts < 0.6 * trials[-1].size:
+        last = trials[-1].size if trials else 0
+        spare = last > 16 * (1 + route.vote * held.classes) and found.luts < 0.6 * last
+        if spare and not np.any((rows.luts > 0.4 * last) & (rows.luts <= size)):  # a large set may fit only now
             trials.append(replace(trials[-1], size=size))
             continue
         schedule = plan.trial(size, route)
