@@ -6,15 +6,15 @@ hexadecimal, what goes in and what must come out. What came out of the classifie
 
 import json
 import os
-import random
 import sys
-from collections.abc import AsyncIterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import cocotb
-from cocotb.triggers import FallingEdge, Timer, with_timeout
+from cocotb.triggers import Timer
 from cocotb_tools.runner import get_results, get_runner
+from dnm2hw.sim.checks import Seen, require, stream_check, uart_check, uart_levels
 
 FOLDER = Path(__file__).resolve().parent
 WORK = FOLDER / "sim_build"
@@ -29,8 +29,7 @@ def pairs(name: str) -> list[list[str]]:
     return [line.split() for line in (FOLDER / name).read_text().splitlines()]
 
 
-def number(signal: Any) -> int | None:
-    """None if a bit is X or Z."""
+def number(signal: Any) -> Seen:
     bits = str(signal.value)
     return None if bits.strip("01") else int(bits, 2)
 
@@ -39,80 +38,51 @@ def number(signal: Any) -> int | None:
 async def classifies(dut: Any) -> None:
     vectors, latency = pairs("vectors.txt"), manifest()["latency"]
     rows = [int(row, 16) for row, _ in vectors]
-    answers = [answer async for answer in (stream(dut, rows, latency) if latency else settle(dut, rows))]
+    answers = await (stream(dut, rows, latency) if latency else settle(dut, rows))
     (WORK / "answers.txt").write_text("".join("x\n" if answer is None else f"{answer:x}\n" for answer in answers))
-    assert vectors, "there are no vectors"
+    require(vectors, "there are no vectors")
     for (row, expected), answer in zip(vectors, answers, strict=True):
-        assert answer == int(expected, 16), f"the input {row} gave {answer}, not {int(expected, 16)}"
+        require(answer == int(expected, 16), f"the input {row} gave {answer}, not {int(expected, 16)}")
 
 
-async def settle(dut: Any, rows: list[int]) -> AsyncIterator[int | None]:
+async def settle(dut: Any, rows: list[int]) -> list[Seen]:
+    answers = []
     for row in rows:
         dut.row.value = row
         await Timer(1, "ns")
-        yield number(dut.result)
+        answers.append(number(dut.result))
+    return answers
 
 
-async def stream(dut: Any, rows: list[int], latency: int) -> AsyncIterator[int | None]:
-    """After a reset that must empty a full pipeline: first at full rate, then with gaps and back-pressure."""
-
-    async def clock(row: int, *, valid: bool, ready: bool, last: bool = False, reset: bool = False) -> list[int | None]:
-        dut.row.value, dut.valid.value, dut.ready.value, dut.last.value = row, valid, ready, last
-        dut.aclk.value, dut.aresetn.value = 0, not reset
-        await Timer(1, "ns")
-        seen = [number(signal) for signal in (dut.row_ready, dut.result_valid, dut.result_last, dut.result)]
-        dut.aclk.value = 1
-        await Timer(1, "ns")
-        return seen
-
-    for reset in [True] + [False] * (latency + 2) + [True]:
-        await clock(0, valid=not reset, ready=False, reset=reset)
-    rng = random.Random(0)
-    lasts = [rng.random() < 0.5 for _ in rows]
-    sent = received = clocks = 0
-    valid, waiting = False, None
-    while received < len(rows):
-        steady = sent < len(rows) * 3 // 4
-        valid = sent < len(rows) and (valid or steady or rng.random() < 0.6)
-        ready = steady or rng.random() < 0.6
-        at = min(sent, len(rows) - 1)
-        taken, *offer = await clock(rows[at], valid=valid, ready=ready, last=lasts[at])
-        assert not steady or (taken, offer[0]) == (1, clocks >= latency), "the latency or the rate is not as stated"
-        assert waiting in (None, offer), "a result changed while it waited for TREADY"
-        assert clocks < 20 * (len(rows) + latency), "the stream stopped"
-        if offer[0] and ready:
-            assert received < sent and offer[1] == lasts[received], "a result came with the wrong TLAST, or unasked"
-            received += 1
-            yield offer[2]
-        if valid and taken:
-            sent, valid = sent + 1, False
-        waiting, clocks = offer if offer[0] and not ready else None, clocks + 1
+async def stream(dut: Any, rows: list[int], latency: int) -> list[Seen]:
+    answers: list[Seen] = []
+    check = stream_check(rows, latency, answers)
+    with suppress(StopIteration):
+        drive = next(check)
+        while True:
+            dut.row.value, dut.valid.value, dut.ready.value, dut.last.value, reset = drive
+            dut.aclk.value, dut.aresetn.value = 0, not reset
+            await Timer(1, "ns")
+            seen = [number(signal) for signal in (dut.row_ready, dut.result_valid, dut.result_last, dut.result)]
+            dut.aclk.value = 1
+            await Timer(1, "ns")
+            drive = check.send(seen)
+    return answers
 
 
 @cocotb.test(skip=not (FOLDER / "frames.txt").exists())
 async def answers_over_uart(dut: Any) -> None:
-    board = manifest()["board"]
-    bit = UART_CLOCK_NS * round(board["clock_mhz"] * 1e6 / board["baud"])
+    design = manifest()
+    divisor = round(design["board"]["clock_mhz"] * 1e6 / design["board"]["baud"])
     dut.powered.value = 1
-    for request, expected in pairs("frames.txt"):
-        hearing = cocotb.start_soon(hear(dut.tx, len(expected) // 2, bit))
-        for byte in bytes.fromhex(request):
-            for level in (1, 0, *(byte >> at & 1 for at in range(8)), 1):
-                dut.rx.value = level
-                await Timer(bit, "ns")
-        heard = await with_timeout(hearing, 20 * bit * len(expected), "ns")
-        assert heard == expected, f"over the UART, the reply was {heard}, not {expected}"
-
-
-async def hear(line: Any, count: int, bit: int) -> str:
-    heard = bytearray(count)
-    for index in range(count):
-        await FallingEdge(line)
-        await Timer(bit // 2, "ns")
-        for at in range(8):
-            await Timer(bit, "ns")
-            heard[index] |= int(line.value) << at
-    return heard.hex()
+    for pair in pairs("frames.txt"):
+        request, reply = map(bytes.fromhex, pair)
+        samples = []
+        for level, clocks in uart_levels(request, reply, divisor, design["latency"]):
+            dut.rx.value = level
+            await Timer(clocks * UART_CLOCK_NS, "ns")
+            samples.append(number(dut.tx))
+        uart_check(samples, reply)
 
 
 def wrapper(design: dict[str, Any]) -> str:

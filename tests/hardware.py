@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from dnm2hw.cli import main
 from dnm2hw.flow import tools
+from dnm2hw.flow.simulate import missing_icarus
 from dnm2hw.model import Format, Model, NumberInput
 
 # Eight clocks to a bit, so that a simulated frame is short.
@@ -28,8 +29,8 @@ baud = 1_000_000
 
 def needs(tool):
     """A program or a package. In CI a missing one is a failure."""
-    absent = not tools.find(tool) and os.environ.get("CI") != "true"
-    return pytest.mark.skipif(absent, reason=f"{tool} is not installed")
+    missing = missing_icarus() if tool == "iverilog" else not tools.find(tool) and f"{tool} is not installed"
+    return pytest.mark.skipif(bool(missing) and os.environ.get("CI") != "true", reason=str(missing))
 
 
 def dnm2hw(*arguments):

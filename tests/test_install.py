@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 
@@ -28,6 +30,23 @@ def clone(tmp_path):
     for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
         run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *step, cwd=tmp_path / "clone")
     return tmp_path / "clone"
+
+
+@pytest.mark.parametrize(
+    ("python", "system", "machine", "has_wheel"),
+    [
+        ("3.11", "linux", "x86_64", True),
+        ("3.14", "darwin", "arm64", True),
+        ("3.12", "win32", "AMD64", True),
+        ("3.15", "linux", "x86_64", False),
+        ("3.12", "linux", "aarch64", False),
+    ],
+)
+def test_cocotb_is_required_only_where_it_has_a_wheel(python, system, machine, has_wheel):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = [*project["dependencies"], *project["optional-dependencies"]["test"]]
+    where = {"python_version": python, "sys_platform": system, "platform_machine": machine}
+    assert {Requirement(each).marker.evaluate(where) for each in wanted if each.startswith("cocotb")} == {has_wheel}
 
 
 def test_an_install_from_git_has_every_file_and_runs_the_main_job(clone, tmp_path):

@@ -7,6 +7,7 @@ import click
 
 from dnm2hw.cli.stderr import showing_progress
 from dnm2hw.errors import UserError
+from dnm2hw.stopping import stopping_cleanly
 
 # Each module defines `command`, and imports what is slow to load inside it.
 COMMANDS = (
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            with showing_progress():
+            with stopping_cleanly(), showing_progress():
                 return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(str(error)) from error

@@ -1,11 +1,13 @@
 """Showing progress and warnings, and signs of life while a long step has nothing to say."""
 
 import logging
+import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from dnm2hw.progress import log
 
@@ -29,7 +31,19 @@ class _Stderr(logging.Handler):
 
     def _say(self, text: str) -> None:
         self.spoke = time.monotonic()
-        print(text, end="", file=sys.stderr, flush=True)
+        with outliving_reader(sys.stderr):
+            print(text, end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def outliving_reader(stream: TextIO) -> Iterator[None]:
+    """The work goes on when nobody reads about it any more, as after `| head`."""
+    try:
+        yield
+    except BrokenPipeError:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, stream.fileno())
+        os.close(nowhere)
 
 
 @contextmanager

@@ -31,10 +31,13 @@ class Board(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     tx_pin: Pin
     baud: Annotated[int, Meta(ge=300, le=100_000_000)] = 115_200
     programmer: Word | None = None  # openFPGALoader's name for the board
+    tie_high: tuple[Pin, ...] = ()  # pins that other chips on the board need at a steady level
+    tie_low: tuple[Pin, ...] = ()
 
     def __post_init__(self) -> None:
-        if len({str(pin) for pin in self.pins.values()}) < len(self.pins):
-            raise UserError("the clock, rx and tx need a pin each")
+        pins = [str(pin).upper() for pin in (*self.pins.values(), *self.tie_high, *self.tie_low)]
+        if len(set(pins)) < len(pins):
+            raise UserError("the clock, rx, tx and the ties need a pin each")
         exact = self.clock_mhz * 1e6 / self.baud
         if exact < _FEWEST_CLOCKS_A_BIT or abs(self.divisor / exact - 1) > _BAUD_TOLERANCE:
             raise UserError(f"{self.baud} baud cannot be made from {self.clock_mhz:g} MHz; choose a lower baud")
@@ -46,6 +49,15 @@ class Board(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     @property
     def pins(self) -> dict[str, int | str]:
         return {"clk": self.clock_pin, "rx": self.rx_pin, "tx": self.tx_pin}
+
+    @property
+    def tied_pins(self) -> dict[str, int | str]:
+        return {f"tie_{pin}": pin for pin in (*self.tie_high, *self.tie_low)}
+
+    @property
+    def ties(self) -> dict[str, bool]:
+        """The level of each tied port."""
+        return {port: pin in self.tie_high for port, pin in self.tied_pins.items()}
 
 
 def parse_board(content: bytes, source: str = "the file") -> Board:

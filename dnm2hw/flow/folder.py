@@ -1,12 +1,14 @@
 """Changing a build folder, which may also hold the user's own files, so that it never passes for more than it is.
 
-A ledger lists the files that are ours. The manifest goes first and comes last, so a folder that has one is whole.
+A ledger lists the files that are ours, and their digests: one that was changed since is kept under another name before
+it goes. The manifest goes first and comes last, so a folder that has one is whole.
 """
 
 import hashlib
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -52,7 +54,8 @@ class Folder:
         try:
             for name, content in files.items():
                 write_atomically(drafts / name, content)  # a full disk ends here, with the old build as it was
-            self._rescue_model(files, ours)
+            for name in sorted(stale):
+                self._rescue(name, ours, files.get(name))
             self._record(dict.fromkeys((*ours, *files), "") | ours)
             for name in (MANIFEST, *stale - files.keys()):
                 (self.path / name).unlink(missing_ok=True)
@@ -66,30 +69,35 @@ class Folder:
     def add(self, name: str, content: bytes) -> None:
         ours = self._ours()
         if self._may_write(name, content, ours):
+            self._rescue(name, ours, content)
             self._record(ours | {name: _digest(content)})
             write_atomically(self.path / name, content)
 
     def discard(self, names: Iterable[str]) -> None:
-        for name in self._ours().keys() & set(names):
+        ours = self._ours()
+        for name in ours.keys() & set(names):
+            self._rescue(name, ours)
             (self.path / name).unlink(missing_ok=True)
 
-    def _rescue_model(self, files: Mapping[str, bytes], ours: Mapping[str, str]) -> None:
-        """`train -o` may have put a new model in the place of our copy, and that could be the only one."""
-        path = self.path / MODEL
-        if MODEL in files and path.exists() and (present := path.read_bytes()) != files[MODEL]:
-            digest = _digest(present)
-            if digest != ours.get(MODEL):
-                kept = path.with_suffix(f".kept-{digest[:8]}.json")
-                write_atomically(kept, present)
-                log.warning("%s had changed since it was emitted, so it is kept as %s", path, kept.name)
+    def _rescue(self, name: str, ours: Mapping[str, str], successor: bytes | None = None) -> None:
+        """Keep a copy of a file that is about to go, if it is no longer as we wrote it."""
+        path = self.path / name
+        if not path.exists() or (present := path.read_bytes()) == successor or _digest(present) == ours.get(name):
+            return
+        names = (path.with_suffix(f".kept-{number}{path.suffix}") for number in count(1))
+        kept = next(each for each in names if not each.exists() or each.read_bytes() == present)
+        write_atomically(kept, present)
+        log.warning("%s had changed since dnm2hw wrote it, so it is kept as %s", path, kept.name)
 
     def _may_write(self, name: str, content: bytes, ours: Mapping[str, str]) -> bool:
         path = self.path / name
         if not path.exists() or (name in ours and name not in _DISPENSABLE):
             return True
         present = path.read_bytes()
+        if name == MODEL and content in (present, _as_published(path)):
+            return False  # as after `emit -o .`, where it is the user's own model
         if present == content:
-            return name != MODEL  # as after `emit -o .`, where it is the user's own model
+            return True
         if name not in _DISPENSABLE:
             raise UserError(f"{path} is in the way, and dnm2hw did not write it; move it, or choose another folder")
         if _digest(present) != ours.get(name):
@@ -105,6 +113,15 @@ class Folder:
 
     def _record(self, ours: Mapping[str, str]) -> None:
         write_atomically(self._ledger, msgspec.json.encode(ours, order="sorted"))
+
+
+def _as_published(path: Path) -> bytes | None:
+    from dnm2hw.model import dumps, load, published  # here, since NumPy is slow to load
+
+    try:
+        return dumps(published(load(path)))
+    except UserError:
+        return None
 
 
 def _digest(content: bytes) -> str:

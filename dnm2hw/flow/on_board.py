@@ -1,5 +1,7 @@
 """Loading a bitstream onto a board, and holding the board's answers to the model's."""
 
+import re
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,15 @@ from dnm2hw.flow.mismatch import Vectors, compare
 from dnm2hw.flow.results import Mismatch
 from dnm2hw.flow.serial_link import Link
 from dnm2hw.flow.vectors import to_beats
+from dnm2hw.flow.verify import Checks, verify
+from dnm2hw.model.wording import plain
 from dnm2hw.progress import log
+
+# openFPGALoader often exits with 0 after "CRC check : FAIL" or "Wait for CDONE FAIL". A line that starts with a tab
+# names a bit of a status register, which may be left from an earlier load.
+_COMPLAINT = re.compile(r"^(?!\t).*\b(fail(ed|ure)?|error|aborting|timeout)\b(?!\.\w)", re.I | re.M)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_PROGRESS_BAR = re.compile(r"\[[= ]*\] *[\d.]+%")
 
 
 class BoardRun(NamedTuple):
@@ -23,28 +33,43 @@ class BoardRun(NamedTuple):
 
 
 def flash(path: Path, *, persistent: bool = False) -> Path:
-    """Only a bitstream that came from the folder's present Verilog is loaded."""
+    """Only a bitstream that came from the folder's present Verilog is loaded, and only once that has passed."""
     with working_on(path) as (build, _):
         board = board_of(build)
-        if not (build.synthesis and build.synthesis.bitstream and build.bitstream.is_file()):
+        bitstream = build.bitstream.read_bytes() if build.bitstream.is_file() else b""
+        if not build.synthesis or build.synthesis.bitstream_sha256 != sha256(bitstream).hexdigest():
             raise UserError(f"{path} holds no bitstream of its present Verilog; run `dnm2hw synth` first")
-        if build.verification and not build.verification.passed:
-            raise UserError(f"the build in {path} failed its verification: {build.verification.failure}")
         if not board.programmer:
             raise UserError(
                 f"{board.name} names no programmer; add one from `openFPGALoader --list-boards` to its file"
             )
         if not (loader := tools.find("openFPGALoader")):
             raise UserError("openFPGALoader is not installed; `apt install` or `brew install openfpgaloader` adds it")
-        command = [
-            loader,
-            "--board",
-            board.programmer,
-            *(["--write-flash"] if persistent else []),
-            build.bitstream.name,
-        ]
-        tools.run(command, path, "openFPGALoader")
+        if not (verification := build.verification):
+            log.info("%s has not been verified as it now stands, so that comes first", build.manifest.verilog)
+            verification = verify(path, Checks())
+        if verification.digest != build.digest:
+            raise UserError(f"the build in {path} changed meanwhile; run `dnm2hw synth` again")
+        if not verification.passed:
+            raise UserError(f"the build in {path} failed its verification: {verification.failure}")
+        options = ["--board", board.programmer, *(["--write-flash"] if persistent else [])]
+        _load([loader, *options], build.bitstream.name, bitstream)
     return build.bitstream
+
+
+def _load(command: list[str], name: str, bitstream: bytes) -> None:
+    """From a copy, so that the bytes that were checked are those that are loaded."""
+    with tools.scratch() as folder:
+        (folder / name).write_bytes(bitstream)
+        try:
+            output, failed = tools.run([*command, name], folder, "openFPGALoader"), False
+        except tools.ToolFailed as failure:
+            output, failed = failure.output, True
+    output = _COLOUR.sub("", output)
+    if failed or _COMPLAINT.search(output):
+        lines = [line for line in output.splitlines() if _COMPLAINT.match(line) or not _PROGRESS_BAR.search(line)]
+        said = "".join(f"\n  {plain(line.strip())}" for line in lines if line.strip())
+        raise UserError(f"openFPGALoader failed to load the board. It said:{said or ' nothing'}")
 
 
 def run_on_board(build: Build, port: str, vectors: Vectors, timeout: float) -> BoardRun:
@@ -54,9 +79,7 @@ def run_on_board(build: Build, port: str, vectors: Vectors, timeout: float) -> B
             link = Link(opened, manifest, timeout)
             link.greet()
             log.info("Sending %s rows", f"{len(vectors):,}")
-            beats = [
-                link.classify(row.tobytes()) for row in to_beats(vectors.codes, manifest.inputs, manifest.input_bytes)
-            ]
+            beats = link.classify(list(map(bytes, to_beats(vectors.codes, manifest.inputs, manifest.input_bytes))))
     except serial.SerialException as error:
         raise UserError(f"cannot use the serial port {port}: {error.strerror or error}") from error
     return BoardRun(*compare(build, vectors, beats), link.repeats)

@@ -37,10 +37,11 @@ def missing_placer(target: str) -> str | None:
 def place(manifest: Manifest, cells: Cells, folder: Path) -> Placement:
     """`folder` is as `synthesise` left it: with a board, from its top level with pads."""
     placer = _placer(manifest)
-    pins: Mapping[str, int | str] = manifest.board.pins if manifest.board else placer.harness_pins
+    board = manifest.board
+    pins: Mapping[str, int | str] = board.pins | board.tied_pins if board else placer.harness_pins
     # Where ports need no pins, the core is packed alone. Elsewhere the registers that feed it are taken off the count.
     alone = None if pins else _nextpnr(manifest, cells, folder, "--pack-only")
-    feeding = 0 if manifest.board else _wrap(manifest, cells, folder)
+    feeding = 0 if board else _wrap(manifest, cells, folder)
     (folder / "pins.txt").write_text(render("pins.txt", target=manifest.target, pins=pins))
     report = _nextpnr(manifest, cells, folder, placer.constraints if pins else "")
     usage = (alone or report)["utilization"][placer.cells[0]]

@@ -28,6 +28,8 @@ class Verification(Struct, frozen=True, kw_only=True):
     synapses_decisive: int  # seen to change the label from one side of their threshold to the other
     proof: Proof
     gate_level: bool  # the synthesised iCE40 netlist was simulated too
+    beyond_ports: int = 0  # values in the user's rows that no port can carry, and that were clamped
+    checked: tuple[str, ...] = ()  # what passed besides the answers: "handshakes", "reset", "UART"
     mismatch: Mismatch | None = None  # left out on disk if it is one of the user's rows
     failure: str | None = None  # why it did not pass, in one line
 
@@ -53,3 +55,4 @@ class Synthesis(Struct, frozen=True, kw_only=True):
     fmax_mhz: float | None = None  # of a comb module, between registers on both sides
     clock_mhz: float | None = None  # that was demanded
     bitstream: str | None = None  # on disk, its name within the folder
+    bitstream_sha256: str | None = None

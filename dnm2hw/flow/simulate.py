@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,13 +32,17 @@ class Simulation(NamedTuple):
 def missing_icarus() -> str | None:
     if not (tools.find("iverilog") and tools.find("vvp")):
         return "Icarus Verilog is not installed; `apt install iverilog` or `brew install icarus-verilog` adds it"
+    if not find_spec("cocotb"):
+        return "cocotb is not installed, as it has no wheel for some systems; `pip install cocotb` compiles it"
     if not (os.environ.get("LIBPYTHON_LOC") or find_libpython()):
         return "cocotb needs a Python with a shared libpython, and this one has none"
     return None
 
 
 def bench_source() -> bytes:
-    return (files("dnm2hw.sim") / "bench.py").read_bytes()
+    """One file that stands alone: the checks take the place of the line that imports them."""
+    bench, checks = ((files("dnm2hw.sim") / name).read_bytes() for name in ("bench.py", "checks.py"))
+    return re.sub(rb"from dnm2hw\.sim\.checks import .*\n", lambda _: checks + b"\n", bench)
 
 
 def gate_level(verilog: bytes, manifest: Manifest) -> bytes:

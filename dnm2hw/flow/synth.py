@@ -1,6 +1,7 @@
 """How large and how fast a build is, and its bitstream."""
 
 import json
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from dnm2hw.errors import UserError
 from dnm2hw.flow import tools
 from dnm2hw.flow.build import PAGE, SYNTHESIS, Build, working_on
 from dnm2hw.flow.cells import Cells, synthesise
-from dnm2hw.flow.design import Design
+from dnm2hw.flow.design import Design, Options
 from dnm2hw.flow.manifest import Manifest, to_json
 from dnm2hw.flow.place import missing_placer, pack_bitstream, place
 from dnm2hw.flow.results import Synthesis
@@ -22,13 +23,13 @@ from dnm2hw.progress import log
 
 
 def count_luts(model: Model) -> int:
-    """The SB_LUT4 cells of the comb module that `emit` writes. Several threads may call this at once.
+    """The SB_LUT4 cells of the comb module with narrow ports. Several threads may call this at once.
 
     ABC's result depends on the order of the text, so this synthesises that very text. It leaves out only the last
     steps of the flow, which rename cells and change no count.
     """
     with tools.scratch() as folder:
-        (folder / "design.v").write_text(verilog_of(Design(model)))
+        (folder / "design.v").write_text(verilog_of(Design(model, Options(saturate="none"))))
         flow = f"{FAMILIES['ice40'].synthesis} -top model -run :map_cells"
         tools.yosys(f"read_verilog design.v; {flow}; clean; tee -q -o cells.json stat -json", folder, "counting LUTs")
         return json.loads((folder / "cells.json").read_bytes())["design"]["num_cells_by_type"].get("$lut", 0)
@@ -50,7 +51,7 @@ def synth(path: Path, *, place_and_route: bool = True) -> Synthesis:
         folder.discard(earlier)
         if bitstream:
             folder.add(build.bitstream.name, bitstream)
-            result = replace(result, bitstream=build.bitstream.name)
+            result = replace(result, bitstream=build.bitstream.name, bitstream_sha256=sha256(bitstream).hexdigest())
         folder.add(SYNTHESIS, to_json(result))
     return replace(result, bitstream=str(build.bitstream)) if result.bitstream else result
 

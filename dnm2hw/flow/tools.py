@@ -1,5 +1,6 @@
 """The one place that finds and runs outside programs."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -15,6 +16,10 @@ from platformdirs import user_cache_dir
 
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
+from dnm2hw.stopping import output_of, stopping_cleanly
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LITTLE_ROOM = 1 << 20  # bytes; a tool that failed has often removed some of what it wrote
 
 
 class ToolFailed(UserError):
@@ -28,8 +33,27 @@ class ToolFailed(UserError):
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A private folder. The WebAssembly tools have a /tmp of their own, so they are given only relative names."""
-    with tempfile.TemporaryDirectory(prefix="dnm2hw-") as folder:
-        yield Path(folder)
+    parent = tempfile.gettempdir()
+    full = OSError(errno.ENOSPC, "the temporary folder is full; make room there, or set TMPDIR to another", parent)
+    try:
+        with stopping_cleanly(), tempfile.TemporaryDirectory(prefix="dnm2hw-") as folder:
+            try:
+                yield Path(folder)
+            except (ValueError, OSError) as error:  # a tool's failure, or its output cut short
+                if _has_under(_LITTLE_ROOM, folder) or os.strerror(errno.ENOSPC) in getattr(error, "output", ""):
+                    raise full from error
+                raise
+            if _has_under(1, folder):  # Yosys does not notice that a write failed
+                raise full
+    except OSError as error:
+        if error is not full and error.errno in _NO_ROOM and str(error.filename or parent).startswith(parent):
+            raise full from error
+        raise
+
+
+def _has_under(size: int, folder: str) -> bool:
+    usage = shutil.disk_usage(folder)
+    return usage.free < size <= usage.total  # some file systems report no sizes
 
 
 def find(program: str) -> str | None:
@@ -38,12 +62,13 @@ def find(program: str) -> str | None:
 
 
 def run(command: Sequence[str], folder: Path, doing: str, *, env: Mapping[str, str] | None = None) -> str:
-    """Everything that the command printed."""
-    done = subprocess.run(
+    """Everything that the command printed. Its own temporary files go into `folder`, and so vanish with that."""
+    env = {**(os.environ if env is None else env), "TMPDIR": str(folder.resolve())}
+    with subprocess.Popen(
         command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    )
-    output = done.stdout.decode(errors="replace")
-    if done.returncode:
+    ) as tool:
+        output = output_of(tool).decode(errors="replace")
+    if tool.returncode:
         raise ToolFailed(doing, output)
     return output
 

@@ -17,12 +17,15 @@ from dnm2hw.flow.mismatch import Vectors, compare
 from dnm2hw.flow.proof import prove
 from dnm2hw.flow.results import Proof, Verification
 from dnm2hw.flow.simulate import Simulation, gate_level, missing_icarus, simulate
-from dnm2hw.flow.vectors import random_codes, signed, to_beats
+from dnm2hw.flow.vectors import bench_files, random_codes, signed, to_beats
 from dnm2hw.model import Model, Values, Vote
+from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.netlist.vote import tallied
 from dnm2hw.progress import log
+from dnm2hw.stopping import stopping_cleanly
 
 _RANDOM_ROWS = 1000
+_STREAMED_ROWS = 2000  # that the Yosys engine also runs clock by clock
 
 # Given the model, the values of its inputs in the user's rows, and the number of those rows.
 RowReader = Callable[[Model], tuple[Values, int]]
@@ -49,9 +52,11 @@ def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Ve
 
     A run that is broken off leaves the earlier result, which may be the failure that keeps `flash` from a board.
     """
-    with working_on(path) as (build, folder):
-        data = Vectors.of_values(build, *read_rows(build.model)) if read_rows else None
-        result = _Verifier(build, checks).run(data)
+    with stopping_cleanly(), working_on(path) as (build, folder):
+        rows = read_rows(build.model) if read_rows else None
+        result = _Verifier(build, checks).run(Vectors.of_values(build, *rows) if rows else None)
+        if rows:
+            result = replace(result, beyond_ports=Overflow(build.outside).add(rows[0]).counts.total())
         if not result.passed:
             folder.discard([PAGE])  # it would tell of an earlier success
         private = result.mismatch and result.mismatch.source == "data"
@@ -94,10 +99,14 @@ class _Verifier:
             gate_level=False,
         )
         log.info("Simulating %s on %s vectors", build.manifest.verilog, f"{len(vectors):,}")
-        simulation = (
-            self._icarus(build.verilog, vectors, uart=True) if result.engine == "icarus" else self._yosys(vectors)
-        )
+        if result.engine == "icarus":
+            simulation = self._icarus(build.verilog, vectors, uart=True)
+        else:
+            simulation = self._clocked(vectors, self._yosys(vectors))
         result = self._judge(result, vectors, simulation, "the Verilog")
+        if result.passed:
+            stream = ("handshakes", "reset") if build.manifest.latency else ()
+            result = replace(result, checked=(*stream, "UART") if build.manifest.board else stream)
         if result.passed and self.checks.proof_seconds:
             result = self._prove(result)
         if result.passed and self.checks.gate_level:
@@ -125,6 +134,28 @@ class _Verifier:
         manifest = self.build.manifest
         beats = to_beats(self.circuit.simulate(vectors.codes), manifest.outputs, manifest.output_bytes)
         return Simulation([int.from_bytes(beat, "little") for beat in beats], None)
+
+    def _clocked(self, vectors: Vectors, settled: Simulation) -> Simulation:
+        """Add to the datapath's answers what the bench checks in Icarus: the handshakes, the reset and the UART."""
+        verilog, manifest, beats = self.build.verilog, self.build.manifest, settled.beats
+        if not (manifest.latency or manifest.board):
+            return settled
+        from dnm2hw.flow.clocked import check_stream, check_uart  # here, since numba is slow to load
+
+        codes, expected = vectors.codes[:, :_STREAMED_ROWS], vectors.expected[:, :_STREAMED_ROWS]
+        lines = {
+            name: [[bytes.fromhex(word) for word in line.split()] for line in content.decode().splitlines()]
+            for name, content in bench_files(manifest, codes, expected).items()
+        }
+        try:
+            if manifest.latency:
+                streamed = check_stream(verilog, manifest, [int.from_bytes(row) for row, _ in lines["vectors.txt"]])
+                beats = streamed + beats[len(streamed) :]
+            if manifest.board:
+                check_uart(verilog, manifest, lines["frames.txt"])
+        except AssertionError as fault:
+            return Simulation(beats if self.circuit.outputs else [], str(fault))
+        return Simulation(beats, None)
 
     def _judge(self, result: Verification, vectors: Vectors, simulation: Simulation, subject: str) -> Verification:
         count, mismatch = compare(self.build, vectors, simulation.beats)

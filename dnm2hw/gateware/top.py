@@ -1,5 +1,7 @@
 """A board's top level: the UART bridge around the emitted module, so that what is proved is what runs."""
 
+from collections.abc import Mapping
+
 from amaranth.build import Platform
 from amaranth.hdl import ClockDomain, Instance, Module
 from amaranth.lib import wiring
@@ -12,16 +14,27 @@ from dnm2hw.netlist import Netlist
 class BoardTop(wiring.Component):
     """It has no reset: an FPGA starts with its registers at their initial values, and every frame starts afresh."""
 
-    def __init__(self, module: str, netlist: Netlist, *, streams: bool, divisor: int, identity: bytes) -> None:
+    def __init__(
+        self,
+        module: str,
+        netlist: Netlist,
+        *,
+        streams: bool,
+        divisor: int,
+        identity: bytes,
+        ties: Mapping[str, bool] | None = None,
+    ) -> None:
+        self._ties = ties or {}
         self._module, self._netlist, self._streams = module, netlist, streams
         self._bridge = UartBridge(netlist, divisor=divisor, identity=identity)
-        super().__init__({"clk": In(1), "rx": In(1, init=1), "tx": Out(1, init=1)})
+        super().__init__({"clk": In(1), "rx": In(1, init=1), "tx": Out(1, init=1), **dict.fromkeys(self._ties, Out(1))})
 
     def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         m.domains.sync = domain = ClockDomain(reset_less=True)
         m.submodules.bridge = bridge = self._bridge
         m.d.comb += [domain.clk.eq(self.clk), bridge.rx.eq(self.rx), self.tx.eq(bridge.tx)]
+        m.d.comb += [getattr(self, port).eq(level) for port, level in self._ties.items()]
         rows, results = bridge.rows, bridge.results
         if self._streams:
             ports = {"i_aclk": self.clk, "i_aresetn": 1}

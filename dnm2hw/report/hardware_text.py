@@ -44,7 +44,9 @@ def verification_rows(result: Verification) -> list[tuple[str, str]]:
         ("engine", ENGINES[result.engine] + ("; also at gate level" if result.gate_level else "")),
         ("vectors", f"{result.vectors:,} ({sources})"),
         ("synapses", f"{result.synapses_decisive:,} of {result.synapses:,} seen to decide the label"),
+        *([("beyond a port", f"{counted(result.beyond_ports, 'value')}, clamped")] if result.beyond_ports else []),
         ("mismatches", f"{result.mismatches:,}"),
+        *([("also checked", ", ".join(result.checked))] if result.checked else []),
         ("proof", PROOFS[result.proof]),
     ]
 

@@ -61,7 +61,7 @@ async def requests_are_answered_and_damage_is_survived(dut):
 
 @cocotb.test()
 async def serves_a_terminal(dut):
-    """Until the file `stop` appears. While the file `noise` is there, every fourth request loses a byte."""
+    """Until the file `stop` appears. While the file `noise` is there, every other burst of requests loses a byte."""
     line = Line(dut)
     ours, theirs = os.openpty()
     tty.setraw(theirs)
@@ -72,5 +72,5 @@ async def serves_a_terminal(dut):
         if select.select([ours], [], [], 0.05)[0]:
             sent = os.read(ours, 4096)
             requests += 1
-            lost = (BUILD / "noise").exists() and requests % 4 == 0
+            lost = (BUILD / "noise").exists() and requests % 2 == 0
             os.write(ours, await line.exchange(sent[:2] + sent[3:] if lost else sent))

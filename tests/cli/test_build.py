@@ -21,6 +21,20 @@ def test_every_step_in_one_json_object(table, tmp_path):
     assert (result["mismatches"], result["verification"]["proof"]) == (0, "proved") and result["luts"] > 0
     assert str(result["luts"]) in (tmp_path / result["report"]).read_text()
     assert dnm2hw.load("build/model.json").classes == tuple(result["classes"])
+    assert dnm2hw.load("build.model.json").curve and not dnm2hw.load("build/model.json").curve
+
+
+def test_a_file_where_the_whole_model_goes_is_named_before_training(table, tmp_path):
+    (tmp_path / "build.model.json").write_text("mine")
+    assert fails("build", *table).startswith("Error: build.model.json is no dnm2hw model")
+
+
+def test_emit_beside_the_whole_model_leaves_it_whole(table, tmp_path):
+    succeeds("train", *table)
+    whole = (tmp_path / "model.json").read_bytes()
+    succeeds("emit", "-o", ".")
+    succeeds("verify", ".", "--engine", "yosys")
+    assert (tmp_path / "model.json").read_bytes() == whole
 
 
 def test_a_mismatch_stops_it_before_synthesis(table, tmp_path, monkeypatch):
@@ -42,6 +56,6 @@ def test_scores_of_a_priority_soma_are_refused_before_training(table):
 def test_a_file_in_the_way_loses_neither_itself_nor_the_trained_model(table, tmp_path):
     (tmp_path / "model.json").write_text("mine")
     printed = fails("build", *table, "-o", ".")
-    assert "in the way" in printed and "model.interrupted-1.json" in printed
+    assert "in the way" in printed and "trained.model.json" in printed
     assert (tmp_path / "model.json").read_text() == "mine"
-    assert dnm2hw.load("model.interrupted-1.json").classes == ("high", "low", "mid")
+    assert dnm2hw.load("trained.model.json").classes == ("high", "low", "mid")

@@ -69,6 +69,25 @@ def test_a_model_trained_over_our_copy_is_kept(tmp_path):
     assert [path.read_bytes() for path in tmp_path.glob("model.kept-*.json")] == [b"trained since"]
 
 
+@pytest.mark.parametrize("name", ["old.v", "old.bin", MANIFEST])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda folder, name: folder.replace(OLD),
+        lambda folder, name: folder.replace(NEW),
+        lambda folder, name: folder.add(name, b"new"),
+        lambda folder, name: folder.discard([name]),
+    ],
+)
+def test_an_edited_file_is_never_lost(old, name, change):
+    for edit in b"first edit", b"second edit":
+        with Folder.locked(old) as folder:
+            folder.add(name, b"old")
+            (old / name).write_bytes(edit)
+            change(folder, name)
+    assert sorted(path.read_bytes() for path in old.glob("*.kept-*")) == [b"first edit", b"second edit"]
+
+
 def test_a_ledger_cannot_reach_outside_its_folder(tmp_path):
     (tmp_path / "victim").write_text("mine")
     replace(tmp_path / "build", OLD)
@@ -138,7 +157,8 @@ def test_results_never_outlive_their_verilog(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     second = dnm2hw.emit(random_model(2, "vote"), tmp_path, name="second")
     kept = {"second.v", "second.core", "model.json", MANIFEST, "Makefile", "bench.py", "vectors.txt", "notes.txt"}
-    assert contents(tmp_path).keys() == kept
+    assert contents(tmp_path).keys() == kept | {"model.kept-1.v"}
+    assert (tmp_path / "model.kept-1.v").read_text().endswith("// edited\n")
     assert dnm2hw.verify(tmp_path, engine="yosys").digest == second.digest
 
 

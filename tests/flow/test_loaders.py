@@ -78,6 +78,7 @@ def test_damaged_boards(content):
     [
         ("rx_pin = 9", "", "missing required field `rx_pin`"),
         ("rx_pin = 9", "rx_pin = 8", "a pin each"),
+        ("rx_pin = 9", "rx_pin = 9\ntie_low = [9]", "a pin each"),
         ("rx_pin = 9", 'rx_pin = "9; x"', "rx_pin"),
         ('"hx1k"', '"hx1k --run x.py"', "device"),
         ("clock_mhz = 8", "clock_mhz = nan", "clock_mhz"),
@@ -107,3 +108,9 @@ def test_built_in_pins_are_those_of_amaranth_boards(name, module, platform):
     assert all(pins[port] == str(pin) for port, pin in board.pins.items())
     assert board.clock_mhz * 1e6 == clock.clock.frequency
     assert name in succeeds("boards")
+
+
+def test_the_ulx3s_holds_its_esp32s_gpio0_high():
+    resources = import_module("amaranth_boards.ulx3s").ULX3S_12F_Platform.resources
+    (pin,) = (io.ios[0].names[0] for each in resources if each.name == "esp32" for io in each.ios if io.name == "gpio0")
+    assert load_board("ulx3s").ties == {f"tie_{pin}": True}

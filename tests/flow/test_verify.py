@@ -112,6 +112,10 @@ def test_a_bench_that_checks_nothing_is_a_failure(comb, monkeypatch):
     assert "only 0 of" in fails("verify", comb)
 
 
+def test_values_beyond_a_port_are_counted(comb):
+    assert dnm2hw.verify(comb, pd.DataFrame({"x": [1, 1e12], "y": [-1e12, 0]}), engine="yosys").beyond_ports == 2
+
+
 def test_a_table_without_rows_is_a_failure(comb):
     with pytest.raises(dnm2hw.UserError, match="no rows"):
         dnm2hw.verify(comb, pd.DataFrame({"x": [], "y": []}))
@@ -142,19 +146,34 @@ def test_the_synthesised_netlist_is_simulated(axis):
     assert (result.gate_level, result.engine, result.proof) == (True, "icarus", "proved")
 
 
-@needs("iverilog")
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_pass_says_what_was_checked(axis, engine):
+    assert re.search("also checked +handshakes, reset, UART", succeeds("verify", axis, "--engine", engine))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize(
     ("pattern", "replacement", "message"),
     [
         (r"assign m_axis_tlast = .*;", "assign m_axis_tlast = 1'b0;", "TLAST"),
         (r"if \(s_axis_tready\) skid <=", "skid <=", "differs|changed while it waited"),
-        (r"if \(!aresetn\) valid <=", "if (1'b0) valid <=", "latency or the rate"),
-        (r"\.aresetn\(1'h1\)", ".aresetn(1'h0)", "stalled|UART"),
+        (r"else s_axis_tready <= .*;", "else s_axis_tready <= 1'b1;", "changed while it waited"),
+        (r"if \(!aresetn\) valid <=", "if (1'b0) valid <=", "after a reset"),
+        (r"\.aresetn\(1'h1\)", ".aresetn(1'h0)", "over the UART"),
+        (r" tx <= ", " tx <= ~", "over the UART"),
+        (r"\.aclk\(clk\)", ".aclk(1'b0)", "over the UART|rising edge of clk"),
     ],
 )
-def test_faults_around_the_datapath_are_caught(axis, pattern, replacement, message):
+def test_faults_around_the_datapath_are_caught(axis, pattern, replacement, message, engine):
     edit(axis, pattern, replacement)
-    assert re.search(message, fails("verify", axis))
+    assert re.search(message, fails("verify", axis, "--engine", engine))
+
+
+def test_without_cocotb_the_uart_of_a_comb_module_is_still_checked(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cocotb", None)
+    dnm2hw.emit(RULE, tmp_path, board="tangnano9k", interface="comb")
+    result = dnm2hw.verify(tmp_path)
+    assert (result.engine, result.checked) == ("yosys", ("UART",))
 
 
 def test_a_wrong_latency_is_not_proved(axis):

@@ -58,8 +58,9 @@ def run_arguments(board, build, timeout=20):
     return "run", board / "rows.csv", "--port", board / "port", "--build", build, "--timeout", timeout
 
 
-def test_run_agrees_with_the_simulated_board(board):
+def test_run_agrees_with_the_simulated_board(board, caplog):
     assert "9 rows: 0 mismatches" in succeeds(*run_arguments(board, board))
+    assert "went again" not in caplog.text
 
 
 def test_run_recovers_from_lost_bytes(board, caplog):

@@ -1,0 +1,66 @@
+"""Ending on SIGTERM as on Ctrl-C: by unwinding, so that temporary files are removed and no tool runs on."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from subprocess import Popen
+
+import psutil
+
+_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+_tools: set[Popen[bytes]] = set()
+_received: list[int] = []
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """A signal that the program has given a meaning of its own keeps it."""
+
+    def stop(number: int, _: object) -> None:
+        if not _received:  # a second signal must not break off the cleaning
+            _received.append(number)
+            for tool in list(_tools):
+                _end(tool)
+            raise KeyboardInterrupt
+
+    taken = [number for number in _SIGNALS if _in_main_thread() and signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+        if taken and _received:
+            raise SystemExit(128 + _received.pop())
+
+
+def output_of(tool: Popen[bytes]) -> bytes:
+    """Wait for a tool, which ends early if we do."""
+    _tools.add(tool)
+    try:
+        if _received and not _in_main_thread():
+            _end(tool)
+        return tool.communicate()[0]
+    except BaseException:
+        _end(tool)
+        tool.wait()
+        raise
+    finally:
+        _tools.discard(tool)
+
+
+def _end(tool: Popen[bytes]) -> None:
+    """With all that it has started, as the bench starts a simulator."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(tool.pid)
+        process.suspend()  # so that it starts no more
+        for each in (*process.children(recursive=True), process):
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+
+
+def _in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
