@@ -10,16 +10,20 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dnm2hw.data import Reading, Table, table_from
+from dnm2hw.data.one_hot import as_one_column
 from dnm2hw.errors import UserError
 from dnm2hw.model import Format, Model, load, save
 from dnm2hw.model.cells import tidy
+from dnm2hw.model.conform import as_frame, header_of, listed
 from dnm2hw.model.evaluate import Evaluator
+from dnm2hw.model.inputs import unnamed
 from dnm2hw.model.row_major import compare_by_rows
 from dnm2hw.train.settings import Fitness, Loss, Metric, Resampling, Settings, SomaChoice
 
@@ -96,9 +100,10 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
 
         X = self._checked(X, reset=True)
         labels = _labels(y)
-        reading = Reading(keep=[*map(str, self.keep)], categorical=[*map(str, self.categorical)], classes=self.classes)
+        keep, categorical = ([_column(X, each) for each in given] for given in (self.keep, self.categorical))
+        reading = Reading(keep=keep, categorical=categorical, classes=self.classes)
         table = replace(table_from(X, labels, sample_weight, reading, groups), ordered=ordered)
-        model = train(table, self._settings(table)).model
+        model = train(table, self._settings(table, X)).model
         given = {tidy(label): label for label in (*self.classes, *labels.unique())}
         spell = int if labels.dtype.kind in "iuf" else str  # for a class that only `ports_like` has
         return self._adopt(model, [given[name] if name in given else spell(name) for name in model.classes])
@@ -113,6 +118,10 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self.model_.predict_proba(self._checked(X, reset=False), self._evaluator())[:, np.argsort(self._labels)]
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. `y` may be one-hot, as for `fit`."""
+        return float(super().score(X, as_one_column(y), sample_weight))
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that the command line would."""
         check_is_fitted(self)
@@ -120,10 +129,12 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def from_model(cls, model: Model | str | PathLike[str]) -> Self:
-        """A fitted estimator, with default parameters. Its labels are integers if all are spelled so, else text."""
+        """A fitted estimator, with default parameters. Labels are integers or booleans if all look so, else text."""
         model = model if isinstance(model, Model) else load(model)
         estimator = cls()
         estimator.n_features_in_ = len(model.features)
+        if sorted(name.casefold() for name in model.classes) == ["false", "true"]:
+            return estimator._adopt(model, [name.casefold() == "true" for name in model.classes])
         whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in model.classes)
         return estimator._adopt(model, [*map(int, model.classes)] if whole else model.classes)
 
@@ -134,6 +145,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
+        X = as_frame(X) if isinstance(X, Mapping) and not issparse(X) else X
         if hasattr(X, "columns"):  # the model finds its columns by name, so it needs no others and no order
             return validate_data(self, X, skip_check_array=True) if reset else X
         X = np.array(X, object) if isinstance(X, list | tuple) else X  # else one text makes every cell text
@@ -142,9 +154,11 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
     def _evaluator(self) -> Evaluator:
         return Evaluator(compare_by_rows, effective_n_jobs(self.n_jobs or -1))
 
-    def _settings(self, table: Table) -> Settings:
+    def _settings(self, table: Table, X: Any) -> Settings:
         given = self.get_params(deep=False)
-        given["formats"] = {table.feature(str(name)): Format.parse(text) for name, text in (self.formats or {}).items()}
+        given["formats"] = {
+            table.feature(_column(X, name)): Format.parse(text) for name, text in (self.formats or {}).items()
+        }
         if isinstance(self.class_weight, Mapping):
             given["class_weight"] = {tidy(label): weight for label, weight in self.class_weight.items()}
         seed = self.random_state
@@ -154,9 +168,22 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         return Settings(**{field.name: plain[field.name] for field in fields(Settings) if field.name in plain})
 
 
+def _column(X: Any, column: str | int) -> str:
+    """As the reading options take it. Where a frame's names are integers, an integer is a name and no position."""
+    if not isinstance(X, pd.DataFrame) or not any(isinstance(name, Integral) for name in X.columns):
+        return str(column)
+    names = [*map(tidy, X.columns)]
+    if tidy(column) in names:
+        return tidy(column) if header_of(X) else unnamed(int(column))
+    if isinstance(column, Integral):
+        raise UserError(f"there is no column {column}; the columns are {listed(names, 40)}")
+    return str(column)
+
+
 def _labels(y: Any) -> pd.Series:
     if y is None:
         raise UserError("DendriticClassifier requires y to be passed, but the target y is None")
+    y = as_one_column(y)
     labels = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
     if labels.isna().any():
         raise UserError("Input y contains NaN; drop the rows that have no label")

@@ -69,8 +69,9 @@ def command(
     datasets = []
     for place, (name, path) in enumerate(zip(_short_names(data), data, strict=True)):
         test = tests[place] if place < len(tests) else None
-        whole = Splitting(test=test, test_size=0, by_order=by_order, group=group)  # each run draws its own split
-        datasets.append(Dataset(name, *read_split(path, reading, whole), test_size))
+        share = test_size if by_order else 0  # the last rows are the same for all runs; else each draws its own
+        splitting = Splitting(test=test, test_size=share, by_order=by_order, group=group)
+        datasets.append(Dataset(name, *read_split(path, reading, splitting), test_size))
     study = compare(datasets, optimizers, output, **how)
     click.echo(study.markdown(), nl=False)
     click.echo(f"Tables and plots are in {output}", err=True)

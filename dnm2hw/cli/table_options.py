@@ -52,7 +52,7 @@ def loose_layout_options(command: Command) -> Command:
         click.option("--header/--no-header", default=None, help="Whether the table starts with names."),
         click.option("--skip-lines", type=click.IntRange(0, 10**9), metavar="N", help="Lines above the table."),
         click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1251."),
-        click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest]"),
+        click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest that is not hidden]"),
         click.option("--missing", metavar="TEXT", multiple=True, help="Another spelling of a missing value."),
     )
     for option in reversed(options):
@@ -74,7 +74,10 @@ def reading_options(command: Command) -> Command:
         "reading",
         make,
         click.option(
-            "--label", metavar="COL", help="The column to predict.  [default: class, label, target, else the last]"
+            "--label",
+            metavar="COL",
+            multiple=True,
+            help="The column to predict, or each of a one-hot label.  [default: class, label, target, else the last]",
         ),
         click.option("--ignore", metavar="COL", multiple=True, help="Leave a column out."),
         click.option("--keep", metavar="COL", multiple=True, help="Use a column that looks like an ID or a date."),

@@ -10,11 +10,11 @@ from typing import IO
 
 import chardet
 
-from dnm2hw.data.header import find_start
+from dnm2hw.data.header import decimal_mark, find_start
 from dnm2hw.data.options import Layout
 from dnm2hw.data.source import Grid, Record
 from dnm2hw.errors import UserError
-from dnm2hw.model.cells import Notation, fold
+from dnm2hw.model.cells import Notation, fold, tidy
 from dnm2hw.model.conform import Schema
 from dnm2hw.progress import log
 
@@ -48,8 +48,17 @@ def open_delimited(opener: Opener, layout: Layout, expected: Schema | None) -> G
 
     fields = f"separated by {_SEPARATORS.get(separator, repr(separator))}" if start.width > 1 else "in one column"
     form = f"text ({encoding}) {fields}"
-    notation = Notation(start.decimal, tuple(layout.missing))
+    decimal = start.decimal
+    if decimal is None and separator == ";":  # the first mark may lie far down, where 999 is followed by 1.000
+        marked = (line for line in islice(lines_of(opener, encoding), start.line, None) if _has_mark(line))
+        rows = _records(islice(marked, SAMPLE_LINES), separator, 0, strict=False)
+        decimal = decimal_mark([[*map(tidy, cells)] for _, cells in rows], separator)
+    notation = Notation(decimal, tuple(layout.missing))
     return Grid(form, start.header, start.width, records, line_counts(opener, start.line), notation)
+
+
+def _has_mark(line: str) -> bool:
+    return ("." in line or "," in line) and bool(re.search(r"\d[.,]\d", line))
 
 
 def encoding_of(opener: Opener, layout: Layout) -> str:

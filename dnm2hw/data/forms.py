@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import IO, cast
 
 import numpy as np
@@ -18,10 +18,11 @@ import pandas as pd
 
 from dnm2hw.data.delimited import SAMPLE_LINES, Opener, encoding_of, line_counts, lines_of, open_delimited
 from dnm2hw.data.header import find_start
+from dnm2hw.data.one_hot import as_one_column
 from dnm2hw.data.options import File, Layout
 from dnm2hw.data.source import BLOCK_CELLS, Block, Columns, Grid, Record, Source
 from dnm2hw.errors import UserError
-from dnm2hw.model.cells import Notation, cells_of, find, tidy
+from dnm2hw.model.cells import Notation, cells_of, find, tidy, without_views
 from dnm2hw.model.conform import Schema, listed
 from dnm2hw.progress import log
 
@@ -35,10 +36,9 @@ def open_source(file: File, layout: Layout, expected: Schema | None = None) -> I
             path = Path(file)
             if str(file) == "-" or not path.is_file():  # a pipe can be read only once, so it is copied
                 stream = sys.stdin.buffer if str(file) == "-" else stack.enter_context(path.open("rb"))
-                copy = stack.enter_context(NamedTemporaryFile(prefix="dnm2hw-"))
-                shutil.copyfileobj(stream, copy)
-                copy.flush()
-                path = Path(copy.name)
+                path = Path(stack.enter_context(TemporaryDirectory(prefix="dnm2hw-")), "table")
+                with path.open("wb") as copy:  # closed before it is read, as Windows demands
+                    shutil.copyfileobj(stream, copy)
             yield _open(path, layout, expected)
     except UserError as error:
         raise UserError(f"{name}: {error}") from error
@@ -83,7 +83,7 @@ def _damage(form: str) -> Iterator[None]:
 
 
 def _workbook(path: Path, layout: Layout, expected: Schema | None) -> Grid:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with _damage("workbook"), path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         names = book.sheet_names
@@ -92,9 +92,14 @@ def _workbook(path: Path, layout: Layout, expected: Schema | None) -> Grid:
             if place < 0:
                 raise UserError(f"there is no sheet {layout.sheet!r}; the sheets are {listed(names)}")
             names = [names[place]]
+        else:
+            names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        hidden = [name for name in book.sheet_names if name not in names and layout.sheet is None]
         sheets = [sheet for name in names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).start]
     if not sheets:
-        raise UserError("the table is empty")
+        raise UserError(
+            f"only hidden sheets are left, {listed(hidden)}; give --sheet" if hidden else "the table is empty"
+        )
     sheet = max(sheets, key=lambda each: each.height * each.width)
     if len(sheets) > 1:
         log.warning("The workbook has several sheets. Reading the largest, %r; --sheet picks another", sheet.name)
@@ -141,15 +146,24 @@ def _parquet(path: Path, notation: Notation) -> Columns:
 
     with _damage("Parquet file"), ParquetFile(path) as file:
         schema, rows = file.schema_arrow, file.metadata.num_rows
-    fields = [field for field in schema if not field.name.startswith("__index_level_")]  # pandas's own index
+        written = schema.pandas_metadata or {}
+        index = {name for name in written.get("index_columns", ()) if isinstance(name, str)}  # a range has no column
+        nominal = {
+            each.get("field_name") for each in written.get("columns", ()) if each["pandas_type"] == "categorical"
+        }
+    fields = [field for field in schema if not field.name.startswith("__index_level_")]
+    fields.sort(key=lambda field: field.name not in index)  # pandas stores the index last, and shows it first
     names = [field.name for field in fields]
 
     def blocks() -> Iterator[Block]:
         with _damage("Parquet file"), ParquetFile(path) as file:
             for batch in file.iter_batches(max(256, BLOCK_CELLS // len(names)), columns=names):
-                yield batch.columns
+                yield [without_views(cells) for cells in batch.columns]
 
-    return Columns("Parquet", [*map(tidy, names)], [field.type for field in fields], rows, blocks, notation)
+    source = Columns("Parquet", [*map(tidy, names)], [field.type for field in fields], rows, blocks, notation)
+    source.nominal |= {tidy(name) for name in names if name in nominal}
+    source.index = {tidy(name) for name in names if name in index}
+    return source
 
 
 def _npz(path: Path, notation: Notation) -> Columns:
@@ -166,6 +180,8 @@ def _npz(path: Path, notation: Notation) -> Columns:
             columns += [(name, array[name]) for name in array.dtype.names]
         elif array.ndim == 1 or key.casefold() == "y" and array.size == len(array):
             columns.append((key, array.ravel()))
+        elif key.casefold() == "y":
+            columns.append((key, np.asarray(as_one_column(array.reshape(len(array), np.prod(array.shape[1:]))))))
         else:
             matrix = array.reshape(len(array), np.prod(array.shape[1:]))
             names = given if given is not None and given.shape == matrix.shape[1:] else [""] * matrix.shape[1]

@@ -11,6 +11,7 @@ from dnm2hw.data.source import Record
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, fold, tidy
 from dnm2hw.model.conform import Schema
+from dnm2hw.progress import log
 
 LABEL_NAMES = ("class", "label", "target")
 _MAX_PREAMBLE = 50  # lines with text above the table, beyond which it takes --skip-lines
@@ -39,18 +40,64 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
         top = 0
     elif named_at:
         top = named_at[0]
+    elif layout.header is False:
+        top = _below_titles(rows, width)
     else:
         top = _below_wide_titles(lines, rows, _below_titles(rows, width))
     first, body = rows[top], [row for row in rows[top + 1 :] if len(row) == width]
     named = layout.header
     if named is None:
         named = top in named_at or not _has_categories(first, expected) and _is_header(first, body, lines[top])
+        if named and expected and top not in named_at and _has_only_gaps_for_numbers(first, body):
+            raise _header_or_row(lines[top])
+    above = [(line, [*map(tidy, cells)]) for line, cells in sample if line < lines[top]]
     if named:
+        _pass_over(above, body)
         header = _header(first, body, width)
-        return Start(header, len(header), lines[top], layout.decimal or _decimal(body, separator))
-    if len(body) >= _ENOUGH:
-        width = _used_width([first, *body])
-    return Start(None, width, lines[top] - 1, layout.decimal or _decimal([first, *body], separator))
+        return Start(header, len(header), lines[top], layout.decimal or decimal_mark(body, separator))
+    body, line = [first, *body], lines[top]
+    while above and _is_sparse_row(above[-1][1], body, in_text=bool(separator)):
+        line, row = above.pop()
+        body = [row, *body] if any(row) else body
+    if expected and (doubtful := [at for at, row in above if len(row) == width and any(row)]):
+        # A wrong guess would shift every label that is predicted.
+        raise UserError(f"line {doubtful[-1]} may be a title or a row; give --skip-lines, with 0 if there is no title")
+    _pass_over(above, body)
+    if len(body) > _ENOUGH:
+        width = _used_width(body)
+    return Start(None, width, line - 1, layout.decimal or decimal_mark(body, separator))
+
+
+def _is_sparse_row(row: Row, body: Sequence[Row], *, in_text: bool) -> bool:
+    """Whether a line above a table without a header belongs to it. A title starts with a word of its own."""
+    width = len(body[-1])
+    if not any(row):  # a worksheet has empty rows wherever nothing was typed
+        return in_text and len(row or [""]) == width
+    return len(row) == width and (not _is_word(row[0]) or any(row[0] == other[0] for other in body))
+
+
+def _pass_over(above: Sequence[Record], body: Sequence[Row]) -> None:
+    """Titles and notes have words that the table has not. Any other line with numbers is data, and is never dropped."""
+    titles = [(line, row) for line, row in above if any(row)]
+    if not titles:
+        return
+    known = {cell for row in body for cell in row}
+    for line, row in titles:
+        if any(map(_is_number, row)) and all(cell in known or not _is_word(cell) for cell in row):
+            raise UserError(
+                f"line {line} holds numbers, but does not fit the table below it; mend the line, "
+                f"or pass over all above the table with --skip-lines {above[-1][0]}"
+            )
+    log.info("Passing over %d line(s) of text above the table", len(titles))
+
+
+def _has_only_gaps_for_numbers(first: Row, body: Sequence[Row]) -> bool:
+    numeric = _numeric(body) if body and len(first) == len(body[0]) else []
+    return bool(numeric) and not any(_is_word(first[place]) or _is_number(first[place]) for place in numeric)
+
+
+def _header_or_row(line: int) -> UserError:
+    return UserError(f"line {line} may be the header or a row; give --header or --no-header")
 
 
 def _header(first: Row, body: Sequence[Row], width: int) -> Row:
@@ -153,11 +200,11 @@ def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
         return len(numbers) > 4 or all(row[-1] != first[-1] for row in body)
     rising = len(numbers) > 1 and all(map(str.isdecimal, numbers)) and numbers == sorted(set(numbers), key=float)
     if has_words or recurs and rising:
-        raise UserError(f"line {line} may be the header or a row; give --header or --no-header")
+        raise _header_or_row(line)
     return False
 
 
-def _decimal(body: Sequence[Row], separator: str) -> str | None:
+def decimal_mark(body: Sequence[Row], separator: str) -> str | None:
     """The mark that some number shows beyond doubt: 1,5 does, and 1,500 does not."""
     marked = {cell for row in body for cell in row if "," in cell or "." in cell}
     if not any("," in cell for cell in marked) and separator != ";":
@@ -169,8 +216,8 @@ def _decimal(body: Sequence[Row], separator: str) -> str | None:
     if not doubtful:
         return None
     marks = {mark for cell in doubtful for mark in re.findall("[.,]", cell)}
-    # Beside semicolons the mark is a decimal one, unless it comes and goes as one for thousands does.
+    # Semicolons go with decimal commas, unless the comma comes and goes as one for thousands does.
     mixed = any(not marked.isdisjoint(cells) and any(map(str.isdigit, cells)) for cells in zip(*body, strict=False))
-    if separator == ";" and len(marks) == 1 and not mixed:
-        return marks.pop()
+    if separator == ";" and marks == {","} and not mixed:
+        return ","
     raise UserError(f"in {doubtful[0]!r} the mark may set off decimals or thousands; give --decimal . or --decimal ,")

@@ -24,6 +24,11 @@ _ID = re.compile(
 _INDEX = re.compile(r"|unnamed \d+|index|idx|row|no|nr")
 _DATE = re.compile(r"date( .*)?|(.* )?(date|datetime|timestamp|time stamp)( [mun]?s| utc)?|(created|updated) at")
 _TIME = re.compile(r"(.* )?(time|ts|epoch)( .*)?")
+_UNIT = r"([mμun]?s|(milli|micro|nano|[mun])?sec(ond)?s?|millis|micros|nanos|mins?|minutes?|h|hrs?|hours?|days?|ticks?)"
+_ELAPSED = re.compile(
+    rf"(.* )?((up|run|sys)?time(r|stamp)?{_UNIT}?\d*|ts|epoch|elapsed|clock|millis|micros|(sys)?ticks?|seconds)"
+    rf"( .*)?|(t ?)?(?!h$){_UNIT}( since .*)?"
+)
 _NOTES = re.compile(r"comments?|notes|remarks?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[+-]\d\d:?\d*))?"
@@ -69,13 +74,15 @@ def _inexact(cell: object) -> bool:
 
 
 def reason_to_leave_out(name: str, cells: pd.Series, notation: Notation) -> str | None:
-    """Only on firm evidence: a number's being unique or rising is none. The index of `cells` counts the file's rows."""
-    cells = cells.dropna()
+    """Only on firm evidence: being unique or rising is none by itself. The index of `cells` counts the file's rows."""
+    cells = numbers_if_possible(cells, notation).dropna()
     if not len(cells):
         return "it has no values"
     words = " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
     if cells.dtype != "category":
-        return _numbers_reason(words, cells)
+        named_as_time = _ELAPSED.fullmatch(words) or name == "t"  # T is as often a temperature
+        runs_on = named_as_time and (_rises(cells.to_numpy()) or _rises(-cells.to_numpy()))
+        return _numbers_reason(words, cells) or ("it is a time that runs on through the file" if runs_on else None)
     distinct = list(cells.cat.remove_unused_categories().cat.categories)
     sample = distinct[:: len(distinct) // 200 + 1]
     if _ID.fullmatch(words):
@@ -108,6 +115,13 @@ def _numbers_reason(words: str, cells: pd.Series) -> str | None:
     return None
 
 
+def _rises(numbers: np.ndarray) -> bool:
+    """A clock may stand still, and a few rows may come late. One that starts over, as the hours do, does not rise."""
+    highest = np.maximum.accumulate(numbers)
+    advances, late = np.count_nonzero(highest[1:] > highest[:-1]), np.count_nonzero(numbers < highest)
+    return bool(len(numbers) >= _ENOUGH and advances >= max(2, 10 * late))
+
+
 def _mostly(test: Callable[[str], object], texts: Sequence[str]) -> bool:
     return 2 * sum(bool(test(text)) for text in texts) > len(texts)
 
@@ -118,7 +132,7 @@ def _are_amounts(texts: Sequence[str], notation: Notation) -> bool:
 
 
 def numbers_if_possible(cells: pd.Series, notation: Notation) -> pd.Series:
-    """For a column whose words may have been in rows that were dropped, such as a row of units."""
+    """For some rows of a column, whose words may all have been in the others, such as a row of units."""
     if cells.dtype != "category":
         return cells
     cells = cells.cat.remove_unused_categories()
@@ -127,14 +141,22 @@ def numbers_if_possible(cells: pd.Series, notation: Notation) -> pd.Series:
     return pd.Series(np.array([*map(notation.number, cells.cat.categories), np.nan])[cells.cat.codes], cells.index)
 
 
-def settle(name: str, cells: pd.Series, source: Source, *, declared: bool) -> pd.Series:
-    """The column as a `Table` holds it. `declared` says that it is meant to hold categories."""
+def settle(name: str, cells: pd.Series, training: np.ndarray, source: Source, *, declared: bool) -> pd.Series:
+    """The column as a `Table` holds it, judged on the training rows. `declared` says that it holds categories."""
     if cells.dtype != "category":
         return cells
     cells = cells.cat.remove_unused_categories()
+    seen = cells[training].cat.remove_unused_categories()
     if not declared:
-        _refuse_spoilt_numbers(name, cells, source)
-    check_limit("categories", len(cells.cat.categories), f"column {name!r}", "leave it out with --ignore")
+        if numbers_if_possible(seen, source.notation).dtype != "category":
+            odd = [text for text in cells.cat.categories if source.notation.number(text) is None or _inexact(text)]
+            row = cells.isin(odd).idxmax()
+            raise UserError(
+                f"column {name!r} holds numbers in the training rows, but {source.place(row)} has {brief(cells[row])}; "
+                "mend the cell, see --missing, or give the column to --categorical or --ignore"
+            )
+        _refuse_spoilt_numbers(name, seen, source)
+    check_limit("categories", len(seen.cat.categories), f"column {name!r}", "leave it out with --ignore")
     return cells.cat.reorder_categories(sorted(cells.cat.categories))
 
 

@@ -11,11 +11,12 @@ from dnm2hw.data.header import LABEL_NAMES
 from dnm2hw.data.limits import check_limit
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
-from dnm2hw.model.cells import Notation, fold
+from dnm2hw.model.cells import WRITTEN_FOR_GAPS, Notation, fold
 from dnm2hw.model.conform import listed
 from dnm2hw.progress import log
 
 _FEW_CLASSES = 20
+_UNLIKELY = 0.01
 
 
 def default_label(names: Sequence[str]) -> str:
@@ -50,6 +51,16 @@ def classes_of(
     return tuple(classes), cells.cat.set_categories(classes).cat.codes.to_numpy(np.intp)
 
 
+def refuse_doubtful_gaps(name: str, classes: Sequence[str]) -> None:
+    """In a file of text, NA may be North America or what R writes for no label. Beside one class it must be a class."""
+    doubtful = [text for text in classes if text.casefold() in WRITTEN_FOR_GAPS]
+    if doubtful and len(classes) - len(doubtful) > 1:
+        raise UserError(
+            f"in the label {name!r}, {doubtful[0]!r} may be a class or a missing label; "
+            f"give --missing {doubtful[0]!r} to drop those rows, or list it among the --classes"
+        )
+
+
 def _continuous(distinct: Sequence[float], rows: int) -> bool:
     if all(value.is_integer() for value in distinct):
         return len(distinct) > max(_FEW_CLASSES, rows / 5)
@@ -64,15 +75,29 @@ def warn_of_pitfalls(table: Table) -> None:
     if alike := [name for name in table.classes if spellings[fold(name)] > 1]:
         log.warning("The classes %s are spelled almost alike, and are kept apart", listed(alike))
     sample = table.take(np.arange(0, len(table), len(table) // 1000 + 1))  # a quick way to rule most columns out
-    for name, cells in table.features.items():
-        if _tells_all(sample.features[name], sample.labels) and _tells_all(cells, table.labels):
-            log.warning("%r alone predicts the label perfectly. If it is not known in advance, --ignore it", name)
+    if telling := [
+        str(name)
+        for name, cells in table.features.items()
+        if _tells_all(sample.features[name], sample.labels)
+        and _tells_all(cells, table.labels)
+        and _chance_of_telling_all(cells, counts) * table.features.shape[1] < _UNLIKELY
+    ]:
+        subject = listed(telling) if len(telling) == 1 else f"Each of {listed(telling)}"
+        log.warning("%s alone predicts the label perfectly. If it is not known in advance, --ignore it", subject)
     if all(_constant(cells) for _, cells in table.features.items()):
         log.warning("Every feature is constant, so there is nothing to learn")
 
 
 def _constant(cells: pd.Series) -> bool:
     return cells.nunique(dropna=cells.dtype != "category") <= 1
+
+
+def _chance_of_telling_all(cells: pd.Series, counts: np.ndarray) -> float:
+    """For a column of noise, at most. `counts` are the rows of each class."""
+    if cells.dtype == "category":  # each repeat of a category has to hit the class of its first row
+        return float((counts.max() / len(cells)) ** (len(cells) - cells.nunique(dropna=False)))
+    sorted_orders = math.lgamma(np.count_nonzero(counts) + 1) + sum(math.lgamma(count + 1) for count in counts)
+    return math.exp(sorted_orders - math.lgamma(len(cells) + 1))
 
 
 def _tells_all(cells: pd.Series, labels: np.ndarray) -> bool:

@@ -32,7 +32,7 @@ class Layout:
 class Reading:
     """What the columns are for. A column is given by its name or by its position, counted from 1."""
 
-    label: str | None = None
+    label: str | Sequence[str] | None = None  # several columns are a one-hot label, with a class for each
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()  # features, though they look like an ID, a date or free text
     categorical: Sequence[str] = ()

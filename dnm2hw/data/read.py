@@ -10,18 +10,20 @@ import pandas as pd
 
 from dnm2hw.data.forms import open_source
 from dnm2hw.data.kinds import gather, numbers_if_possible, reason_to_leave_out, settle
-from dnm2hw.data.labels import classes_of, default_label, warn_of_pitfalls
+from dnm2hw.data.labels import classes_of, default_label, refuse_doubtful_gaps, warn_of_pitfalls
+from dnm2hw.data.one_hot import as_one_column, decode, refuse_part_of_label
 from dnm2hw.data.options import File, Reading, Splitting
 from dnm2hw.data.rows import read_test
-from dnm2hw.data.source import Columns, Source
+from dnm2hw.data.source import Columns, Grid, Source
 from dnm2hw.data.split import group_codes, held_out, unmix
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, cells_of, tidy
-from dnm2hw.model.conform import as_frame, header_of
+from dnm2hw.model.conform import as_frame, header_of, listed
 from dnm2hw.progress import log
 
 _DEFAULTS = Reading()
+_LEAVING_OUT = "Leaving out %s: %s (--keep overrides)"
 EVERY_ROW = Splitting(test_size=0)
 
 
@@ -42,16 +44,15 @@ def read_split(file: File, reading: Reading, splitting: Splitting, seed: int = 0
 def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS, groups: Any = None) -> Table:
     """A data frame or an array with its labels, understood just as a file of the same cells would be."""
     frame = as_frame(X)
+    y = as_one_column(y)
     labels = y if isinstance(y, pd.Series) else pd.Series(np.asarray(y))
     if len(labels) != len(frame):
         raise UserError(f"there are {len(frame)} rows but {len(labels)} labels")
     header = header_of(frame) or [""] * frame.shape[1]
-    label = (tidy(labels.name) if isinstance(labels.name, str) else "") or "class"
-    while label in header:
-        label += "_"
+    label = _new_name((tidy(labels.name) if isinstance(labels.name, str) else "") or "class", header)
     columns = [*(cells_of(column) for _, column in frame.items()), cells_of(labels)]
     source = Columns.of("data frame", [*header, label], columns, Notation(missing=tuple(reading.layout.missing)))
-    table, _ = tables_in(source, replace(reading, label=label), EVERY_ROW, 0)
+    table, _ = tables_in(source, replace(reading, label=label), EVERY_ROW, 0, label_apart=True)
     if groups is not None:
         if np.shape(groups) != labels.shape:
             raise UserError(
@@ -69,12 +70,21 @@ def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS
     return replace(table, weights=weights / weights.max())  # only their ratios matter, and no sum may overflow
 
 
-def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int) -> tuple[Table, Table | None]:
+def _new_name(name: str, taken: Sequence[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+def tables_in(
+    source: Source, reading: Reading, splitting: Splitting, seed: int, *, label_apart: bool = False
+) -> tuple[Table, Table | None]:
+    """`label_apart` says that the user handed the label over by itself, so that no other column is part of it."""
     source.check_size()
     roles = _Roles.of(source, reading, splitting)
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
-    columns = gather(source, wanted, {roles.label, *roles.categorical})
-    classes, labels = classes_of(roles.label, columns.pop(roles.label), source.notation, declared=bool(reading.classes))
+    columns = gather(source, wanted, {*roles.label_columns, *roles.categorical})
+    classes, labels = _take_labels(columns, roles, source, declared=bool(reading.classes), apart=label_apart)
     rows_read = len(labels)
     labels = _drop_unlabelled(columns, labels, roles, source)
     groups = group_codes(columns[roles.group]) if roles.group else None
@@ -85,7 +95,7 @@ def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int)
         raise UserError(f"there is no feature beside the label {roles.label!r}; if there should be, give --separator")
     left_out = roles.left_out | _suspects(columns, roles.kept, ~held, source)
     columns = {
-        name: settle(name, cells, source, declared=name in roles.categorical)
+        name: settle(name, cells, ~held, source, declared=name in roles.categorical)
         for name, cells in columns.items()
         if name not in left_out
     }
@@ -113,6 +123,25 @@ def tables_in(source: Source, reading: Reading, splitting: Splitting, seed: int)
     return tables[0], tables[1] if held.any() else None
 
 
+def _take_labels(
+    columns: dict[str, pd.Series], roles: "_Roles", source: Source, *, declared: bool, apart: bool
+) -> tuple[tuple[str, ...], np.ndarray]:
+    """The classes, and each row's index among them. The label's columns leave `columns`."""
+    cells, *more = (columns.pop(name) for name in roles.label_columns)
+    if more:
+        codes = decode([cells, *more], roles.label_columns, source.place)
+        marked = pd.Series(pd.Categorical.from_codes(codes, roles.label_columns)).cat.remove_unused_categories()
+        return classes_of(roles.label, marked, source.notation, declared=True)
+    if not apart:
+        settled = {*roles.kept, *roles.left_out}
+        unsure = {name: each for name, each in columns.items() if name not in settled}
+        refuse_part_of_label(roles.label, cells, unsure, source.names)
+    classes, labels = classes_of(roles.label, cells, source.notation, declared=declared)
+    if isinstance(source, Grid) and not declared and roles.label not in source.nominal:
+        refuse_doubtful_gaps(roles.label, classes)
+    return classes, labels
+
+
 def _deal(columns: dict[str, pd.Series], sides: Sequence[np.ndarray]) -> list[pd.DataFrame]:
     """A frame of the rows that each side marks. It empties `columns`, so that a large table is never held twice."""
     parts: list[dict[str, Any]] = [{} for _ in sides]
@@ -129,6 +158,7 @@ class _Roles(NamedTuple):
     """What the options and the file say of the columns, before a row is read."""
 
     label: str
+    label_columns: list[str]  # the label alone, or those of a one-hot label, which then has a name of its own
     group: str | None
     left_out: dict[str, str]
     kept: set[str]
@@ -148,8 +178,12 @@ class _Roles(NamedTuple):
         left_out = {name: "it is ignored" for name in names if name in ignored}
         if group and group not in kept:
             left_out[group] = "it groups the split"
-        label = _label(names, reading, ignored | {group or ""})
-        return cls(label, group, left_out, kept | categorical, categorical | source.nominal)
+        label_columns = _label_columns(names, reading, ignored | {group or ""})
+        label = label_columns[0] if len(label_columns) == 1 else _new_name("class", names)
+        for name in sorted(source.index - {*kept, *categorical, *label_columns, *left_out}):
+            left_out[name] = "it is the index of the rows"
+            log.info(_LEAVING_OUT, repr(name), left_out[name])
+        return cls(label, label_columns, group, left_out, kept | categorical, categorical | source.nominal)
 
 
 def _drop_unlabelled(columns: dict[str, pd.Series], labels: np.ndarray, roles: _Roles, source: Source) -> np.ndarray:
@@ -163,18 +197,18 @@ def _drop_unlabelled(columns: dict[str, pd.Series], labels: np.ndarray, roles: _
     return labels[labelled]
 
 
-def _label(names: list[str], reading: Reading, taken: set[str]) -> str:
-    if reading.label is not None:
-        label = column_among(names, reading.label)
-        if label in taken:
-            raise UserError(f"{label!r} is the label, so it can neither be ignored nor group the split")
-        return label
+def _label_columns(names: list[str], reading: Reading, taken: set[str]) -> list[str]:
+    given = [reading.label] if isinstance(reading.label, str) else reading.label or ()
+    if labels := list(dict.fromkeys(column_among(names, column) for column in given)):
+        if clashing := [label for label in labels if label in taken]:
+            raise UserError(f"{clashing[0]!r} is the label, so it can neither be ignored nor group the split")
+        return labels
     free = [name for name in names if name not in taken]
     if not free:
         raise UserError("every column is ignored")
     label = default_label(free)
     log.info("Taking %r as the label; --label chooses another", label)
-    return label
+    return [label]
 
 
 def _declared(reading: Reading) -> list[str]:
@@ -198,6 +232,6 @@ def _suspects(columns: dict[str, pd.Series], kept: set[str], training: np.ndarra
     if len(reasons) == len(columns):
         last = next((name for name in reversed(columns) if columns[name].count()), list(columns)[-1])
         log.warning("Keeping %r, as there is no other feature, though %s", last, reasons.pop(last))
-    for name, reason in reasons.items():
-        log.info("Leaving out %r: %s (--keep overrides)", name, reason)
+    for reason in dict.fromkeys(reasons.values()):
+        log.info(_LEAVING_OUT, listed([name for name in reasons if reasons[name] == reason], 40), reason)
     return reasons

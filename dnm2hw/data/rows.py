@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.forms import open_source
+from dnm2hw.data.one_hot import decode
 from dnm2hw.data.options import File, Layout
+from dnm2hw.data.source import Source
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import Model
-from dnm2hw.model.cells import Notation, find
-from dnm2hw.model.conform import Conformer, Schema, listed
+from dnm2hw.model.cells import WRITTEN_FOR_GAPS, Notation, find
+from dnm2hw.model.conform import Conformer, listed
 from dnm2hw.progress import log
 
 _DETECT = Layout()
@@ -28,8 +30,8 @@ class Rows:
 
 
 def stream_rows(file: File, model: Model, layout: Layout = _DETECT) -> Iterator[Rows]:
-    """A file of any length, in blocks."""
-    for frame, texts in _blocks(file, model.schema, layout):
+    """A file of any length, in blocks. A row of empty cells is a row too, so that the nth label is the nth row's."""
+    for frame, texts in _blocks(file, model, layout, testing=False):
         labels = None if texts is None else np.array([*find(texts.categories, model.classes), -1])[texts.codes]
         yield Rows(frame, labels)
 
@@ -46,7 +48,7 @@ def read_rows(file: File, model: Model, layout: Layout = _DETECT) -> Rows:
 def read_test(file: File, known: Table | Model, layout: Layout = _DETECT) -> Table:
     """Labelled rows, with the features of a training table or the inputs of a model. New classes come last."""
     frames, labelled = [], []
-    for frame, texts in _blocks(file, known.schema, layout):
+    for frame, texts in _blocks(file, known, layout, testing=True):
         if texts is None:
             raise UserError(f"{file}: test rows need the label column, {known.label!r}")
         frames.append(frame)
@@ -71,16 +73,27 @@ def _new_classes(texts: Sequence[str], classes: Sequence[str]) -> list[str]:
     new = [text for text, place in zip(texts, find(texts, classes), strict=True) if place < 0]
     number = Notation().number
     if any(number(name) is None for name in classes):
-        return sorted(new)
+        return sorted(text for text in new if text.casefold() not in WRITTEN_FOR_GAPS)
     return sorted(text for text in new if not np.isnan(number(text) or 0))  # among numbers, NA is a gap
 
 
-def _blocks(file: File, schema: Schema, layout: Layout) -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
+def _one_hot_places(known: Table | Model, source: Source) -> dict[str, int]:
+    """Where each class has its column, if training's label had one for each and so has this file."""
+    names = [name for name in known.columns if name in known.classes] if known.label not in known.columns else []
+    header = known.columns if source.header is None and len(source.names) == len(known.columns) else source.names
+    places = dict(zip(names, find(names, header), strict=True))
+    return {} if -1 in places.values() else places
+
+
+def _blocks(
+    file: File, known: Table | Model, layout: Layout, *, testing: bool
+) -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
+    schema = known.schema
     layout = replace(layout, missing=(*schema.missing, *layout.missing))
     with open_source(file, layout, schema) as source:
         places = schema.locate(source.header and source.names, len(source.names))
-        # With a label column, a row of empty cells is a blank one. Without, it may be a sample that needs its answer.
-        source.keeps_empty_rows = schema.label not in places
+        source.keeps_empty_rows = not testing
+        one_hot = _one_hot_places(known, source) if testing and schema.label not in places else {}
         conformer = Conformer(schema, source.notation)
         done = 0
 
@@ -96,6 +109,9 @@ def _blocks(file: File, schema: Schema, layout: Layout) -> Iterator[tuple[pd.Dat
                 columns[name] = values
             rows = pd.RangeIndex(done, done + len(block[0]))
             labels = source.notation.texts(block[places[schema.label]]) if schema.label in places else None
+            if one_hot:
+                marks = [pd.Series(source.notation.texts(block[at])) for at in one_hot.values()]
+                labels = pd.Categorical.from_codes(decode(marks, list(one_hot), place), list(one_hot))
             yield pd.DataFrame(columns, rows), labels
             done = rows.stop
     conformer.report()

@@ -30,6 +30,7 @@ class Source(ABC):
         self.names = [name or unnamed(place) for place, name in enumerate(header or [""] * width)]
         self.notation = notation
         self.nominal: set[str] = set()  # columns that the file itself declares to hold categories
+        self.index: set[str] = set()  # columns that the file itself declares to name its rows
         self.keeps_empty_rows = False
 
     @abstractmethod
@@ -118,8 +119,9 @@ class Grid(Source):
                 if not any(map(str.strip, cells)):
                     if self.keeps_empty_rows and width == 1 and not cells:
                         empty_lines.append(line)  # in a table of one column it is a gap, unless no row follows
-                    if not (self.keeps_empty_rows and len(cells) >= width):
+                    if not (self.keeps_empty_rows and len(cells) >= min(width, 2)):
                         continue
+                    cells = [""] * width
                 elif len(cells) < width and cells[0].startswith(("#", "```", "\x1a")):
                     continue  # a comment, the end of a Markdown block, or DOS's end of file
                 if len(cells) < width or any(map(str.strip, cells[width:])):

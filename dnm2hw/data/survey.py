@@ -19,7 +19,7 @@ def survey(file: File, reading: Reading) -> dict[str, Any]:
     for name in source.names:
         if name in table.features:
             columns.append({"name": name, **_describe(table.features[name])})
-        elif name == table.label:
+        elif name not in table.left_out:
             columns.append({"name": name, "kind": "label"})
         else:
             columns.append({"name": name, "kind": "left out", "reason": table.left_out[name]})

@@ -16,7 +16,10 @@ import pyarrow.compute as pc
 from dnm2hw.errors import UserError
 
 GAPS = frozenset({"", "?"})
-GAPS_AMONG_NUMBERS = frozenset({"na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "none", "nil", "\\n", "."})
+WRITTEN_FOR_GAPS = frozenset(
+    {"na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "\\n"}
+)  # by R, Excel, SQL and the like
+GAPS_AMONG_NUMBERS = WRITTEN_FOR_GAPS | {"none", "nil", "."}
 EXACT_INTEGERS = 2**53  # a float64 holds every integer up to here
 
 _PLAIN = r"[+-]?(?:[0-9]+{mark}?[0-9]*|{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -143,4 +146,12 @@ def cells_of(column: pd.Series) -> pa.Array:
         cells = pa.array(column)
     except (pa.ArrowException, OverflowError):  # values of several types
         cells = pa.array(column.astype(object).map(tidy, na_action="ignore"), pa.string())
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return without_views(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
+
+
+def without_views(cells: pa.Array) -> pa.Array:
+    """Few of Arrow's functions take its view types, in which Polars and others keep text."""
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    if pa.types.is_dictionary(cells.type) and cells.type.value_type in plain:
+        return pa.DictionaryArray.from_arrays(cells.indices, without_views(cells.dictionary))
+    return cells.cast(plain[cells.type]) if cells.type in plain else cells

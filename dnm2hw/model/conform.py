@@ -27,6 +27,7 @@ class Schema:
 
     def locate(self, header: Sequence[str] | None, width: int) -> dict[str, int]:
         """The position of each needed column, and of the label if it is there."""
+        header = header and self._numbers_as_names(header)
         if header is None or self._was_unnamed() and max(find(self.features, header), default=0) < 0:
             header = self._names_by_position(width)
         wanted = [*self.needed, self.label]
@@ -46,15 +47,37 @@ class Schema:
     def _was_unnamed(self) -> bool:
         return set(self.features) <= set(map(unnamed, range(len(self.features) + len(self.columns) + 1)))
 
+    def _numbers_as_names(self, header: Sequence[str]) -> Sequence[str]:
+        """pandas numbers from 0 the columns that have no names. Each keeps its number when others move or go."""
+        numbers = {name: int(name) for name in header if name.isdecimal() and len(name) < 9}
+        if not numbers or not numbers.keys().isdisjoint((*self.columns, *self.features)):
+            return header
+        if sorted(numbers.values()) == list(range(len(header))) and (names := self._of_width(len(header))):
+            return [names[numbers[name]] for name in header]
+        if not self._was_unnamed():
+            return header
+        meant, features = set(map(unnamed, numbers.values())), set(self.features)
+        if meant & features and not (meant >= features or meant <= {*features, *self.columns} - {self.label}):
+            raise UserError(
+                f"training's columns were numbered from 0, and {listed(header)} are not those; pass an array"
+            )
+        return [unnamed(numbers[name]) if name in numbers else name for name in header]
+
+    @property
+    def _unlabelled(self) -> tuple[str, ...]:
+        return tuple(name for name in self.columns or self.features if name != self.label)
+
+    def _of_width(self, width: int) -> Sequence[str] | None:
+        layouts = self.columns or (*self.features, self.label), self._unlabelled, self.features
+        return next((names for names in layouts if len(names) == width), None)
+
     def _names_by_position(self, width: int) -> Sequence[str]:
-        columns = self.columns or (*self.features, self.label)
-        unlabelled = tuple(name for name in columns if name != self.label)
-        for names in (columns, unlabelled, self.features):
-            if len(names) == width:
-                return names
+        if names := self._of_width(width):
+            return names
         raise UserError(
-            f"columns without names go by position, but there are {width} here and training had {len(unlabelled)} "
-            f"beside the label; give the data a header that names {listed(list(self.needed) or self.features)}"
+            f"columns without names go by position, but there are {width} here and training had "
+            f"{len(self._unlabelled)} beside the label; give the data a header that names "
+            f"{listed(list(self.needed) or self.features)}"
         )
 
 
@@ -95,7 +118,8 @@ class Conformer:
 def values_in(data: Any, schema: Schema) -> tuple[Values, int]:
     """The needed columns of a data frame or an array, not copied where they are numbers, and the number of rows."""
     frame = as_frame(data)
-    places = schema.locate(header_of(frame), frame.shape[1])
+    named = isinstance(data, Mapping) or hasattr(data, "columns")
+    places = schema.locate([*map(tidy, frame.columns)] if named else None, frame.shape[1])
     conformer = Conformer(schema, Notation(missing=schema.missing))
     values = {}
     for name, categories in schema.needed.items():
@@ -112,7 +136,11 @@ def as_frame(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
     if isinstance(data, Mapping):
-        return pd.DataFrame(data)
+        one_row = all(map(pd.api.types.is_scalar, data.values()))
+        try:
+            return pd.DataFrame([data] if one_row else dict(data))
+        except (ValueError, TypeError) as error:
+            raise UserError(f"a dict holds one value for each column, or lists of one length: {error}") from error
     if hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__"):  # Arrow, Polars and their like
         return pa.table(data).to_pandas()
     array = np.asarray(data, object if isinstance(data, list | tuple) else None)

@@ -11,6 +11,7 @@ import msgspec
 from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
 from dnm2hw.progress import log
+from dnm2hw.study.folder import check_replaceable, replacing
 from dnm2hw.study.results import Study
 from dnm2hw.study.trial import Dataset, Result, Trial
 from dnm2hw.study.workers import workers
@@ -49,6 +50,7 @@ def compare(
         for repeat in range(repeats)
         for name, settings in optimizers.items()
     ]
+    check_replaceable(Path(folder))
     kept = Path(folder, "runs")
     paths = [kept / f"{key}.json" if (key := trial.key(dataset)) else None for dataset, trial in planned]
     outcomes: dict[int, Result | str] = {at: result for at, path in enumerate(paths) if (result := _recall(path))}
@@ -70,7 +72,8 @@ def compare(
     study = Study.of((*job, outcomes[at]) for at, job in enumerate(planned))
     for failure in study.failures:
         log.warning("%s", failure)
-    study.write(Path(folder))
+    with replacing(Path(folder)):
+        study.write(Path(folder))
     return study
 
 

@@ -97,3 +97,39 @@ def test_pipelines_cross_validation_and_grid_search():
     assert cross_val_score(make_pipeline(StandardScaler(), quick()), X, y, cv=2, error_score="raise").mean() > 0.8
     search = GridSearchCV(quick(), {"soma": ["priority", "vote"]}, cv=2, scoring="neg_log_loss", error_score="raise")
     assert search.fit(X, y).best_score_ > np.log(1 / 3)
+
+
+@pytest.mark.parametrize("names", [[0, 1, 2], [2, 0, 1], [1, 2, 3]])
+def test_integer_names_are_names(names):
+    X = pd.DataFrame(np.random.default_rng(0).integers(0, 4, (120, 3)), columns=names)
+    y = X[1] == 2
+    fitted = quick(categorical=[1]).fit(X, y)
+    assert [port.categories for port in fitted.model_.inputs] == [("0", "1", "2", "3")]
+    for same in X, X.iloc[:, ::-1], X[sorted(names)], X[[1]], X.iloc[:, ::-1].assign(note="a"), X.to_numpy():
+        assert fitted.score(same, y) == 1
+    with pytest.raises(dnm2hw.UserError, match="needs"):
+        fitted.predict(X[[2]])
+    with pytest.raises(dnm2hw.UserError, match="no column 4"):
+        quick(categorical=[4]).fit(X, y)
+
+
+def test_boolean_labels_and_single_rows():
+    X = pd.DataFrame({"level": [10, 20, 50, 60] * 10})
+    again = DendriticClassifier.from_model(quick().fit(X, X["level"] > 30).model_)
+    assert again.score(X, X["level"] > 30) == 1
+    assert again.predict({"level": 52}).tolist() == [True]
+    assert again.model_.predict({"level": 52}).tolist() == ["True"]
+    with pytest.raises(dnm2hw.UserError, match="one length"):
+        again.predict({"level": [1, 2], "other": [1]})
+
+
+def test_one_hot_labels_and_groups_reach_training(monkeypatch):
+    from dnm2hw.api import training
+
+    seen, train = [], training.train
+    monkeypatch.setattr(training, "train", lambda table, settings: seen.append(table) or train(table, settings))
+    X = np.arange(60)[:, None] % 3
+    y = pd.get_dummies(np.array(["low", "mid", "top"])[X[:, 0]])
+    fitted = quick().fit(X, y, groups=np.repeat([*"abcdef"], 10), ordered=True)
+    assert fitted.classes_.tolist() == ["low", "mid", "top"] and fitted.score(X, y) == 1
+    assert seen[0].ordered and seen[0].groups.tolist() == (np.arange(60) // 10).tolist()

@@ -38,7 +38,7 @@ def predict(tmp_path):
     [
         "x,colour,unused\n4,blue,0\n5,blue,0\n5,red,0\n",
         "colour,x\nblue,4\nblue,5\nred,5\n",
-        " X ;Colour;other;y\n4,9; BLUE ;?;a\n\n5,0;Blue;oops;a\n5;RED;;a\n;;;\n",
+        " X ;Colour;other;y\n4,9; BLUE ;?;a\n\n5,0;Blue;oops;a\n5;RED;;a\n",
         "4,blue,0\n5,blue,0\n5,red,0\n",
         "4 blue 0 7\n5 blue 0 7\n5 red 0 7\n",
         "x,colour\n-1,blue\n1e9,blue\ninf,red\n",
@@ -54,6 +54,29 @@ def test_gaps_and_unseen_categories_follow_the_stored_rule_and_are_counted(predi
     result = predict("x,colour\n,blue\n1,green\n,\n")
     assert result.stdout.split() == ["y", "7", "007", "7"]
     assert "3 missing" in result.stderr and "1 value(s) of an unseen category" in result.stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--no-header",), ("--skip-lines", "0")])
+@pytest.mark.parametrize("sparse", [",,", ",,Lyon", "?,,", ",blue,", "9,,"])
+@pytest.mark.parametrize("place", range(3))
+def test_the_nth_label_is_the_nth_rows(predict, options, sparse, place):
+    rows, labels = ["1,blue,Oslo", "2,red,Oslo"], ["007", "NA"]
+    rows.insert(place, sparse)
+    labels.insert(place, "7")
+    result = predict("\n".join(rows), *options)
+    if "--no-header" in result.stderr:
+        assert "--no-header" not in options and place == 0 and result.stdout == ""
+    else:
+        assert result.stdout.split() == ["y", *labels]
+
+
+def test_an_empty_row_gets_a_label_beside_the_label_column_too(predict):
+    assert predict("x,colour,y\n1,blue,7\n,,\n1,red,7\n").stdout.split() == ["y", "007", "7", "NA"]
+
+
+def test_a_line_that_may_be_a_title_or_a_row_is_not_guessed(predict):
+    result = predict("Lyon,,\n1,blue,0\n2,red,0\n", "--no-header")
+    assert result.stdout == "" and "line 1 may be a title or a row" in result.stderr
 
 
 def test_a_table_of_one_column(predict):

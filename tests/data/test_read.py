@@ -150,7 +150,7 @@ def test_rows_without_a_label_are_dropped_and_counted(write, caplog):
 
 def test_a_column_that_tells_all_is_pointed_out(write, caplog):
     read_table(write({"amount": [1, 7, 2, 9], "word": ["p", "q"], "harmless": [1, 1, 2, 2]}))
-    assert [record.args[0] for record in caplog.records if "perfectly" in record.message] == ["amount", "word"]
+    assert caplog.text.count("perfectly") == 1 and "Each of 'amount', 'word' alone" in caplog.text
 
 
 def test_a_random_split_is_stratified_and_keeps_rare_classes_for_training():
