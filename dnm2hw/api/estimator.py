@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from dnm2hw.data import Reading, Table, table_from
 from dnm2hw.data.one_hot import as_one_column
 from dnm2hw.errors import UserError
-from dnm2hw.model import Format, Model, load, save
+from dnm2hw.model import Model, load, save
 from dnm2hw.model.cells import tidy
 from dnm2hw.model.conform import as_frame, header_of, listed
 from dnm2hw.model.evaluate import Evaluator
@@ -32,8 +32,8 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that is a small circuit. It predicts what the emitted gates do.
 
     Each parameter is the option of `dnm2hw train` with the same name; `random_state` is `--seed` and `n_jobs` is
-    `--jobs`. `formats` maps a column to a text such as "u12". `X` is an array or a data frame, and may hold text,
-    categories and gaps. A frame's columns go by name, and an array's by position.
+    `--jobs`. `formats` maps a column, or "*" for all, to a text such as "u12". `X` is an array or a data frame, and
+    may hold text, categories and gaps. A frame's columns go by name, and an array's by position.
 
     After `fit`, `model_` is the circuit and `classes_` are the labels in sorted order.
     """
@@ -155,10 +155,10 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         return Evaluator(compare_by_rows, effective_n_jobs(self.n_jobs or -1))
 
     def _settings(self, table: Table, X: Any) -> Settings:
+        from dnm2hw.train.columns import parse_formats
+
         given = self.get_params(deep=False)
-        given["formats"] = {
-            table.feature(_column(X, name)): Format.parse(text) for name, text in (self.formats or {}).items()
-        }
+        given["formats"] = parse_formats({_column(X, name): text for name, text in (self.formats or {}).items()}, table)
         if isinstance(self.class_weight, Mapping):
             given["class_weight"] = {tidy(label): weight for label, weight in self.class_weight.items()}
         seed = self.random_state

@@ -23,18 +23,22 @@ def command(model_file: str, data: str, layout: "Layout") -> None:
     from dnm2hw.data import stream_rows
     from dnm2hw.model import load
     from dnm2hw.model.wording import plain
+    from dnm2hw.netlist.overflow import Overflow
 
     model = load(model_file)
     texts = [model.label, *model.classes]
     if any(map(_is_formula, texts)):
         log.warning("A spreadsheet would take some of these labels for formulas; import the column as text")
     header, *lines = (_line(plain(text) if sys.stdout.isatty() else text) for text in texts)
-    out = sys.stdout.buffer
+    out, overflow = sys.stdout.buffer, Overflow(model)
     for rows in stream_rows(data, model, layout):  # the header waits for the first block, so bad input writes nothing
-        out.write(header + b"".join(map(lines.__getitem__, model.classify(rows.frame).tolist())))
+        values = model.values(rows.frame)
+        overflow.add(values)
+        out.write(header + b"".join(map(lines.__getitem__, model.decide(values, len(rows)).tolist())))
         header = b""
     out.write(header)
     out.flush()
+    overflow.report()
 
 
 def _is_formula(text: str) -> bool:

@@ -48,7 +48,7 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     named = layout.header
     if named is None:
         named = top in named_at or not _has_categories(first, expected) and _is_header(first, body, lines[top])
-        if named and expected and top not in named_at and _has_only_gaps_for_numbers(first, body):
+        if named and expected and top not in named_at and _may_be_row(first, body, expected):
             raise _header_or_row(lines[top])
     above = [(line, [*map(tidy, cells)]) for line, cells in sample if line < lines[top]]
     if named:
@@ -91,9 +91,13 @@ def _pass_over(above: Sequence[Record], body: Sequence[Row]) -> None:
     log.info("Passing over %d line(s) of text above the table", len(titles))
 
 
-def _has_only_gaps_for_numbers(first: Row, body: Sequence[Row]) -> bool:
-    numeric = _numeric(body) if body and len(first) == len(body[0]) else []
-    return bool(numeric) and not any(_is_word(first[place]) or _is_number(first[place]) for place in numeric)
+def _may_be_row(first: Row, body: Sequence[Row], expected: Schema) -> bool:
+    """For a line that looks like a header, but lacks the expected names. Only a word above numbers rules a row out."""
+    if body and len(first) != len(body[0]):
+        return False
+    if numeric := _numeric(body):
+        return not any(_is_word(first[place]) or _is_number(first[place]) for place in numeric)
+    return expected.was_unnamed() and any(expected.needed.values())  # other models refuse such a header anyway
 
 
 def _header_or_row(line: int) -> UserError:

@@ -57,7 +57,7 @@ def refuse_doubtful_gaps(name: str, classes: Sequence[str]) -> None:
     if doubtful and len(classes) - len(doubtful) > 1:
         raise UserError(
             f"in the label {name!r}, {doubtful[0]!r} may be a class or a missing label; "
-            f"give --missing {doubtful[0]!r} to drop those rows, or list it among the --classes"
+            f"give --missing {doubtful[0]!r} to drop those rows, list it among the --classes, or choose another --label"
         )
 
 

@@ -67,7 +67,8 @@ def table_from(X: Any, y: Any, weights: Any = None, reading: Reading = _DEFAULTS
     weights = weights[table.features.index]
     if len(np.unique(table.labels[weights > 0])) < 2:
         raise UserError("only one class has any weight, so there is nothing to tell apart")
-    return replace(table, weights=weights / weights.max())  # only their ratios matter, and no sum may overflow
+    ratios = weights / weights.max()  # only these matter, and no sum may overflow
+    return table if (ratios == 1).all() else replace(table, weights=ratios)
 
 
 def _new_name(name: str, taken: Sequence[str]) -> str:

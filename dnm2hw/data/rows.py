@@ -79,10 +79,10 @@ def _new_classes(texts: Sequence[str], classes: Sequence[str]) -> list[str]:
 
 def _one_hot_places(known: Table | Model, source: Source) -> dict[str, int]:
     """Where each class has its column, if training's label had one for each and so has this file."""
-    names = [name for name in known.columns if name in known.classes] if known.label not in known.columns else []
+    if known.label in (known.columns or [known.label]):
+        return {}
     header = known.columns if source.header is None and len(source.names) == len(known.columns) else source.names
-    places = dict(zip(names, find(names, header), strict=True))
-    return {} if -1 in places.values() else places
+    return {name: at for name, at in zip(known.classes, find(known.classes, header), strict=True) if at >= 0}
 
 
 def _blocks(

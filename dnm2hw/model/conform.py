@@ -12,6 +12,7 @@ import pyarrow as pa
 from dnm2hw.errors import UserError
 from dnm2hw.model.cells import Notation, cells_of, find, tidy
 from dnm2hw.model.inputs import Values, unnamed
+from dnm2hw.model.publish import is_withheld
 from dnm2hw.progress import log
 
 
@@ -28,7 +29,7 @@ class Schema:
     def locate(self, header: Sequence[str] | None, width: int) -> dict[str, int]:
         """The position of each needed column, and of the label if it is there."""
         header = header and self._numbers_as_names(header)
-        if header is None or self._was_unnamed() and max(find(self.features, header), default=0) < 0:
+        if header is None or self.was_unnamed() and max(find(self.features, header), default=0) < 0:
             header = self._names_by_position(width)
         wanted = [*self.needed, self.label]
         # A column that bears the very name of another one of training's stands in for none.
@@ -44,7 +45,7 @@ class Schema:
             raise UserError(f"more than one column is called {twice[0]!r}")
         return places
 
-    def _was_unnamed(self) -> bool:
+    def was_unnamed(self) -> bool:
         return set(self.features) <= set(map(unnamed, range(len(self.features) + len(self.columns) + 1)))
 
     def _numbers_as_names(self, header: Sequence[str]) -> Sequence[str]:
@@ -54,7 +55,7 @@ class Schema:
             return header
         if sorted(numbers.values()) == list(range(len(header))) and (names := self._of_width(len(header))):
             return [names[numbers[name]] for name in header]
-        if not self._was_unnamed():
+        if not self.was_unnamed():
             return header
         meant, features = set(map(unnamed, numbers.values())), set(self.features)
         if meant & features and not (meant >= features or meant <= {*features, *self.columns} - {self.label}):
@@ -103,7 +104,8 @@ class Conformer:
         texts = self.notation.texts(cells)
         codes = np.array([*find(texts.categories, categories), -1])[texts.codes]
         self.gaps[name] += int((texts.codes < 0).sum())
-        self.unseen[name] += int(((codes < 0) & (texts.codes >= 0)).sum())
+        if not any(map(is_withheld, categories)):  # else training may have seen what is not named here
+            self.unseen[name] += int(((codes < 0) & (texts.codes >= 0)).sum())
         return np.where(codes < 0, len(categories), codes)
 
     def report(self) -> None:

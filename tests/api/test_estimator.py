@@ -133,3 +133,9 @@ def test_one_hot_labels_and_groups_reach_training(monkeypatch):
     fitted = quick().fit(X, y, groups=np.repeat([*"abcdef"], 10), ordered=True)
     assert fitted.classes_.tolist() == ["low", "mid", "top"] and fitted.score(X, y) == 1
     assert seen[0].ordered and seen[0].groups.tolist() == (np.arange(60) // 10).tolist()
+
+
+def test_one_format_for_every_column():
+    X = np.random.default_rng(0).integers(0, 2, (80, 2)) * 9
+    fitted = quick(formats={"*": "u8", 2: "s12"}).fit(X, X.min(axis=1))
+    assert [port.format.width for port in fitted.model_.inputs] == [8, 12]

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from dnm2hw.cli import main
 from dnm2hw.data import source, stream_rows
 from dnm2hw.model import AtLeast, CategoryInput, Format, In, Model, NumberInput, Priority, Rule, save
+from dnm2hw.model.publish import published
 
 MODEL = Model(
     label="y",
@@ -41,13 +42,23 @@ def predict(tmp_path):
         " X ;Colour;other;y\n4,9; BLUE ;?;a\n\n5,0;Blue;oops;a\n5;RED;;a\n",
         "4,blue,0\n5,blue,0\n5,red,0\n",
         "4 blue 0 7\n5 blue 0 7\n5 red 0 7\n",
-        "x,colour\n-1,blue\n1e9,blue\ninf,red\n",
-        "x,colour\n-inf,blue\n99999999999999999999999,blue\n0,red\n",
     ],
 )
 def test_labels_are_spelled_as_in_training(predict, text):
     result = predict(text)
     assert (result.stdout, result.stderr) == ("y\n007\n7\nNA\n", "")
+
+
+@pytest.mark.parametrize("numbers", [("-1", "1e9", "inf"), ("-inf", "99999999999999999999999", "16")])
+def test_values_beyond_a_port_saturate_and_are_counted(predict, numbers):
+    result = predict("x,colour\n{},blue\n{},blue\n{},red\n15.5,red\n".format(*numbers))
+    assert result.stdout == "y\n007\n7\nNA\nNA\n" and "3 value(s) of the rows lie beyond a port" in result.stderr
+
+
+def test_a_category_whose_name_is_withheld_is_not_called_unseen(predict):
+    model = published(replace(MODEL, inputs=(MODEL.inputs[0], replace(MODEL.inputs[1], private=True))))
+    result = predict("x,colour,unused\n1,blue,0\n1,red,0\n", model=model)
+    assert (result.stdout, result.stderr) == ("y\n007\nNA\n", "")
 
 
 def test_gaps_and_unseen_categories_follow_the_stored_rule_and_are_counted(predict):
@@ -101,7 +112,8 @@ def test_a_first_row_of_known_categories_is_no_header(predict):
     soma = Priority((Rule(2, ((In("col1", ("red",)),),)),), 0)
     model = replace(MODEL, features=("col1", "col2"), inputs=(CategoryInput("col1", ("blue", "red")),), soma=soma)
     assert predict("red,p\nblue,q\n", model=model).stdout == "y\nNA\n007\n"
-    assert predict("shade,kind\nred,p\n", model=model).stdout == "y\nNA\n"
+    assert "--header or --no-header" in predict("green,z\nred,p\n", model=model).stderr
+    assert predict("shade,kind\nred,p\n", "--header", model=model).stdout == "y\nNA\n"
 
 
 def test_labels_stay_text(predict):
