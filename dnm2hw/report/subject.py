@@ -69,7 +69,9 @@ def subject_of(build: Build) -> Subject:
 
 def keep_totals(build: Build, folder: Folder, test: Table, train: Table | None) -> None:
     repeats = None if train is None else Repeats.of(build.model, train, test)
-    trial = replace(try_on(build.model, test, "test rows"), repeats=repeats)
+    # A class that only test rows have is no name that the circuit uses, so the folder does not get it.
+    unseen = (f"(unseen {number + 1})" for number in range(len(test.classes) - len(build.model.classes)))
+    trial = replace(try_on(build.model, test, "test rows"), classes=(*build.model.classes, *unseen), repeats=repeats)
     folder.add(TEST_TOTALS, msgspec.json.encode(_Kept(build.digest, trial)))
 
 

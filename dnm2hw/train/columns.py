@@ -76,7 +76,7 @@ class NumberColumn:
 
     def input(self, thresholds: Sequence[float]) -> NumberInput:
         if self.declared:
-            wide = self.kept and self.kept.wide
+            wide = self.kept.wide if self.kept else None
             return NumberInput(self.name, self.declared, self.fill, None if wide == self.declared else wide)
         if self.kept:
             old = self.kept.format
@@ -169,7 +169,7 @@ def _numbers(cells: pd.Series, declared: Format | None, kept: NumberInput | None
         finite = np.zeros(1)
     fill = float(finite[(len(finite) - 1) // 2])  # the lower median is a value that the column really takes
     numbers = np.nan_to_num(numbers, nan=fill, neginf=finite[0], posinf=finite[-1])
-    for port in filter(None, (declared, kept and kept.wide)):
+    for port in filter(None, (declared, kept.wide if kept else None)):
         if beyond := port.count_beyond(numbers):
             log.warning("%d values of %r lie beyond its port's range, and saturate", beyond, cells.name)
         numbers = port.saturate(numbers)

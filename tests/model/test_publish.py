@@ -1,9 +1,12 @@
+import numpy as np
 import pandas as pd
 import pytest
 from msgspec.structs import replace
 
 import dnm2hw
+from dnm2hw.data import Table
 from dnm2hw.model import CategoryInput, CurvePoint, In, Model, NeuronRecord, Priority, Rule, Training, published
+from dnm2hw.report.page import add_page
 from dnm2hw.train.columns import describe
 from dnm2hw.train.settings import Settings
 
@@ -29,7 +32,8 @@ def build(tmp_path_factory):
 
 
 def test_the_folder_names_only_what_the_circuit_uses(build):
-    dnm2hw.write_report(build)
+    test = Table(ROWS.astype({"who": "category"}), "y", ("n", "y", "secret class"), np.arange(3), rows_read=3)
+    add_page(build.folder, test, MODEL.curve)
     assert b"1 = bob@shown" in build.verilog
     assert [path.name for path in build.folder.rglob("*.*") if path.is_file() and b"secret" in path.read_bytes()] == []
 
