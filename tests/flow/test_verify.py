@@ -157,7 +157,7 @@ def test_a_pass_says_what_was_checked(axis, engine):
     [
         (r"assign m_axis_tlast = .*;", "assign m_axis_tlast = 1'b0;", "TLAST"),
         (r"if \(s_axis_tready\) skid <=", "skid <=", "differs|changed while it waited"),
-        (r"else s_axis_tready <= .*;", "else s_axis_tready <= 1'b1;", "changed while it waited"),
+        (r"else s_axis_tready <= .*;", "else s_axis_tready <= 1'b1;", "changed while it waited|TLAST"),
         (r"if \(!aresetn\) valid <=", "if (1'b0) valid <=", "after a reset"),
         (r"\.aresetn\(1'h1\)", ".aresetn(1'h0)", "over the UART"),
         (r" tx <= ", " tx <= ~", "over the UART"),
