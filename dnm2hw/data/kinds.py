@@ -119,7 +119,7 @@ def _rises(numbers: np.ndarray) -> bool:
     """A clock may stand still, and a few rows may come late. One that starts over, as the hours do, does not rise."""
     highest = np.maximum.accumulate(numbers)
     advances, late = np.count_nonzero(highest[1:] > highest[:-1]), np.count_nonzero(numbers < highest)
-    return bool(len(numbers) >= _ENOUGH and advances >= max(2, 10 * late))
+    return bool(len(numbers) >= _ENOUGH and advances >= max(2, 10 * int(late)))
 
 
 def _mostly(test: Callable[[str], object], texts: Sequence[str]) -> bool:

@@ -65,12 +65,14 @@ def refuse_part_of_label(label: str, cells: pd.Series, features: Mapping[str, pd
 
 def _never_with(own: np.ndarray, features: Mapping[str, pd.Series]) -> Iterator[tuple[str, np.ndarray]]:
     """The columns of 0 and 1 that mark some rows, but none of those that `own` does."""
+
+    def fits(cells: pd.Series) -> bool:
+        marks = np.nan_to_num(_marks(cells))
+        return bool(((marks == 0) | (marks == 1) & ~own[: len(cells)]).all())
+
     for name, cells in features.items():
-        if np.isin(np.nan_to_num(_marks(cells.iloc[:_GLANCE])), (0, 1)).all():
-            marks = np.nan_to_num(_marks(cells))
-            ones = marks == 1
-            if (ones | (marks == 0)).all() and ones.any() and not (ones & own).any():
-                yield name, ones
+        if fits(cells.iloc[:_GLANCE]) and fits(cells) and (ones := _marks(cells) == 1).any():
+            yield name, ones
 
 
 def _marks(cells: pd.Series) -> np.ndarray:
