@@ -69,8 +69,8 @@ def curve(model: Model) -> str:
     lines = ["What LUTs buy, on training rows held out for validation", aligned(rows, ">>><><")]
     if not all(point.counted for point in model.curve):
         lines.append("  ~ marks an estimate, not a count by synthesis")
-    if size := rising_at(model):
-        lines.append(f"  The curve still rises at {size:,} LUTs, the largest size tried. --max-luts can allow more")
+    if ceiling := rising_at(model):
+        lines.append(f"  The curve still rises at {ceiling:,} LUTs, the largest size tried. --max-luts can allow more")
     return "\n".join(lines)
 
 

@@ -32,7 +32,8 @@ def measure(settings: Settings, sample: Sample) -> Metric | Literal["weighted-ac
     """The name of what training aims at, and the curve shows."""
     if settings.metric == "f1":
         return "f1"
-    if sample.table.weights is not None or (settings.class_weight and settings.class_weight != "balanced"):
+    rows_differ = sample.table.weights is not None and np.ptp(sample.table.weights) > 0
+    if rows_differ or (settings.class_weight and settings.class_weight != "balanced"):
         return "weighted-accuracy"
     return "balanced-accuracy" if settings.class_weight or settings.resample != "none" else settings.metric
 

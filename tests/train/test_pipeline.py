@@ -65,11 +65,11 @@ def test_a_plain_rule_gets_one_exact_threshold():
     assert [(each.column, each.threshold) for each in synapses_of(model.soma)] == [("adc", 1037)]
 
 
-@pytest.mark.parametrize(("budget", "refine"), [(1, True), (12, True), (16, False)])
+@pytest.mark.parametrize(("budget", "refine"), [(1, True), (12, True), (8, False)])
 def test_a_budget_is_kept(budget, refine):
     model = fit(MOONS, max_luts=budget, refine=refine)
     assert count_luts(model) <= budget
-    assert accuracy(model, MOONS) > 0.7
+    assert accuracy(model, MOONS) > 0.75
 
 
 @pytest.mark.parametrize("factor", [0.3, 3, 1000])

@@ -23,7 +23,7 @@ _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrit
 _ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them by heart
 _SQUEEZES = 4
 _SLACK = 0.01  # the share by which an error may exceed the least
-_OUTDONE = 3  # standard errors by which a circuit must beat the teacher, for its opinion to be ignored
+_OUTDONE = 3  # standard errors by which an untaught circuit must beat the teacher, for that to be ignored
 _NOISE = 0.7  # standard errors, within which two errors count as equal
 
 
@@ -76,9 +76,10 @@ def exact_rule(trials: Sequence[Trial], held: Sample, plan: Plan) -> Trial | Non
 def choose(trials: Sequence[Trial], folds: Folds, lessons: Lessons | None, weights: np.ndarray, plan: Plan) -> Trial:
     """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
 
-    Half of a row's error comes from its label, and half from what the teacher expects, which is less noisy, unless a
-    circuit clearly beats the teacher. "About" is a share of the error, so that a rare class counts for as much as it
-    adds to that. Where rows come in groups or in time order, the luck of a few of those must not buy a larger circuit.
+    Half of a row's error comes from its label, and half from what the teacher expects, which is less noisy. But a
+    teacher that an untaught circuit clearly beats has missed something, so neither it nor its pupils count.
+    "About" is a share of the error, so that a rare class counts for as much as it adds to that. Where rows come in
+    groups or in time order, the luck of a few of those must not buy a larger circuit.
     """
     held = folds.judged
     clustered = len(np.unique(folds.clusters)) < len(held)
@@ -89,18 +90,20 @@ def choose(trials: Sequence[Trial], folds: Folds, lessons: Lessons | None, weigh
     def standard_error(excess: np.ndarray) -> float:
         return float(np.linalg.norm(np.bincount(folds.clusters, excess)))
 
+    trials = [trial for trial in trials if trial.size <= plan.ceiling]
     stakes = lessons.probabilities * weights if lessons else None
     if stakes is not None:
-        lead = wrong(stakes.argmax(axis=1)) - min((wrong(trial.answers) for trial in trials), key=np.sum)
+        untaught = [trial for trial in trials if not trial.route.taught]
+        lead = wrong(stakes.argmax(axis=1)) - min((wrong(trial.answers) for trial in untaught), key=np.sum)
         if lead.sum() > _OUTDONE * np.linalg.norm(lead):
-            stakes = None
+            trials, stakes = untaught, None
 
     def errors(answers: np.ndarray) -> np.ndarray:
         if stakes is None:
             return wrong(answers)
         return (wrong(answers) + held.weights * (stakes.max(axis=1) - stakes[np.arange(len(held)), answers])) / 2
 
-    fitting = [(trial, errors(trial.answers)) for trial in trials if trial.size <= plan.ceiling]
+    fitting = [(trial, errors(trial.answers)) for trial in trials]
     leader, least = min(fitting, key=lambda pair: pair[1].sum())
     budgeted = plan.settings.max_luts is not None
     slack = 0 if budgeted else _SLACK * wrong(leader.answers).sum()
