@@ -23,10 +23,10 @@ from dnm2hw.data import read_table, read_test, table_from
 from dnm2hw.optim import MECHANISMS
 from dnm2hw.optim.fg_ade import FGADE
 from dnm2hw.optim.search import BudgetSpent, Search, minimiser_named
+from dnm2hw.settings import Settings
 from dnm2hw.study.compare import compare
 from dnm2hw.study.tables import markdown
 from dnm2hw.study.trial import Dataset, Trial
-from dnm2hw.train.settings import Settings
 
 BUDGET, DIMENSIONS, SEEDS = 5000, 30, range(30)
 TRAINERS = ("fg-ade", "de", "pso-ga", "bp")

@@ -25,9 +25,9 @@ from msgspec.structs import replace
 
 from dnm2hw import UserError, emit
 from dnm2hw.data import read_rows, read_table
-from dnm2hw.flow.boards import parse_board
-from dnm2hw.flow.manifest import parse_manifest
-from dnm2hw.gateware import protocol
+from dnm2hw.emission.board import parse_board
+from dnm2hw.emission.manifest import parse_manifest
+from dnm2hw.gateware.uart import protocol
 from dnm2hw.model import (
     AtLeast,
     Ballot,
@@ -46,7 +46,7 @@ from dnm2hw.model import (
     load,
 )
 from dnm2hw.netlist.lower import lower
-from dnm2hw.report.text import rules
+from dnm2hw.report.terminal.text import rules
 
 TOKEN = re.compile(rb'"[^"\n]*"|-?[\w.]+|\[[^][]*\]|\{[^{}]*\}')
 ODD = b'0 1 -1 2 53 64 0.5 -0.0 1e308 5e-324 1e999 nan inf 99999999999999999999 null true [] [[]] {} "" "\\u001b\\n"'

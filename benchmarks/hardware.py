@@ -21,14 +21,14 @@ import numpy as np
 from faults import KINDS, with_fault
 
 import dnm2hw
-from dnm2hw.flow.boards import built_in_boards
-from dnm2hw.flow.circuit import read_circuit
-from dnm2hw.flow.design import Design
-from dnm2hw.flow.directed import decode
-from dnm2hw.flow.synth import count_luts
-from dnm2hw.flow.vectors import random_codes
-from dnm2hw.flow.verify import Checks, prove_build, verify
-from dnm2hw.flow.verilog import verilog_of
+from dnm2hw.emission.board import built_in_boards
+from dnm2hw.emission.design import Design
+from dnm2hw.emission.verilog import verilog_of
+from dnm2hw.synthesis.synth import count_luts
+from dnm2hw.verification.circuit import read_circuit
+from dnm2hw.verification.directed import decode
+from dnm2hw.verification.vectors import random_codes
+from dnm2hw.verification.verify import Checks, prove_build, verify
 
 TABLES = {"letter": "wide/letter.csv", "pendigits": "wide/pendigits.csv", "mnist": "mnist/train.csv.gz"}
 

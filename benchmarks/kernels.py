@@ -15,15 +15,15 @@ import numpy as np
 import plain_neuron
 
 from dnm2hw.data import read_table, split
+from dnm2hw.neuron.circuit_fitness import CircuitFitness
+from dnm2hw.neuron.inputs import scaled, signals_of
+from dnm2hw.neuron.parameters import Shape
 from dnm2hw.optim.rde import RDE
 from dnm2hw.optim.search import Search
+from dnm2hw.sample.columns import describe
+from dnm2hw.settings import Settings
 from dnm2hw.study.tables import markdown
-from dnm2hw.train.circuit_fitness import CircuitFitness
-from dnm2hw.train.columns import describe
-from dnm2hw.train.neuron import Shape
 from dnm2hw.train.pipeline import train
-from dnm2hw.train.settings import Settings
-from dnm2hw.train.signals import scaled, signals_of
 
 TARGETS = {"circuit evaluation": 100, "circuit fit": 30, "neuron fit": 10}
 PAPER = Settings()

@@ -17,14 +17,14 @@ import pandas as pd
 
 from dnm2hw.data import read_table, read_test
 from dnm2hw.model.soma import dendrites_of
-from dnm2hw.report.pictures import pictures
-from dnm2hw.report.plotting import save
+from dnm2hw.report.figures.pictures import pictures
+from dnm2hw.report.figures.plotting import save
 from dnm2hw.report.subject import Subject
+from dnm2hw.settings import Settings
 from dnm2hw.study.compare import compare
 from dnm2hw.study.tables import markdown
 from dnm2hw.study.trial import Dataset, sizes
 from dnm2hw.train.pipeline import train
-from dnm2hw.train.settings import Settings
 
 PAPER = pd.read_csv(Path(__file__).with_name("rde_table2.csv"), index_col=0)
 FIXED = {

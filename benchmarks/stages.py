@@ -15,9 +15,9 @@ from joblib import Parallel, delayed
 
 from dnm2hw import Settings
 from dnm2hw.data import read_table, split
+from dnm2hw.neuron.evolve import Optimised
+from dnm2hw.sample.rows import Sample
 from dnm2hw.train import pipeline
-from dnm2hw.train.optimise import Optimised
-from dnm2hw.train.sample import Sample
 
 
 def no_neuron(table, columns, weights, settings):
@@ -27,7 +27,7 @@ def no_neuron(table, columns, weights, settings):
 VARIANTS = {
     "RDE alone": (False, nullcontext),
     "refinement alone": (True, lambda: mock.patch.object(pipeline, "optimise", no_neuron)),
-    "both, without the teacher": (True, lambda: mock.patch("dnm2hw.train.refine.stage.teach", return_value=None)),
+    "both, without the teacher": (True, lambda: mock.patch("dnm2hw.train.refine.teach", return_value=None)),
     "both": (True, nullcontext),
 }
 

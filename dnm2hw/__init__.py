@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from dnm2hw.model import load as load
     from dnm2hw.model import save as save
     from dnm2hw.optim.search import Search as Search
+    from dnm2hw.settings import Settings as Settings
     from dnm2hw.study.compare import compare as compare
     from dnm2hw.study.trial import Dataset as Dataset
-    from dnm2hw.train.settings import Settings as Settings
 
 # Imported on first use, so that the command line starts without numba, scikit-learn or Amaranth.
 _HOMES = {
@@ -31,7 +31,7 @@ _HOMES = {
     "Model": "dnm2hw.model",
     "Dataset": "dnm2hw.study.trial",
     "Search": "dnm2hw.optim.search",
-    "Settings": "dnm2hw.train.settings",
+    "Settings": "dnm2hw.settings",
     "compare": "dnm2hw.study.compare",
     "table_from": "dnm2hw.data",
     "UserError": "dnm2hw.errors",

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from dnm2hw import tools
 from dnm2hw.cli import main
-from dnm2hw.flow import tools
-from dnm2hw.flow.simulate import missing_icarus
 from dnm2hw.model import Format, Model, NumberInput
+from dnm2hw.verification.simulate import missing_icarus
 
 # Eight clocks to a bit, so that a simulated frame is short.
 QUICK_BOARD = """

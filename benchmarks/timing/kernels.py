@@ -14,15 +14,15 @@ from timing.clock import best_of, call
 from timing.tables import Size
 
 from dnm2hw import DendriticClassifier, Settings, table_from
-from dnm2hw.train.anneal.search import Schedule, anneal
-from dnm2hw.train.circuit_fitness import CircuitFitness
-from dnm2hw.train.columns import describe
-from dnm2hw.train.neuron import Shape
-from dnm2hw.train.neuron_fitness import NeuronFitness
-from dnm2hw.train.refine.course import Course
-from dnm2hw.train.sample import Sample
-from dnm2hw.train.signals import signals_of
-from dnm2hw.train.teach.space import Space
+from dnm2hw.neuron.circuit_fitness import CircuitFitness
+from dnm2hw.neuron.inputs import signals_of
+from dnm2hw.neuron.neuron_fitness import NeuronFitness
+from dnm2hw.neuron.parameters import Shape
+from dnm2hw.sample.columns import describe
+from dnm2hw.sample.rows import Sample
+from dnm2hw.train.distill.space import Space
+from dnm2hw.train.rules.search import Schedule, anneal
+from dnm2hw.train.select.fold_data import Course
 
 FITS = {
     "fit": {},

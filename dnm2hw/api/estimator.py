@@ -17,15 +17,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dnm2hw.data import Reading, Table, table_from
-from dnm2hw.data.one_hot import as_one_column
+from dnm2hw.data.cells import tidy
+from dnm2hw.data.conform import as_frame, header_of, listed
+from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.errors import UserError
 from dnm2hw.model import Model, load, save
-from dnm2hw.model.cells import tidy
-from dnm2hw.model.conform import as_frame, header_of, listed
 from dnm2hw.model.evaluate import Evaluator
 from dnm2hw.model.inputs import unnamed
 from dnm2hw.model.row_major import compare_by_rows
-from dnm2hw.train.settings import Fitness, Loss, Metric, Resampling, Settings, SomaChoice
+from dnm2hw.settings import Fitness, Loss, Metric, Resampling, Settings, SomaChoice
 
 
 class DendriticClassifier(ClassifierMixin, BaseEstimator):
@@ -155,7 +155,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         return Evaluator(compare_by_rows, effective_n_jobs(self.n_jobs or -1))
 
     def _settings(self, table: Table, X: Any) -> Settings:
-        from dnm2hw.train.columns import parse_formats
+        from dnm2hw.sample.columns import parse_formats
 
         given = self.get_params(deep=False)
         given["formats"] = parse_formats({_column(X, name): text for name, text in (self.formats or {}).items()}, table)

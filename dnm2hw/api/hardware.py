@@ -5,16 +5,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from dnm2hw.api import emitting
+from dnm2hw.emission.board import load_board
+from dnm2hw.emission.build import Build
+from dnm2hw.emission.design import Options
+from dnm2hw.emission.results import Synthesis, Verification
 from dnm2hw.errors import UserError
-from dnm2hw.flow import emit as emitting
-from dnm2hw.flow import synth as synthesising
-from dnm2hw.flow import verify as verifying
-from dnm2hw.flow.boards import load_board
-from dnm2hw.flow.build import Build
-from dnm2hw.flow.design import Options
-from dnm2hw.flow.results import Synthesis, Verification
 from dnm2hw.model import Model, Values, load
-from dnm2hw.report.hardware_text import failure_text
+from dnm2hw.report.terminal.hardware_text import failure_text
+from dnm2hw.synthesis import synth as synthesising
+from dnm2hw.verification import verify as verifying
 
 Where = str | PathLike[str]
 

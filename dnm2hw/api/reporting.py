@@ -6,11 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dnm2hw.emission.build import PAGE, read_build, working_on
 from dnm2hw.errors import UserError
-from dnm2hw.flow.build import PAGE, read_build, working_on
 from dnm2hw.model import Model, load
-from dnm2hw.report.page import page
-from dnm2hw.report.pictures import picture_files
+from dnm2hw.report.figures.pictures import picture_files
+from dnm2hw.report.html.page import page
 from dnm2hw.report.seal import write_sealed
 from dnm2hw.report.subject import Subject, subject_of, try_on
 

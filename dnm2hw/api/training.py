@@ -2,9 +2,9 @@
 
 from dnm2hw.data import Table
 from dnm2hw.model import Model
+from dnm2hw.settings import Settings
 from dnm2hw.train import pipeline
 from dnm2hw.train.pipeline import Trained
-from dnm2hw.train.settings import Settings
 
 
 def train(table: Table, settings: Settings) -> Trained:
@@ -12,6 +12,6 @@ def train(table: Table, settings: Settings) -> Trained:
 
 
 def _count_luts(model: Model) -> int:
-    from dnm2hw.flow.synth import count_luts  # only a budget needs Amaranth and Yosys
+    from dnm2hw.synthesis.synth import count_luts  # only a budget needs Amaranth and Yosys
 
     return count_luts(model)

@@ -4,8 +4,8 @@ import click
 @click.command("boards")
 def command() -> None:
     """List the boards that --board knows by name."""
-    from dnm2hw.flow.boards import built_in_boards
-    from dnm2hw.report.text import aligned
+    from dnm2hw.emission.board import built_in_boards
+    from dnm2hw.report.terminal.text import aligned
 
     rows = [
         (board.name, board.target, board.device, board.package, f"{board.clock_mhz:g} MHz", str(board.baud))

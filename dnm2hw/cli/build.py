@@ -22,15 +22,15 @@ def command(hardware: Any, folder: Path, checks: Any, place: bool, as_json: bool
     import msgspec
     import pandas as pd
 
+    from dnm2hw.api.emitting import emit, require_placer
+    from dnm2hw.emission.folder import MANIFEST, Folder
+    from dnm2hw.emission.manifest import to_json
     from dnm2hw.files import check_writable
-    from dnm2hw.flow.emit import emit, require_placer
-    from dnm2hw.flow.folder import MANIFEST, Folder
-    from dnm2hw.flow.manifest import to_json
-    from dnm2hw.flow.synth import synth
-    from dnm2hw.flow.verify import verify
     from dnm2hw.model import check_replaceable, save
-    from dnm2hw.report import hardware_text
-    from dnm2hw.report.page import add_page
+    from dnm2hw.report.html.page import add_page
+    from dnm2hw.report.terminal import hardware_text
+    from dnm2hw.synthesis.synth import synth
+    from dnm2hw.verification.verify import verify
 
     def show(text: str) -> None:
         if not as_json:

@@ -15,7 +15,7 @@ from dnm2hw.optim import OPTIMIZERS
 
 if TYPE_CHECKING:
     from dnm2hw.data import Reading
-    from dnm2hw.train.settings import Settings
+    from dnm2hw.settings import Settings
 
 
 @click.command("compare")
@@ -80,7 +80,7 @@ def command(
 
 
 def _optimizers(names: Sequence[str], options: dict[str, Any]) -> dict[str, Settings]:
-    from dnm2hw.train.settings import Settings
+    from dnm2hw.settings import Settings
 
     asked = [name.strip().lower() for name in ",".join(names).split(",")]
     without = options.pop("without")

@@ -19,7 +19,7 @@ def command(path: Path, take: int | None, output: Path | None) -> None:
     from msgspec.structs import replace
 
     from dnm2hw.model import load, save
-    from dnm2hw.report.text import curve
+    from dnm2hw.report.terminal.text import curve
 
     if output and take is None:
         raise click.UsageError("-o saves the point that --take names")

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 def command(model_file: str, row: str | None, data: str | None, **layout: Any) -> None:
     """Print the rules, in the data's own names and units."""
     from dnm2hw.model import load
-    from dnm2hw.report.decision import decision
-    from dnm2hw.report.text import rules
+    from dnm2hw.report.terminal.decision import decision
+    from dnm2hw.report.terminal.text import rules
 
     numbered = row is not None and row.isdecimal()
     if numbered != (data is not None):

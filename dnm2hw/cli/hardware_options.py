@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dnm2hw.cli.table_options import Command, bundle, take
-from dnm2hw.flow.targets import FAMILIES
+from dnm2hw.fabrics import FAMILIES
 
 folder_argument = click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="build")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -17,8 +17,8 @@ def emit_options(command: Command) -> Command:
     """Gives `hardware`, and `folder`."""
 
     def make(given: dict[str, Any]) -> object:
-        from dnm2hw.flow.boards import load_board
-        from dnm2hw.flow.design import Options
+        from dnm2hw.emission.board import load_board
+        from dnm2hw.emission.design import Options
 
         given["board"] = None if given["board"] is None else load_board(given["board"])
         return take(given, Options)
@@ -57,7 +57,7 @@ def verify_options(command: Command) -> Command:
     """Gives `checks`."""
 
     def make(given: dict[str, Any]) -> object:
-        from dnm2hw.flow.verify import Checks
+        from dnm2hw.verification.verify import Checks
 
         return take(given, Checks)
 

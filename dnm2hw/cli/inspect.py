@@ -25,7 +25,7 @@ def command(data: str, as_json: bool, reading: "Reading") -> None:
 
 def _text(found: dict[str, Any]) -> str:
     from dnm2hw.model.wording import name, number
-    from dnm2hw.report.text import aligned, counted, percent
+    from dnm2hw.report.terminal.text import aligned, counted, percent
 
     def values(column: dict[str, Any]) -> str:
         if column["kind"] == "category":

@@ -18,11 +18,11 @@ from dnm2hw.progress import log
 def command(data: str, port: str, folder: Path, timeout: float, layout: Any) -> None:
     """Send a table through a board, and compare its answers with the model's."""
     from dnm2hw.api.hardware import values_in
-    from dnm2hw.flow.build import read_build
-    from dnm2hw.flow.mismatch import Vectors
-    from dnm2hw.flow.on_board import run_on_board
-    from dnm2hw.report.hardware_text import mismatch_text
-    from dnm2hw.report.text import counted
+    from dnm2hw.emission.build import read_build
+    from dnm2hw.programming.on_board import run_on_board
+    from dnm2hw.report.terminal.hardware_text import mismatch_text
+    from dnm2hw.report.terminal.text import counted
+    from dnm2hw.verification.mismatch import Vectors
 
     build = read_build(folder)
     vectors = Vectors.of_values(build, *values_in(data, build.model, layout))

@@ -29,13 +29,13 @@ class Run:
     beyond_ports: int | None  # values of the test rows
 
     def show(self) -> None:
-        from dnm2hw.report.text import training_summary
+        from dnm2hw.report.terminal.text import training_summary
 
         click.echo(training_summary(self.model, self.train, self.test, self.neuron_answers))
 
     @property
     def summary(self) -> dict[str, Any]:
-        from dnm2hw.report.summary import summary
+        from dnm2hw.report.terminal.summary import summary
 
         return summary(self.model, self.train, self.test, self.neuron_answers) | {"beyond_ports": self.beyond_ports}
 
@@ -45,8 +45,8 @@ def run_training(options: dict[str, Any], rescue: Path = Path("model.json")) -> 
     from dnm2hw.data import read_split
     from dnm2hw.model import load
     from dnm2hw.netlist.overflow import Overflow
-    from dnm2hw.train.columns import parse_formats
-    from dnm2hw.train.settings import Settings
+    from dnm2hw.sample.columns import parse_formats
+    from dnm2hw.settings import Settings
 
     given = {field.name: options.pop(field.name) for field in fields(Settings)}
     formats = pairs(given.pop("formats"), "--format", "adc=u12")

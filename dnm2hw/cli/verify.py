@@ -16,9 +16,9 @@ from dnm2hw.cli.table_options import TABLE, layout_options
 def command(folder: Path, data: str | None, checks: Any, as_json: bool, layout: Any) -> None:
     """Check the Verilog against the model, on vectors and by proof."""
     from dnm2hw.api.hardware import values_in
-    from dnm2hw.flow.manifest import to_json
-    from dnm2hw.flow.verify import verify
-    from dnm2hw.report.hardware_text import verification_text
+    from dnm2hw.emission.manifest import to_json
+    from dnm2hw.report.terminal.hardware_text import verification_text
+    from dnm2hw.verification.verify import verify
 
     result = verify(folder, checks, (lambda model: values_in(data, model, layout)) if data else None)
     click.echo(to_json(result) if as_json else verification_text(result), nl=not as_json)

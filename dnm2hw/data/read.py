@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dnm2hw.data.forms import open_source
-from dnm2hw.data.kinds import gather, numbers_if_possible, reason_to_leave_out, settle
-from dnm2hw.data.labels import classes_of, default_label, refuse_doubtful_gaps, warn_of_pitfalls
-from dnm2hw.data.one_hot import as_one_column, decode, refuse_part_of_label
+from dnm2hw.data.cells import Notation, cells_of, tidy
+from dnm2hw.data.conform import as_frame, header_of, listed
+from dnm2hw.data.infer.kinds import gather, numbers_if_possible, reason_to_leave_out, settle
+from dnm2hw.data.infer.labels import classes_of, default_label, refuse_doubtful_gaps, warn_of_pitfalls
+from dnm2hw.data.infer.one_hot import as_one_column, decode, refuse_part_of_label
 from dnm2hw.data.options import File, Reading, Splitting
+from dnm2hw.data.readers.forms import open_source
+from dnm2hw.data.readers.source import Columns, Grid, Source
 from dnm2hw.data.rows import read_test
-from dnm2hw.data.source import Columns, Grid, Source
 from dnm2hw.data.split import group_codes, held_out, unmix
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
-from dnm2hw.model.cells import Notation, cells_of, tidy
-from dnm2hw.model.conform import as_frame, header_of, listed
 from dnm2hw.progress import log
 
 _DEFAULTS = Reading()

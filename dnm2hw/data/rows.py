@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dnm2hw.data.forms import open_source
-from dnm2hw.data.one_hot import decode
+from dnm2hw.data.cells import WRITTEN_FOR_GAPS, Notation, find
+from dnm2hw.data.conform import Conformer, listed
+from dnm2hw.data.infer.one_hot import decode
 from dnm2hw.data.options import File, Layout
-from dnm2hw.data.source import Source
+from dnm2hw.data.readers.forms import open_source
+from dnm2hw.data.readers.source import Source
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import Model
-from dnm2hw.model.cells import WRITTEN_FOR_GAPS, Notation, find
-from dnm2hw.model.conform import Conformer, listed
 from dnm2hw.progress import log
 
 _DETECT = Layout()

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dnm2hw.data.forms import open_source
 from dnm2hw.data.options import File, Reading
 from dnm2hw.data.read import EVERY_ROW, tables_in
+from dnm2hw.data.readers.forms import open_source
 
 _EXAMPLES = 8
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from dnm2hw.data.cells import find, tidy
+from dnm2hw.data.conform import Schema, listed
 from dnm2hw.errors import UserError
-from dnm2hw.model.cells import find, tidy
-from dnm2hw.model.conform import Schema, listed
 
 
 @dataclass(frozen=True)

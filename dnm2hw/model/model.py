@@ -18,7 +18,7 @@ from dnm2hw.model.soma import Soma
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dnm2hw.model.conform import Schema
+    from dnm2hw.data.conform import Schema
 
 FORMAT = 2
 
@@ -83,13 +83,13 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     def read(self, data: Any) -> tuple[Values, int]:
         """The inputs' values in a user's data frame or array, and the number of rows."""
-        from dnm2hw.model.conform import values_in  # here, since pandas is slow to load and `explain` needs none
+        from dnm2hw.data.conform import values_in  # here, since pandas is slow to load and `explain` needs none
 
         return values_in(data, self.schema)
 
     @property
     def schema(self) -> Schema:
-        from dnm2hw.model.conform import Schema
+        from dnm2hw.data.conform import Schema
 
         needed = {each.column: each.categories if isinstance(each, CategoryInput) else None for each in self.inputs}
         return Schema(self.label, self.features, self.columns, needed, self.missing)

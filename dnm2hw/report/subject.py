@@ -18,8 +18,8 @@ from dnm2hw.report.repeats import Repeats
 
 if TYPE_CHECKING:
     from dnm2hw.data import Table
-    from dnm2hw.flow.build import Build
-    from dnm2hw.flow.folder import Folder
+    from dnm2hw.emission.build import Build
+    from dnm2hw.emission.folder import Folder
 
 TEST_TOTALS = "test_totals.json"  # in a build folder, so that a later report can still speak of the test rows
 

@@ -11,11 +11,11 @@ import msgspec
 from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
 from dnm2hw.progress import log
+from dnm2hw.settings import Settings
 from dnm2hw.study.folder import check_replaceable, replacing
 from dnm2hw.study.results import Study
 from dnm2hw.study.trial import Dataset, Result, Trial
 from dnm2hw.study.workers import workers
-from dnm2hw.train.settings import Settings
 
 _QUIET_SECONDS = 3  # between two lines of progress
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from dnm2hw.report.plotting import COLOURS, INK, colour, label, new_figure
+from dnm2hw.report.figures.plotting import COLOURS, INK, colour, label, new_figure
 
 _ACROSS = 3
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dnm2hw.files import write_atomically
 from dnm2hw.model.wording import plain
-from dnm2hw.report.plotting import save, style
+from dnm2hw.report.figures.plotting import save, style
 from dnm2hw.study import plots
 from dnm2hw.study.ranks import ranks
 from dnm2hw.study.tables import csv, escaped, markdown

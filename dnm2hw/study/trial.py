@@ -20,8 +20,8 @@ from dnm2hw.model import Model
 from dnm2hw.model.soma import count_comparators, dendrites_of
 from dnm2hw.progress import log
 from dnm2hw.report.confusion import Confusion
+from dnm2hw.settings import Fitness, Settings
 from dnm2hw.train.pipeline import train
-from dnm2hw.train.settings import Fitness, Settings
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def _scores(rows: Table, test: Table, answers: np.ndarray) -> dict[str, float]:
 
 
 def _luts(model: Model) -> int:
-    from dnm2hw.flow.synth import count_luts  # most studies need no Amaranth
+    from dnm2hw.synthesis.synth import count_luts  # most studies need no Amaranth
 
     return count_luts(model)
 

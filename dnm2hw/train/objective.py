@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
+from dnm2hw.data.conform import listed
 from dnm2hw.errors import UserError
-from dnm2hw.model.conform import listed
-from dnm2hw.train.sample import Sample
-from dnm2hw.train.settings import Metric, Settings
+from dnm2hw.sample.rows import Sample
+from dnm2hw.settings import Metric, Settings
 
 _F1_POWERS = (0.25, 0.125, 0.375, 0.0, 0.5, 0.75)  # of the balanced weights; the first is the guess
 

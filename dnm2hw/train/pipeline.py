@@ -12,17 +12,17 @@ from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import CurvePoint, Model, Soma, Training, annotate, simplify
 from dnm2hw.model.soma import dendrites_of
+from dnm2hw.neuron.evolve import Optimised, optimise
+from dnm2hw.neuron.neuron_fitness import TrainedNeuron
 from dnm2hw.progress import log
-from dnm2hw.train.columns import describe, inputs_for
+from dnm2hw.sample.columns import describe, inputs_for
+from dnm2hw.sample.rows import Sample
+from dnm2hw.settings import Settings
 from dnm2hw.train.compilation import announced
-from dnm2hw.train.neuron_fitness import TrainedNeuron
 from dnm2hw.train.objective import class_weights, measure
-from dnm2hw.train.optimise import Optimised, optimise
 from dnm2hw.train.outcome import Outcome, Point
 from dnm2hw.train.resample import check_resampling, resample
-from dnm2hw.train.sample import Sample
-from dnm2hw.train.settings import Settings
-from dnm2hw.train.trim import trim
+from dnm2hw.train.rules.trim import trim
 
 CountLuts = Callable[[Model], int]
 
@@ -85,7 +85,7 @@ class _Run:
         settings = self.settings
         try:
             if settings.refine:
-                from dnm2hw.train.refine.stage import refine  # loads scikit-learn, which the papers' methods do without
+                from dnm2hw.train.refine import refine  # loads scikit-learn, which the papers' methods do without
 
                 refine(self.real, self.sample, settings, outcome, self._count)
             model = self._model(outcome, optimised)

@@ -9,8 +9,8 @@ import pandas as pd
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import CategoryInput
-from dnm2hw.train.columns import Column, describe, name_of
-from dnm2hw.train.settings import Settings
+from dnm2hw.sample.columns import Column, describe, name_of
+from dnm2hw.settings import Settings
 
 _NEIGHBOURS = 5
 

@@ -11,7 +11,7 @@ from cocotb.clock import Clock
 from cocotb.triggers import Timer
 from cocotbext.uart import UartSink, UartSource
 
-from dnm2hw.gateware.protocol import ANSWERED, END, WRONG_LENGTH, Reply, reply, request
+from dnm2hw.gateware.uart.protocol import ANSWERED, END, WRONG_LENGTH, Reply, reply, request
 
 BUILD = Path(os.environ["BUILD"])
 MANIFEST = json.loads((BUILD / "manifest.json").read_text())

@@ -4,7 +4,8 @@ import pytest
 from hardware import fails, succeeds
 
 import dnm2hw
-from dnm2hw.flow import emit, tools
+from dnm2hw import tools
+from dnm2hw.api import emitting as emit
 
 
 @pytest.fixture

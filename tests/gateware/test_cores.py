@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_models import random_model
 
-from dnm2hw.flow.directed import decode
-from dnm2hw.flow.vectors import random_codes
 from dnm2hw.gateware.core import Core
 from dnm2hw.gateware.stream import StreamCore
 from dnm2hw.model import AtLeast, Format, NumberInput, Priority, Rule
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.netlist.ports import input_ports, widened
+from dnm2hw.verification.directed import decode
+from dnm2hw.verification.vectors import random_codes
 
 models = st.builds(
     random_model,

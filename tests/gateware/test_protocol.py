@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dnm2hw.gateware.protocol import END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE, Reply, ReplyParser, frame, reply
+from dnm2hw.gateware.uart.protocol import END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE, Reply, ReplyParser, frame, reply
 
 octets = st.sampled_from([END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE]) | st.integers(0, 255)
 noise = st.lists(octets, max_size=30).map(bytes)

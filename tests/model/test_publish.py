@@ -6,9 +6,9 @@ from msgspec.structs import replace
 import dnm2hw
 from dnm2hw.data import Table
 from dnm2hw.model import CategoryInput, CurvePoint, In, Model, NeuronRecord, Priority, Rule, Training, published
-from dnm2hw.report.page import add_page
-from dnm2hw.train.columns import describe
-from dnm2hw.train.settings import Settings
+from dnm2hw.report.html.page import add_page
+from dnm2hw.sample.columns import describe
+from dnm2hw.settings import Settings
 
 ROWS = pd.DataFrame({"secret column": 0, "who": ["ann@secret", "bob@shown", "cy@secret"]})
 [WHO] = describe(ROWS[["who"]].astype("category"), Settings())

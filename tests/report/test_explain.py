@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from random_models import random_model, random_values
 
 from dnm2hw.model import Priority, save
-from dnm2hw.report.decision import decision
+from dnm2hw.report.terminal.decision import decision
 
 
 def words(result):

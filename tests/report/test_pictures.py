@@ -10,8 +10,8 @@ from random_models import random_model
 
 from dnm2hw.model import Priority, Rule
 from dnm2hw.netlist import lower
-from dnm2hw.report.pictures import pictures
-from dnm2hw.report.plotting import INK, render
+from dnm2hw.report.figures.pictures import pictures
+from dnm2hw.report.figures.plotting import INK, render
 from dnm2hw.report.subject import Subject
 
 

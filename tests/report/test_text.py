@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import structs
 from random_models import random_model
 
-from dnm2hw.report.text import aligned, curve, percent, rules, scores, training_summary
+from dnm2hw.report.terminal.text import aligned, curve, percent, rules, scores, training_summary
 
 
 def words(text):

@@ -10,14 +10,14 @@ from dnm2hw.data import table_from
 from dnm2hw.model import Priority
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.model.soma import dendrites_of
-from dnm2hw.train.anneal.circuit import from_soma, to_soma
-from dnm2hw.train.anneal.search import Schedule, anneal
-from dnm2hw.train.anneal.softmax import softmax_for
-from dnm2hw.train.columns import describe, inputs_for, name_of
-from dnm2hw.train.refine.course import Course
-from dnm2hw.train.sample import Sample
-from dnm2hw.train.settings import Settings
-from dnm2hw.train.teach.space import Space
+from dnm2hw.sample.columns import describe, inputs_for, name_of
+from dnm2hw.sample.rows import Sample
+from dnm2hw.settings import Settings
+from dnm2hw.train.distill.space import Space
+from dnm2hw.train.rules.circuit import from_soma, to_soma
+from dnm2hw.train.rules.search import Schedule, anneal
+from dnm2hw.train.select.fold_data import Course
+from dnm2hw.train.softmax import softmax_for
 
 GO = np.zeros(1, np.uint8)
 

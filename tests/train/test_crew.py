@@ -5,7 +5,7 @@ import pytest
 import scipy.linalg  # noqa: F401  (loads the BLAS that scikit-learn uses)
 from threadpoolctl import ThreadpoolController
 
-from dnm2hw.train.refine.crew import crew_of
+from dnm2hw.train.workers import crew_of
 
 BLAS = ThreadpoolController().select(user_api="blas")
 

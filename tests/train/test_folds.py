@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from dnm2hw.api.training import train
 from dnm2hw.data import split, table_from
-from dnm2hw.train.columns import describe
-from dnm2hw.train.refine.crew import crew_of
-from dnm2hw.train.refine.folds import clusters_of, cut, parts_of
-from dnm2hw.train.refine.plan import Plan
+from dnm2hw.sample.columns import describe
+from dnm2hw.sample.rows import Sample
+from dnm2hw.settings import Settings
 from dnm2hw.train.resample import resample
-from dnm2hw.train.sample import Sample
-from dnm2hw.train.settings import Settings
+from dnm2hw.train.select.folds import clusters_of, cut, parts_of
+from dnm2hw.train.select.plan import Plan
+from dnm2hw.train.workers import crew_of
 
 
 def sample_of(table):

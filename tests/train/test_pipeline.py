@@ -12,17 +12,17 @@ from sklearn.metrics import balanced_accuracy_score, f1_score
 from dnm2hw import UserError
 from dnm2hw.api.training import train
 from dnm2hw.data import split, table_from
-from dnm2hw.flow.synth import count_luts
 from dnm2hw.model import AtLeast, Priority, Rule, Vote, dumps, load, save
 from dnm2hw.model.soma import dendrites_of, synapses_of
-from dnm2hw.report.text import curve
+from dnm2hw.report.terminal.text import curve
+from dnm2hw.sample.columns import describe
+from dnm2hw.sample.rows import Sample
+from dnm2hw.settings import Settings
+from dnm2hw.synthesis.synth import count_luts
 from dnm2hw.train import pipeline
-from dnm2hw.train.columns import describe
 from dnm2hw.train.objective import score
 from dnm2hw.train.outcome import Outcome, Point
-from dnm2hw.train.refine import plan
-from dnm2hw.train.sample import Sample
-from dnm2hw.train.settings import Settings
+from dnm2hw.train.select import plan
 
 WINE = table_from(*load_wine(return_X_y=True, as_frame=True))
 MOONS = table_from(*make_moons(400, noise=0.2, random_state=0))

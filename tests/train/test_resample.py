@@ -6,9 +6,9 @@ import pytest
 
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
+from dnm2hw.settings import Settings
 from dnm2hw.train.pipeline import train
 from dnm2hw.train.resample import resample
-from dnm2hw.train.settings import Settings
 
 
 def lopsided(columns=("real", "count", "colour"), rare=8):

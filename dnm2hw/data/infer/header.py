@@ -1,0 +1,227 @@
+"""What the first lines of a file say: where the table starts, whether it has names, and its decimal mark."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dnm2hw.data.cells import Notation, fold, tidy
+from dnm2hw.data.conform import Schema
+from dnm2hw.data.limits import check_size
+from dnm2hw.data.options import Layout
+from dnm2hw.data.readers.source import Record
+from dnm2hw.errors import UserError
+from dnm2hw.progress import log
+
+LABEL_NAMES = ("class", "label", "target")
+_MAX_PREAMBLE = 50  # lines with text above the table, beyond which it takes --skip-lines
+_ENOUGH = 5  # rows, to tell what is usual in a column
+_EITHER_MARK = (Notation("."), Notation(","))
+
+Row = list[str]
+
+
+class Start(NamedTuple):
+    header: Row | None
+    width: int
+    line: int  # the rows come after this one
+    decimal: str | None
+
+
+def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None, separator: str = "") -> Start:
+    check_size(0, max((len(cells) for _, cells in sample), default=0), "the table")
+    records = [(line, row) for line, cells in sample if any(row := [*map(tidy, cells)])]
+    if not records:
+        raise UserError("the table is empty")
+    lines, rows = zip(*records, strict=True)
+    width = Counter(len(row) for row in reversed(rows[len(rows) // 2 :])).most_common(1)[0][0]
+    named_at = [at for at, row in enumerate(rows[:_MAX_PREAMBLE]) if _has_names(row, expected)]
+    if layout.skip_lines is not None:
+        top = 0
+    elif named_at:
+        top = named_at[0]
+    elif layout.header is False:
+        top = _below_titles(rows, width)
+    else:
+        top = _below_wide_titles(lines, rows, _below_titles(rows, width))
+    first, body = rows[top], [row for row in rows[top + 1 :] if len(row) == width]
+    named = layout.header
+    if named is None:
+        named = top in named_at or not _has_categories(first, expected) and _is_header(first, body, lines[top])
+        if named and expected and top not in named_at and _may_be_row(first, body, expected):
+            raise _header_or_row(lines[top])
+    above = [(line, [*map(tidy, cells)]) for line, cells in sample if line < lines[top]]
+    if named:
+        _pass_over(above, body)
+        header = _header(first, body, width)
+        return Start(header, len(header), lines[top], layout.decimal or decimal_mark(body, separator))
+    body, line = [first, *body], lines[top]
+    while above and _is_sparse_row(above[-1][1], body, in_text=bool(separator)):
+        line, row = above.pop()
+        body = [row, *body] if any(row) else body
+    if expected and (doubtful := [at for at, row in above if len(row) == width and any(row)]):
+        # A wrong guess would shift every label that is predicted.
+        raise UserError(f"line {doubtful[-1]} may be a title or a row; give --skip-lines, with 0 if there is no title")
+    _pass_over(above, body)
+    if len(body) > _ENOUGH:
+        width = _used_width(body)
+    return Start(None, width, line - 1, layout.decimal or decimal_mark(body, separator))
+
+
+def _is_sparse_row(row: Row, body: Sequence[Row], *, in_text: bool) -> bool:
+    """Whether a line above a table without a header belongs to it. A title starts with a word of its own."""
+    width = len(body[-1])
+    if not any(row):  # a worksheet has empty rows wherever nothing was typed
+        return in_text and len(row or [""]) == width
+    return len(row) == width and (not _is_word(row[0]) or any(row[0] == other[0] for other in body))
+
+
+def _pass_over(above: Sequence[Record], body: Sequence[Row]) -> None:
+    """Titles and notes have words that the table has not. Any other line with numbers is data, and is never dropped."""
+    titles = [(line, row) for line, row in above if any(row)]
+    if not titles:
+        return
+    known = {cell for row in body for cell in row}
+    for line, row in titles:
+        if any(map(_is_number, row)) and all(cell in known or not _is_word(cell) for cell in row):
+            raise UserError(
+                f"line {line} holds numbers, but does not fit the table below it; mend the line, "
+                f"or pass over all above the table with --skip-lines {above[-1][0]}"
+            )
+    log.info("Passing over %d line(s) of text above the table", len(titles))
+
+
+def _may_be_row(first: Row, body: Sequence[Row], expected: Schema) -> bool:
+    """For a line that looks like a header, but lacks the expected names. Only a word above numbers rules a row out."""
+    if body and len(first) != len(body[0]):
+        return False
+    if numeric := _numeric(body):
+        return not any(_is_word(first[place]) or _is_number(first[place]) for place in numeric)
+    return expected.was_unnamed() and any(expected.needed.values())  # other models refuse such a header anyway
+
+
+def _header_or_row(line: int) -> UserError:
+    return UserError(f"line {line} may be the header or a row; give --header or --no-header")
+
+
+def _header(first: Row, body: Sequence[Row], width: int) -> Row:
+    """A name for each column, empty where the file gives none."""
+    header = first[: _used_width([first, *body] if len(first) == width else [first])]
+    if header[0].startswith("# "):  # NumPy writes it as a comment
+        return [header[0][2:], *header[1:]]
+    if header[0] == "#" and len(header) == width + 1:
+        return header[1:]
+    if body and len(first) == _used_width(body) - 1 > 1 and len({row[0] for row in body}) == len(body):
+        return ["", *header]  # R writes a name before each row, and nothing for it in the header
+    return header
+
+
+def _used_width(rows: Sequence[Row]) -> int:
+    """Less the empty cells that trailing separators leave."""
+    return max(next(len(row) - back for back, cell in enumerate(reversed(row)) if cell) for row in rows)
+
+
+def _has_names(row: Row, expected: Schema | None) -> bool:
+    return expected is not None and set(map(fold, expected.needed or expected.features[:1])) <= set(map(fold, row))
+
+
+def _has_categories(row: Row, expected: Schema | None) -> bool:
+    if expected is None or not set(row).isdisjoint(expected.features):
+        return False
+    return any(not set(row).isdisjoint(categories or ()) for categories in expected.needed.values())
+
+
+def _is_word(cell: str) -> bool:
+    return not cell.replace(".", "", 1).lstrip("-").isdecimal() and all(
+        notation.number(cell) is None for notation in _EITHER_MARK
+    )
+
+
+def _is_number(cell: str) -> bool:
+    """Unlike a gap, it has a digit."""
+    return bool(re.search(r"\d", cell)) and not _is_word(cell)
+
+
+def _numeric(body: Sequence[Row]) -> list[int]:
+    """The positions of the columns that hold mostly numbers."""
+    columns = zip(*body[-20:], strict=True)
+    return [at for at, cells in enumerate(columns) if sum(map(_is_number, cells)) > sum(map(_is_word, cells))]
+
+
+def _below_titles(rows: Sequence[Row], width: int) -> int:
+    """The index of the header, or of the first row if there is none. Titles and notes fill fewer cells than either."""
+    body = [row for row in rows if len(row) == width]
+    numeric = _numeric(body)
+    full = max(sum(map(bool, row)) for row in body)
+    fullest, most = 0, 0
+    for at, row in enumerate(rows[:_MAX_PREAMBLE]):
+        cells = [row[place] for place in numeric] if len(row) == width else []
+        has_numbers = any(map(_is_number, cells))
+        if has_numbers and 2 * most > full:
+            return fullest  # a header that leaves some columns unnamed
+        filled = sum(map(bool, row)) if len(row) >= width - 1 and _used_width([row]) <= width + 1 else 0
+        if filled >= full and _used_width([row]) <= width or has_numbers and not any(map(_is_word, cells)):
+            return at
+        if filled >= most:
+            fullest, most = at, filled
+    return fullest
+
+
+def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> int:
+    """Text above the table can be as wide as it. A row of names further down gives that away."""
+    body = [row for row in rows[top:] if len(row) == len(rows[top])]
+    numeric = _numeric(body)
+    for at, row in enumerate(rows[top + 1 : _MAX_PREAMBLE], top + 1):
+        if len(row) != len(rows[top]) or not all(map(_is_word, row)):
+            continue
+        columns = [Counter(cells) for cells in zip(*body, strict=True)]
+        has_categories = any(_ENOUGH * len(column) <= len(body) for column in columns)
+        if (numeric or has_categories) and all(column[cell] == 1 for cell, column in zip(row, columns, strict=True)):
+            if lines[at] > lines[at - 1] + 1 or any(fold(cell) in LABEL_NAMES for cell in row):
+                return at
+            if at == top + 1 and not numeric:
+                raise UserError(f"either line {lines[top]} or line {lines[at]} is the header; give --skip-lines")
+    return top
+
+
+def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
+    if not body:
+        return not any(map(_is_number, first))
+    if len(first) != len(body[0]):
+        return True
+    numeric = _numeric(body)
+    numbers = [first[place] for place in numeric if _is_number(first[place])]
+    has_words = any(_is_word(first[place]) for place in numeric)
+    # In a column of few texts, a category comes again and a name does not.
+    texts = [(first[place], {row[place] for row in body}) for place in set(range(len(first))) - set(numeric)]
+    recurs = [cell in below for cell, below in texts if cell and 2 * len(below) <= len(body) + 1]
+    if not has_words and (any(recurs) or not numbers):
+        return not numbers and 2 * sum(recurs) <= len(recurs)
+    if any(fold(cell) in LABEL_NAMES for cell in first) or not numbers and not (recurs and all(recurs)):
+        return True
+    # What is left is a row, perhaps with a stray word, or a header of positions, years or wavelengths.
+    if len(numbers) > 1 and numbers == [*map(str, range(len(numbers)))] and len(body) >= _ENOUGH:
+        return len(numbers) > 4 or all(row[-1] != first[-1] for row in body)
+    rising = len(numbers) > 1 and all(map(str.isdecimal, numbers)) and numbers == sorted(set(numbers), key=float)
+    if has_words or recurs and rising:
+        raise _header_or_row(line)
+    return False
+
+
+def decimal_mark(body: Sequence[Row], separator: str) -> str | None:
+    """The mark that some number shows beyond doubt: 1,5 does, and 1,500 does not."""
+    marked = {cell for row in body for cell in row if "," in cell or "." in cell}
+    if not any("," in cell for cell in marked) and separator != ";":
+        return None
+    readings = Counter(tuple(each.number(cell) is not None for each in _EITHER_MARK) for cell in marked)
+    if readings[True, False] or readings[False, True]:
+        return "." if readings[True, False] >= readings[False, True] else ","
+    doubtful = sorted(filter(_is_number, marked))
+    if not doubtful:
+        return None
+    marks = {mark for cell in doubtful for mark in re.findall("[.,]", cell)}
+    # Semicolons go with decimal commas, unless the comma comes and goes as one for thousands does.
+    mixed = any(not marked.isdisjoint(cells) and any(map(str.isdigit, cells)) for cells in zip(*body, strict=False))
+    if separator == ";" and marks == {","} and not mixed:
+        return ","
+    raise UserError(f"in {doubtful[0]!r} the mark may set off decimals or thousands; give --decimal . or --decimal ,")

@@ -1,0 +1,1 @@
+"""The design that a model makes, its files and the build folder."""

@@ -1,0 +1,93 @@
+"""A build folder as it lies on disk."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from dnm2hw.emission.folder import MANIFEST, MODEL, Folder
+from dnm2hw.emission.manifest import Manifest, parse_manifest, ports_of, to_json
+from dnm2hw.emission.results import Synthesis, Verification
+from dnm2hw.errors import UserError
+from dnm2hw.fabrics import FAMILIES
+from dnm2hw.model import Model, dumps, load, published
+from dnm2hw.netlist.ports import widened
+
+VERIFICATION, SYNTHESIS, PAGE = "verification.json", "synthesis.json", "report.html"
+
+Result = TypeVar("Result", Verification, Synthesis)
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+    manifest: Manifest
+    model: Model
+    verilog: bytes
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.verilog + dumps(self.model) + to_json(self.manifest)).hexdigest()
+
+    @cached_property
+    def outside(self) -> Model:
+        """The model as the ports show it."""
+        return widened(self.model, self.manifest.saturate)
+
+    @property
+    def verification(self) -> Verification | None:
+        """None if there is none, or if a file has changed since."""
+        result = self._result(VERIFICATION, Verification)
+        unchecked = result and result.passed and self.manifest.latency and not result.checked  # a stream's handshakes
+        return None if unchecked else result
+
+    @property
+    def synthesis(self) -> Synthesis | None:
+        """None if there is none, or if a file has changed since."""
+        return self._result(SYNTHESIS, Synthesis)
+
+    @property
+    def bitstream(self) -> Path:
+        """Where a board's bitstream goes."""
+        placer = FAMILIES[self.manifest.target].placer
+        return self.folder / f"{self.manifest.top}{placer.suffix if placer else '.bin'}"
+
+    def _result(self, name: str, kind: type[Result]) -> Result | None:
+        try:
+            result = msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            return None
+        return result if result.digest == self.digest else None
+
+
+def read_build(folder: Path) -> Build:
+    _require_manifest(folder)
+    manifest = parse_manifest((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
+    build = Build(folder, manifest, published(load(folder / MODEL)), (folder / manifest.verilog).read_bytes())
+    ports = msgspec.structs.asdict(ports_of(build.outside, scores=bool(manifest.scores)))
+    if any(getattr(manifest, name) != value for name, value in ports.items()):
+        raise UserError(f"{folder / MANIFEST} does not describe the ports of {folder / MODEL}; run `dnm2hw emit` again")
+    return build
+
+
+@contextmanager
+def working_on(path: Path) -> Iterator[tuple[Build, Folder]]:
+    """The build, with its folder locked and cleared of whatever came from other files than these."""
+    _require_manifest(path)
+    with Folder.locked(path) as folder:
+        build = read_build(path)
+        if (path / VERIFICATION).exists() and not build.verification:
+            folder.discard([VERIFICATION, PAGE])
+        if (path / SYNTHESIS).exists() and not build.synthesis:
+            folder.discard([SYNTHESIS, build.bitstream.name, PAGE])
+        yield build, folder
+
+
+def _require_manifest(folder: Path) -> None:
+    if not (folder / MANIFEST).is_file():
+        raise UserError(f"{folder} holds no finished build, since it has no {MANIFEST}; run `dnm2hw emit` first")

@@ -1,0 +1,125 @@
+"""What a user asks of `emit`, checked before any work starts, and the design that it makes of a model."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+import msgspec
+
+from dnm2hw.emission.board import Board
+from dnm2hw.errors import UserError
+from dnm2hw.fabrics import FAMILIES, Chip
+from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
+from dnm2hw.model import CategoryInput, Input, Model, wording
+from dnm2hw.model.publish import is_withheld
+from dnm2hw.netlist import Netlist, lower
+from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, comb_bus, is_module_name, widened
+
+Interface = Literal["comb", "axis"]
+MOST_STAGES = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Whatever is left at None follows from the rest."""
+
+    target: str | None = None
+    device: str | None = None
+    board: Board | None = None
+    interface: str | None = None
+    pipeline: int | None = None
+    clock_mhz: float | None = None
+    name: str = "model"
+    scores: bool = False
+    saturate: Bus = None
+
+    def __post_init__(self) -> None:
+        board, timed = self.board, self.pipeline is not None or self.clock_mhz is not None
+        if self.family not in FAMILIES:
+            raise UserError(f"the target is one of {', '.join(FAMILIES)}, not {self.target!r}")
+        if self.interface not in (None, *get_args(Interface)):
+            raise UserError(f"the interface is comb or axis, not {self.interface!r}")
+        if not is_module_name(self.name):
+            raise UserError(
+                f"{self.name!r} cannot name a module; start with a letter, go on with at most {LONGEST_NAME} "
+                "ASCII letters, digits and _, and use no Verilog keyword"
+            )
+        if board and (self.family != board.target or self.device not in (None, board.device)):
+            raise UserError(f"{board.name} is {board.target}, {board.device}; leave out --target and --device")
+        if timed and self.interface == "comb":
+            raise UserError("a comb module has no clock; use --interface axis with --pipeline or --clock-mhz")
+        if self.pipeline is not None and not 1 <= self.pipeline <= MOST_STAGES:
+            raise UserError(f"a pipeline has 1 to {MOST_STAGES} stages, not {self.pipeline}")
+        if self.clock_mhz is not None and not 0.1 <= self.clock_mhz <= 2000:
+            raise UserError(f"the clock lies between 0.1 and 2000 MHz, not at {self.clock_mhz}")
+        if board and self.clock_mhz is not None and self.clock_mhz < board.clock_mhz:
+            raise UserError(f"{board.name} runs at {board.clock_mhz:g} MHz, so --clock-mhz cannot be lower")
+        if not self.chip and (self.device or self.clock_mhz):
+            raise UserError(f"--device and --clock-mhz need place and route, which the {self.family} target has not")
+        check_bus(self.saturate)
+
+    @property
+    def family(self) -> str:
+        return self.target or (self.board.target if self.board else "ice40")
+
+    @property
+    def streams(self) -> bool:
+        if self.interface:
+            return self.interface == "axis"
+        return any(option is not None for option in (self.board, self.pipeline, self.clock_mhz))
+
+    @property
+    def chip(self) -> Chip | None:
+        if self.board:
+            return Chip(self.board.device, self.board.package)
+        if not (placer := FAMILIES[self.family].placer):
+            return None
+        for chip in placer.chips:
+            if self.device is None or self.device.lower() == chip.device.lower():
+                return chip
+        known = ", ".join(chip.device for chip in placer.chips)
+        raise UserError(f"the {self.family} devices are {known}, not {self.device!r}; a board file can name another")
+
+
+@dataclass(frozen=True)
+class Design:
+    model: Model
+    options: Options = Options()
+    stages: int = 0  # none for a comb module
+
+    @property
+    def saturate(self) -> Bus:
+        """The option, or the interface's default."""
+        return self.options.saturate if self.options.streams else comb_bus(self.model, self.options.saturate)
+
+    @cached_property
+    def netlist(self) -> Netlist:
+        return lower(self.model, scores=self.options.scores, saturate=self.saturate)
+
+    @cached_property
+    def outside(self) -> Model:
+        """The model as the ports show it."""
+        return widened(self.model, self.saturate)
+
+    @cached_property
+    def identity(self) -> bytes:
+        """Equal for designs that give the same bytes for the same bytes."""
+        meaning = self.outside.inputs, self.model.classes, self.model.soma, self.options.scores
+        return hashlib.sha256(msgspec.json.encode(meaning)).digest()[:IDENTITY_BYTES]
+
+
+def meanings(model: Model, outside: Model) -> list[str]:
+    """For each input port, what it carries, in words."""
+    return list(map(_meaning, model.inputs, outside.inputs))
+
+
+def _meaning(inside: Input, outside: Input) -> str:
+    column = wording.name(inside.column)
+    if isinstance(inside, CategoryInput):
+        named = ((code, category) for code, category in enumerate(inside.categories) if not is_withheld(category))
+        codes = ", ".join(f"{code} = {wording.name(category)}" for code, category in named)
+        return f"{column}: {codes}; any other code = other or missing" if codes else f"{column}: any code"
+    step = outside.format.step
+    carried = column if step == 1 else f"floor({column} / {wording.number(step)})"
+    return f"{carried}, for values from {wording.range_text(outside.format)}"

@@ -1,0 +1,126 @@
+"""manifest.json: all that a program needs to drive the emitted module."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from dnm2hw.emission.board import Board, Megahertz, Word
+from dnm2hw.emission.design import MOST_STAGES, Design, Interface
+from dnm2hw.errors import UserError
+from dnm2hw.fabrics import Target
+from dnm2hw.model import CategoryInput, Input, Model
+from dnm2hw.model.wording import plain
+from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports
+
+# Names reach Yosys scripts and paths, and a folder may come from anyone.
+Identifier = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]{0,99}\Z")]
+FileName = Annotated[str, Meta(pattern=r"\A\w[\w.]{0,119}\.v\Z")]  # the bench would import a .py beside it
+
+
+class InputPort(Struct, frozen=True, omit_defaults=True):
+    column: str
+    port: Identifier
+    width: int
+    signed: bool
+    offset: int  # of its lowest bit in a beat
+    step: int | float | None = None
+    fill: float | None = None
+    categories: tuple[str, ...] | None = None
+
+
+class LabelPort(Struct, frozen=True):
+    port: Identifier
+    width: int
+    signed: bool
+    offset: int
+    classes: tuple[str, ...]
+
+
+class ScorePort(Struct, frozen=True):
+    port: Identifier
+    width: int
+    signed: bool
+    offset: int
+
+
+class Ports(Struct, frozen=True, kw_only=True):
+    inputs: tuple[InputPort, ...]
+    output: LabelPort
+    scores: tuple[ScorePort, ...]
+    input_bytes: int  # in a beat
+    output_bytes: int
+
+    @property
+    def outputs(self) -> tuple[LabelPort | ScorePort, ...]:
+        return self.output, *self.scores
+
+
+class Manifest(Ports, frozen=True, kw_only=True):
+    top: Identifier
+    verilog: FileName
+    identity: Annotated[str, Meta(pattern=r"\A[0-9a-f]{8}\Z")]
+    interface: Interface
+    latency: Annotated[int, Meta(ge=0, le=MOST_STAGES)]  # in clocks
+    saturate: str | None
+    target: Target
+    device: Word | None
+    package: Word | None
+    clock_mhz: Megahertz | None  # that `synth` demands
+    board: Board | None
+    board_top: Identifier | None
+
+    def __post_init__(self) -> None:
+        if (self.interface == "axis") != (self.latency > 0) or bool(self.board) != bool(self.board_top):
+            raise UserError("its interface, latency and board contradict each other")
+
+
+def ports_of(outside: Model, *, scores: bool) -> Ports:
+    inputs, outputs = input_ports(outside), output_ports(outside, scores=scores)
+    return Ports(
+        inputs=tuple(map(_input_port, outside.inputs, inputs)),
+        output=LabelPort(*outputs[0], outside.classes),
+        scores=tuple(ScorePort(*port) for port in outputs[1:]),
+        input_bytes=beat_width(inputs) // 8,
+        output_bytes=beat_width(outputs) // 8,
+    )
+
+
+def _input_port(each: Input, port: Port) -> InputPort:
+    if isinstance(each, CategoryInput):
+        return InputPort(each.column, *port, categories=each.categories)
+    step = each.format.step
+    return InputPort(each.column, *port, step=int(step) if 1 <= step < 2**53 else step, fill=each.fill)
+
+
+def manifest_of(design: Design) -> Manifest:
+    options, chip, board = design.options, design.options.chip, design.options.board
+    if any(port.name == options.name for port in (*design.netlist.inputs, *design.netlist.outputs)):
+        raise UserError(f"{options.name!r} names a port already; give the module another --name")
+    fields = msgspec.structs.asdict(ports_of(design.outside, scores=options.scores))
+    return Manifest(
+        **fields,
+        top=options.name,
+        verilog=f"{options.name}.v",
+        identity=design.identity.hex(),
+        interface="axis" if design.stages else "comb",
+        latency=design.stages,
+        saturate=None if design.saturate is None else str(design.saturate),
+        target=options.family,  # type: ignore[arg-type]
+        device=chip.device if chip else None,
+        package=chip.package if chip else None,
+        clock_mhz=options.clock_mhz or (board.clock_mhz if board else None),
+        board=board,
+        board_top=f"{options.name}_top" if board else None,
+    )
+
+
+def parse_manifest(content: bytes, source: str = "the file") -> Manifest:
+    try:
+        return msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UserError(f"{source} is damaged, or is no dnm2hw manifest: {plain(str(error))}") from error
+
+
+def to_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"

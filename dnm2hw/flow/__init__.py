@@ -1,1 +1,0 @@
-"""Running the tools: emit, simulate, prove, synthesise, place and route."""

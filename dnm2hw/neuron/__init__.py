@@ -1,0 +1,1 @@
+"""The papers' DNM and ALDNM: fitness, evolving and pruning."""

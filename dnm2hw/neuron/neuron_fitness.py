@@ -1,0 +1,78 @@
+"""The papers' fitness: how well the sigmoid neuron itself fits the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dnm2hw.data.table import Table
+from dnm2hw.neuron.continuous import membranes, plan
+from dnm2hw.neuron.inputs import Signal, scaled
+from dnm2hw.neuron.parameters import Neurons, Shape
+from dnm2hw.settings import Settings
+
+_SLOPES_AT_ONCE = 1 << 16  # synapses × rows, so that the gradient's arrays stay in the cache
+
+
+class NeuronFitness:
+    """Scores neurons that should fire on the rows of class `target`, and on no others."""
+
+    BLOCK = 1 << 12  # rows that one thread takes at a time
+
+    def __init__(self, signals: Sequence[Signal], table: Table, weights: np.ndarray, settings: Settings) -> None:
+        self.x = scaled(signals, table.features)
+        self.plan = plan(self.x)
+        self.labels, self.weights = table.labels, weights
+        self.steepness, self.squared = settings.steepness, settings.loss == "squared-error"
+
+    def loss(self, shape: Shape, points: np.ndarray, target: int) -> np.ndarray:
+        """Each point's weighted sum of errors."""
+        potentials = membranes(self.plan, shape.neurons(points), self.steepness)
+        outputs = self._sigmoid(potentials) if self.squared else (potentials > 0).astype(np.float64)
+        outputs -= self.labels == target
+        return np.einsum("pr,r->p", np.square(outputs, out=outputs), self.weights)
+
+    def gradient(self, shape: Shape, point: np.ndarray, target: int) -> np.ndarray:
+        """Of ½ Σ weight × (y − target)². With δ = weight × (y − target) × λy(1 − y), and e = δ·v·z·λ(1 − φ), it is
+        Σ e·x for w, −Σ e for q, Σ δ·z for v, and −Σ δ for θ."""
+        w, q, v, theta = (each[0] for each in shape.neurons(point[None]))
+        total = np.zeros(2 * w.size + len(v) + 1)
+        step = max(16, _SLOPES_AT_ONCE // w.size)
+        for first in range(0, len(self.labels), step):
+            rows = slice(first, first + step)
+            x = self.x[:, rows]
+            phi = self._sigmoid(w[..., None] * x - q[..., None])
+            z = phi.prod(axis=1)
+            y = self._sigmoid(np.einsum("j,jr->r", v, z) - theta)
+            delta = self.weights[rows] * (y - (self.labels[rows] == target)) * self.steepness * y * (1 - y)
+            e = np.subtract(1, phi, out=phi)
+            e *= (self.steepness * delta * v[:, None] * z)[:, None]
+            by_w, by_q, by_v = np.einsum("jkr,kr->jk", e, x), -e.sum(axis=2), np.einsum("jr,r->j", z, delta)
+            total += np.concatenate([by_w.ravel(), by_q.ravel(), by_v, [-delta.sum()]])
+        return total[: shape.size]
+
+    def _sigmoid(self, values: np.ndarray) -> np.ndarray:
+        """σ(λ × values), in place. SciPy's expit is several times slower."""
+        values *= -self.steepness
+        with np.errstate(over="ignore"):
+            np.exp(values, out=values)
+        values += 1
+        return np.reciprocal(values, out=values)
+
+
+@dataclass(frozen=True)
+class TrainedNeuron:
+    """The continuous classifier, before pruning: one neuron for two classes, else one for each class."""
+
+    signals: Sequence[Signal]
+    neurons: Neurons
+    steepness: float
+
+    def classify(self, frame: pd.DataFrame) -> np.ndarray:
+        labels = np.empty(len(frame), np.intp)
+        for first in range(0, len(frame), NeuronFitness.BLOCK):
+            rows = slice(first, first + NeuronFitness.BLOCK)
+            potentials = membranes(plan(scaled(self.signals, frame.iloc[rows])), self.neurons, self.steepness)
+            labels[rows] = potentials[0] > 0 if len(potentials) == 1 else potentials.argmax(axis=0)
+        return labels

@@ -1,0 +1,1 @@
+"""Loading a board, and talking to it."""

@@ -1,0 +1,1 @@
+"""Training rows and their columns, as the searches see them."""

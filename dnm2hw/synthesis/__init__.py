@@ -1,0 +1,1 @@
+"""How large and how fast a design is, by Yosys and nextpnr, and its bitstream."""

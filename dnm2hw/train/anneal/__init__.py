@@ -1,1 +1,0 @@
-"""The search kernels: minimise loss + price x LUTs by annealed ruin and regrowth of dendrites."""

@@ -1,1 +1,0 @@
-"""The refine stage: teach, survey sizes on held-out rows, choose, and search again on all rows."""

@@ -1,0 +1,78 @@
+"""Each row's gain: by how much the loss falls if a branch fires on it. Only here do the somas' dendrites differ."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dnm2hw.train.bits import EVERY, ZERO, aligned, find, keep, pack, part, pick, unpack
+from dnm2hw.train.rules.circuit import Circuit
+from dnm2hw.train.rules.problem import Problem
+from dnm2hw.train.rules.state import State, right_from
+from dnm2hw.train.softmax import merit
+
+_GAINING, _LOSING = 1200, 2200  # about as many rows stand for all those that gain, and for all that lose
+
+
+class Gains(NamedTuple):
+    by_row: np.ndarray
+    sampled: np.ndarray  # rows drawn in proportion to the size of their gain
+    least: np.ndarray  # the gain, and the loss, that a sampled row stands for if its own is smaller
+
+
+def new_gains(problem: Problem) -> Gains:
+    rows = len(problem.labels)
+    return Gains(aligned(rows, np.float32), aligned(rows // 64, np.uint64), np.zeros(2, np.float32))
+
+
+@part
+def weigh(
+    problem: Problem, circuit: Circuit, state: State, gains: Gains, branch: int, rng: np.random.Generator
+) -> None:
+    if circuit.vote:
+        unpack(state.fired[branch], state.flags)
+        vote_gains(problem, state, circuit.labels[branch], circuit.weights[branch], gains.by_row)
+    else:
+        _priority_gains(problem, circuit, state, gains, branch)
+    by_row, flags, gained, lost = gains.by_row, state.flags, ZERO, ZERO
+    for row in range(len(by_row)):
+        gained += max(by_row[row], ZERO)
+        lost += max(-by_row[row], ZERO)
+    gained, lost = gained / np.float32(_GAINING), lost / np.float32(_LOSING)
+    noise = problem.noise[pick(rng, len(by_row)) :]
+    for row in range(len(by_row)):
+        flags[row] = (by_row[row] > gained * noise[row]) | (-by_row[row] > lost * noise[row])
+    pack(flags, gains.sampled)
+    gains.least[0], gains.least[1] = gained, lost
+
+
+@part
+def _priority_gains(problem: Problem, circuit: Circuit, state: State, gains: Gains, branch: int) -> None:
+    place, label = find(circuit.order, branch, 0), circuit.labels[branch]
+    matters, right = state.rows, state.other_rows
+    matters[:] = EVERY
+    for earlier in circuit.order[:place]:
+        if state.dendrites[earlier]:
+            keep(matters, state.fired[earlier], True)
+    right_from(problem, circuit, state, place + 1, right)
+    named = problem.members[label]
+    for i in range(len(matters)):
+        matters[i] &= right[i] ^ named[i]
+    unpack(matters, state.flags)
+    by_row, flags, labels, weights, wanted = gains.by_row, state.flags, problem.labels, problem.weights, np.int16(label)
+    for row in range(len(by_row)):
+        stake = weights[row] * np.float32(flags[row])
+        by_row[row] = stake if labels[row] == wanted else -stake
+
+
+@part
+def vote_gains(problem: Problem, state: State, label: int, weight: int, by_row: np.ndarray) -> None:
+    """The gains of a weight that the flagged rows have already, and the others do not."""
+    odds, own, rest, merits, flags = state.odds[label], state.own, state.rest, state.merit, state.flags
+    labels, weights, wanted = problem.labels, problem.weights, np.int16(label)
+    logit, wary = state.softmax.sharpness * weight, state.softmax.wary
+    on, off = np.float32(np.exp(logit) - 1), np.float32(np.exp(-logit) - 1)
+    for row in range(len(odds)):
+        change = odds[row] * (off if flags[row] else on)
+        ours = np.float32(labels[row] == wanted) * change
+        better = weights[row] * (merit(own[row] + ours, rest[row] + change - ours, wary) - merits[row])
+        by_row[row] = -better if flags[row] else better

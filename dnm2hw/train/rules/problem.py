@@ -1,0 +1,45 @@
+"""The rows that a search learns from, as the kernels read them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dnm2hw.train.bits import aligned, bits_of
+from dnm2hw.train.rules.views import Views
+
+_ROW_BLOCK = 512  # rows are padded, with no weight, to whole cache lines of bits
+
+
+class Problem(NamedTuple):
+    bins: np.ndarray  # by row and view
+    first: np.ndarray  # each view's first comparator, and last their number
+    owner: np.ndarray  # each comparator's view
+    luts: np.ndarray  # each comparator's cost
+    holds: np.ndarray  # each comparator's rows
+    members: np.ndarray  # each class's rows
+    labels: np.ndarray
+    weights: np.ndarray  # they sum to 1
+    noise: np.ndarray  # uniform numbers for sampling rows, which are cheaper to read than to draw
+
+
+def pose(views: Views, bins: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: int) -> Problem:
+    """`bins` go by view and row. The rows are shuffled, so that any run of them is a fair sample."""
+    rng = np.random.default_rng(0)
+    order = np.resize(rng.permutation(len(labels)), -(-len(labels) // _ROW_BLOCK) * _ROW_BLOCK)
+    problem = Problem(
+        bins=aligned((len(order), len(bins)), np.uint8),
+        first=views.first,
+        owner=views.owner,
+        luts=np.concatenate([view.luts for view in views.views]).astype(np.float32),
+        holds=aligned((len(views.owner), len(order) // 64), np.uint64),
+        members=bits_of(labels[order] == np.arange(classes)[:, None]),
+        labels=labels[order].astype(np.int16),
+        weights=aligned(len(order), np.float32),
+        noise=rng.random(2 * len(order), np.float32),
+    )
+    bins = bins.take(order, axis=1)
+    problem.bins[:] = bins.T
+    for own, start, end in zip(bins, views.first, views.first[1:], strict=False):
+        problem.holds[start:end] = bits_of(own > np.arange(end - start, dtype=np.uint8)[:, None])
+    problem.weights[: len(labels)] = weights[order[: len(labels)]] / weights.sum()
+    return problem

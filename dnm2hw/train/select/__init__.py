@@ -1,0 +1,1 @@
+"""Validation: the folds, the sizes to try, and the choice among them."""

@@ -1,0 +1,106 @@
+"""How much work a training run does. It follows from the table's size and the settings, never from the clock."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dnm2hw.settings import DEFAULT_CEILING, Settings
+from dnm2hw.train.rules.search import Schedule
+
+MOST_ROWS = 100_000  # a larger table is sampled
+_LEAST_PRICE = 0.1  # of a LUT, in real rows set right
+_LEAST_TAUGHT_PRICE = 6e-5  # in loss: a teacher shows finer gains than a few real rows can
+_CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
+
+
+class Route(NamedTuple):
+    vote: bool
+    taught: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    rows: int
+    settings: Settings
+    needed: int = 0  # LUTs that the table's shape may call for
+
+    @property
+    def ceiling(self) -> float:
+        """In estimated LUTs. A circuit that is a mere wire has a small estimate, and may fit a budget of none."""
+        budget = self.settings.max_luts
+        if budget is None:
+            return max(DEFAULT_CEILING, self.needed)
+        return min(max(budget, 0.9), 10 * DEFAULT_CEILING + self.rows / 4)
+
+    @property
+    def sizes(self) -> list[float]:
+        """Those to try, doubling. Under a budget, the last lies beyond it, to show what more LUTs would buy."""
+        sizes = [self.ceiling]
+        while sizes[0] >= 1.5:
+            sizes.insert(0, sizes[0] / 2)
+        useful = [size for size in sizes if size <= max(128, self.needed, self.rows / self._rows_per_lut)]
+        beyond = self.settings.max_luts is not None and useful == sizes
+        return [*useful, self.ceiling + max(100, self.ceiling / 5)] if beyond else useful
+
+    @property
+    def thrifty(self) -> bool:
+        """Whether the budget is so tight that a threshold may give up its margin for a bit."""
+        return self.ceiling <= 32
+
+    def folds(self, clusters: int) -> tuple[int, int]:
+        """Into how many parts so many independent rows or groups are cut, and how many are held out in turn."""
+        return (5, 1) if clusters >= _CROSS_VALIDATED else (4, 2) if clusters >= _CROSS_VALIDATED / 3 else (4, 4)
+
+    def invented(self, *, final: bool) -> int:
+        """A larger circuit needs more rows, or it learns their accidents."""
+        for_size = 50 * self.ceiling
+        if final and self.settings.max_luts is not None:
+            for_size = max(for_size, 110 * min(self.ceiling, DEFAULT_CEILING))
+        rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + for_size) / (1 if final else 2)
+        return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
+
+    def wary(self, luts: float, route: Route) -> bool:
+        """Whether this is a vote so large that, with no teacher, it could learn the rows by heart."""
+        asked = self.settings.max_luts is not None  # a ceiling that many classes have raised is for their rules
+        return asked and route.vote and not route.taught and min(luts, self.ceiling) > DEFAULT_CEILING
+
+    def trial(self, luts: float, route: Route) -> Schedule:
+        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale), route)
+
+    def restarts(self, luts: float, rows: int) -> int:
+        """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
+        return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
+
+    def squeeze(self, luts: float) -> Schedule:
+        """A search for a smaller circuit than a flawless one. It takes about as long on many rows as on few."""
+        return self._schedule(0.8 * luts, 1.5e7 / (self.rows + 500), Route(False, False))._replace(hot=2.0)
+
+    def final(self, luts: float, route: Route, *, flawless: bool) -> Schedule:
+        """The steps are for each of two searches, side by side. A flawless circuit may need more LUTs on all rows."""
+        luts = min(self.ceiling, 1.25 * luts + 8) if flawless else luts
+        if self.settings.max_luts is None:
+            steps = (10_000 + 150 * luts) * max(0.4, self._scale)
+        else:
+            share = luts / DEFAULT_CEILING  # below the ceiling, a smaller circuit's steps are quicker, so it gets more
+            steps = min(10_000 + 6000 * luts, 90_000 * max(share, share**-0.3)) * self._scale
+        return self._schedule(luts, steps, route)
+
+    def _schedule(self, luts: float, steps: float, route: Route) -> Schedule:
+        least_price = min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
+        wary = self.wary(luts, route)
+        steps *= min(4, 2 * luts / DEFAULT_CEILING) if wary else 1  # real rows are fewer than taught ones, so quicker
+        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, least_price, wary)
+
+    @property
+    def _rows_per_lut(self) -> float:
+        return 4 / self._generosity
+
+    @property
+    def _generosity(self) -> float:
+        """Whoever sets a budget wants each LUT well spent, and waits longer for it."""
+        return 1 if self.settings.max_luts is None else 3
+
+    @property
+    def _scale(self) -> float:
+        return float(np.clip(self._generosity * self.rows / 5000, 0.1, 1))

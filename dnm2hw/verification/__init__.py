@@ -1,0 +1,1 @@
+"""Holding the emitted files to the model: vectors, simulation and proof."""

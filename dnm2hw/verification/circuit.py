@@ -1,0 +1,139 @@
+"""What a Verilog file computes, as Yosys reads it: its outputs as functions of one row."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dnm2hw import tools
+from dnm2hw.emission.manifest import Manifest
+from dnm2hw.errors import UserError
+from dnm2hw.verification.aig import Aig, Literal, Number
+
+Known = Literal | None  # None for a bit that may depend on anything besides the row
+Wires = dict[str, list[Known]]
+
+# Nothing is optimised, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
+# A loop or a wire with two drivers is an error.
+SCRIPT = (
+    "read_verilog design.v; hierarchy -check -top {top}; proc -noopt; flatten; expose w:branch_* w:tally_*; "
+    "memory -nordff; setundef -undriven -anyseq; check -assert; techmap; dffunmap; aigmap; "
+    "write_aiger -ascii -symbols design.aag"
+)
+
+
+@dataclass(frozen=True)
+class Circuit:
+    aig: Aig
+    inputs: list[Number]  # in the manifest's order
+    outputs: list[Number] | None  # None unless they depend on the row alone
+    wires: dict[str, Number]  # the named cuts, which a proof may use as hints and must not trust
+
+    def simulate(self, codes: np.ndarray) -> np.ndarray:
+        """The outputs' bits as unsigned numbers, by port and row."""
+        assert self.outputs is not None
+        rows = codes.shape[1]
+        leaves = {
+            literal >> 1: np.packbits(row >> place & 1)
+            for word, row in zip(self.inputs, codes, strict=True)
+            for place, literal in enumerate(word)
+        }
+        bits = iter(self.aig.evaluate([bit for word in self.outputs for bit in word], leaves, np.packbits([0] * rows)))
+        return np.array(
+            [
+                sum(np.unpackbits(next(bits), count=rows).astype(np.int64) << place for place in range(len(word)))
+                for word in self.outputs
+            ]
+        )
+
+
+def read_circuit(verilog: bytes, manifest: Manifest) -> Circuit:
+    with tools.scratch() as folder:
+        (folder / "design.v").write_bytes(verilog)
+        tools.yosys(SCRIPT.format(top=manifest.top), folder, f"reading {manifest.verilog}")
+        machine = Machine((folder / "design.aag").read_text(errors="replace"), Aig())
+    inputs = [[machine.aig.input() for _ in range(port.width)] for port in manifest.inputs]
+    outputs, frames = (_stream if manifest.latency else _settle)(machine, manifest, inputs)
+    wires = {}
+    for name in frames[0]:  # each bit at the clock when the row passes it
+        history = zip(*(frame[name] for frame in frames), strict=True)
+        if word := _whole([next((bit for bit in bits if bit is not None), None) for bits in history]):
+            wires[name] = word
+    words = [word for each in outputs if (word := _whole(each))]
+    return Circuit(machine.aig, list(inputs), words if len(words) == len(manifest.outputs) else None, wires)
+
+
+def _whole(bits: Sequence[Known]) -> Number | None:
+    known = [bit for bit in bits if bit is not None]
+    return known if len(known) == len(bits) else None
+
+
+class Machine:
+    """An ASCII AIGER file, run symbolically. Its registers start unknown."""
+
+    def __init__(self, text: str, aig: Aig) -> None:
+        self.aig = aig
+        header, *lines = text.splitlines()
+        rest = iter(lines)
+        counts = map(int, header.split()[2:6])
+        inputs, self.registers, outputs, self.gates = (
+            [[int(word) for word in next(rest).split()] for _ in range(count)] for count in counts
+        )
+        self.ports: dict[str, dict[str, dict[int, int]]] = {"i": {}, "o": {}}
+        for line in rest:
+            if symbol := re.fullmatch(r"([io])(\d+) (.*)", line):
+                (literal,) = (inputs if symbol[1] == "i" else outputs)[int(symbol[2])]
+                for name, place in re.findall(r"([^\s[]+)(?:\[(\d+)\])?", symbol[3]):
+                    self.ports[symbol[1]].setdefault(name, {})[int(place or 0)] = literal
+        self.state: dict[int, Known] = {}
+
+    def require(self, direction: str, name: str, width: int) -> None:
+        if sorted(self.ports[direction].get(name, ())) != list(range(width)):
+            raise UserError(f"the Verilog has no port {name} of {width} bits, as its manifest says; emit it again")
+
+    def clock(self, inputs: Mapping[str, Sequence[Known]]) -> Wires:
+        """The outputs before the edge. Inputs that are not given are unknown."""
+        values: dict[int, Known] = {0: 0, **self.state}
+        for name, word in inputs.items():
+            self.require("i", name, len(word))
+            values |= {self.ports["i"][name][place] >> 1: bit for place, bit in enumerate(word)}
+
+        def value(literal: int) -> Known:
+            known = values.get(literal >> 1)
+            return None if known is None else known ^ literal & 1
+
+        for gate, left, right in self.gates:
+            a, b = value(left), value(right)
+            if a is not None and b is not None:
+                values[gate >> 1] = self.aig.both(a, b)
+            elif a == 0 or b == 0:
+                values[gate >> 1] = 0
+        self.state = {register >> 1: value(following) for register, following, *_ in self.registers}
+        return {name: [value(bits[place]) for place in sorted(bits)] for name, bits in self.ports["o"].items()}
+
+
+def _settle(machine: Machine, manifest: Manifest, row: Sequence[Number]) -> tuple[list[list[Known]], list[Wires]]:
+    for port in manifest.outputs:
+        machine.require("o", port.port, port.width)
+    frame = machine.clock({port.port: word for port, word in zip(manifest.inputs, row, strict=True)})
+    return [frame[port.port] for port in manifest.outputs], [frame]
+
+
+def _stream(machine: Machine, manifest: Manifest, row: Sequence[Number]) -> tuple[list[list[Known]], list[Wires]]:
+    """One row among unknown others, from an unknown state, while the receiver is ready.
+
+    A result that is still known after the latency cannot depend on the rows before or after it.
+    """
+    for name, width in ("m_axis_tdata", 8 * manifest.output_bytes), ("m_axis_tvalid", 1), ("s_axis_tready", 1):
+        machine.require("o", name, width)
+    beat: list[Known] = [None] * (8 * manifest.input_bytes)
+    for port, word in zip(manifest.inputs, row, strict=True):
+        beat[port.offset : port.offset + port.width] = word
+    running = {"aresetn": [1], "m_axis_tready": [1]}
+    machine.clock(running)  # it empties the skid register
+    frames = [machine.clock({**running, "s_axis_tdata": beat, "s_axis_tvalid": [1]})]
+    frames += [machine.clock(running) for _ in range(manifest.latency)]
+    if frames[0]["s_axis_tready"] != [1] or frames[-1]["m_axis_tvalid"] != [1]:
+        return [], frames
+    return [frames[-1]["m_axis_tdata"][port.offset : port.offset + port.width] for port in manifest.outputs], frames

@@ -1,0 +1,87 @@
+"""Test vectors: codes by port and row, what the model answers to them, and both as the bytes of a stream's beats."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dnm2hw.emission.manifest import InputPort, LabelPort, Manifest, ScorePort
+from dnm2hw.gateware.uart import protocol
+from dnm2hw.model import Model, NumberInput, Values, Vote
+from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.verification.directed import directed_rows, landmarks
+
+AnyPort = InputPort | LabelPort | ScorePort
+
+
+def encode(model: Model, values: Values, rows: int) -> np.ndarray:
+    """A gap in a column of numbers gets the model's fill value."""
+    codes = np.empty((len(model.inputs), rows), np.int64)
+    for row, each in zip(codes, model.inputs, strict=True):
+        cells = values[each.column]
+        if isinstance(each, NumberInput):
+            cells = np.where(np.isnan(cells), each.fill, cells.astype(np.float64))
+        row[:] = each.encode(cells)
+    return codes
+
+
+def random_codes(model: Model, rows: int, rng: np.random.Generator) -> np.ndarray:
+    """First all zeros, which wakes no simulator's events; then half spread out, and half at the landmarks.
+
+    Most codes of a wide port lie beyond every threshold, so every other spread row is scaled down at random.
+    """
+    codes = np.zeros((len(model.inputs), rows), np.int64)
+    for port, (each, marks) in enumerate(zip(model.inputs, landmarks(model), strict=True)):
+        codes[port, 1::2] = rng.integers(each.format.least, each.format.most + 1, rows // 2)
+        codes[port, 3::4] >>= rng.integers(each.format.width, size=rows // 4)
+        codes[port, 2::2] = rng.choice(marks, (rows - 1) // 2)
+    return codes
+
+
+def synthetic_codes(model: Model, most: int) -> np.ndarray:
+    """Up to `most` random rows, and as many directed ones."""
+    rng = np.random.default_rng(0)
+    return np.hstack([random_codes(model, most, rng), directed_rows(model, rng, most // 2).codes])
+
+
+def answers(model: Model, manifest: Manifest, values: Values, rows: int) -> np.ndarray:
+    """The label and any scores, by port and row."""
+    signals = Evaluation(model.inputs, values, rows)
+    labels = signals.labels(model.soma)
+    if manifest.scores and isinstance(model.soma, Vote):
+        return np.vstack([labels, signals.scores(model.soma)])
+    return labels[None]
+
+
+def to_beats(codes: np.ndarray, ports: Sequence[AnyPort], size: int) -> np.ndarray:
+    """`size` bytes for each row, the lowest first."""
+    beats = np.zeros((codes.shape[1], size), np.uint8)
+    for port, row in zip(ports, codes, strict=True):
+        for shift in range(0, port.width, 8):
+            beats[:, (port.offset + shift) // 8] = (row & (1 << port.width) - 1) >> shift & 0xFF
+    return beats
+
+
+def from_beat(beat: int, ports: Sequence[AnyPort]) -> list[int]:
+    return signed([beat >> port.offset & (1 << port.width) - 1 for port in ports], ports)
+
+
+def signed(bits: Sequence[int], ports: Sequence[AnyPort]) -> list[int]:
+    """The codes that these bits stand for."""
+    signs = [1 << port.width - 1 if port.signed else 0 for port in ports]
+    return [(each ^ sign) - sign for each, sign in zip(bits, signs, strict=True)]
+
+
+def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool = True) -> dict[str, bytes]:
+    """What sim/bench.py reads: on each line, in hexadecimal, what goes in and what must come out."""
+    rows = [row.tobytes() for row in to_beats(codes, manifest.inputs, manifest.input_bytes)]
+    results = [result.tobytes() for result in to_beats(expected, manifest.outputs, manifest.output_bytes)]
+    files = {"vectors.txt": [(row[::-1], result[::-1]) for row, result in zip(rows, results, strict=True)]}
+    if manifest.board and uart:
+        identity = bytes.fromhex(manifest.identity)
+        # Only two rows, since each takes thousands of clocks, and with sequence bytes that need escaping.
+        numbered = zip((protocol.END, protocol.ESCAPE), reversed(rows), reversed(results), strict=False)
+        files["frames.txt"] = [
+            (protocol.request(number, row), protocol.reply(protocol.Reply(number, protocol.ANSWERED, identity, result)))
+            for number, row, result in numbered
+        ]
+    return {name: "".join(f"{a.hex()} {b.hex()}\n" for a, b in pairs).encode() for name, pairs in files.items()}
