@@ -14,7 +14,7 @@ from dnm2hw.emission.folder import MANIFEST, MODEL, Folder
 from dnm2hw.emission.manifest import Manifest, parse_manifest, ports_of, to_json
 from dnm2hw.emission.results import Synthesis, Verification
 from dnm2hw.errors import UserError
-from dnm2hw.fabrics import FAMILIES
+from dnm2hw.fabrics import FABRICS
 from dnm2hw.model import Model, dumps, load, published
 from dnm2hw.netlist.ports import widened
 
@@ -54,7 +54,7 @@ class Build:
     @property
     def bitstream(self) -> Path:
         """Where a board's bitstream goes."""
-        placer = FAMILIES[self.manifest.target].placer
+        placer = FABRICS[self.manifest.target].placer
         return self.folder / f"{self.manifest.top}{placer.suffix if placer else '.bin'}"
 
     def _result(self, name: str, kind: type[Result]) -> Result | None:

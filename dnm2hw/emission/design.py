@@ -9,7 +9,7 @@ import msgspec
 
 from dnm2hw.emission.board import Board
 from dnm2hw.errors import UserError
-from dnm2hw.fabrics import FAMILIES, Chip
+from dnm2hw.fabrics import FABRICS, Chip
 from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
 from dnm2hw.model import CategoryInput, Input, Model, wording
 from dnm2hw.model.publish import is_withheld
@@ -36,8 +36,8 @@ class Options:
 
     def __post_init__(self) -> None:
         board, timed = self.board, self.pipeline is not None or self.clock_mhz is not None
-        if self.family not in FAMILIES:
-            raise UserError(f"the target is one of {', '.join(FAMILIES)}, not {self.target!r}")
+        if self.family not in FABRICS:
+            raise UserError(f"the target is one of {', '.join(FABRICS)}, not {self.target!r}")
         if self.interface not in (None, *get_args(Interface)):
             raise UserError(f"the interface is comb or axis, not {self.interface!r}")
         if not is_module_name(self.name):
@@ -73,7 +73,7 @@ class Options:
     def chip(self) -> Chip | None:
         if self.board:
             return Chip(self.board.device, self.board.package)
-        if not (placer := FAMILIES[self.family].placer):
+        if not (placer := FABRICS[self.family].placer):
             return None
         for chip in placer.chips:
             if self.device is None or self.device.lower() == chip.device.lower():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dnm2hw import tools
-from dnm2hw.fabrics import Family
+from dnm2hw.fabrics import Fabric
 
 
 @dataclass(frozen=True)
@@ -17,15 +17,16 @@ class Cells:
     """A module in Yosys's JSON form."""
 
     module: dict[str, Any]
-    family: Family
+    fabric: Fabric
 
     def count(self, pattern: str) -> int:
+        """How many cells have a type that matches `pattern`."""
         return sum(1 for _ in self._of_type(pattern))
 
     def depth(self) -> int:
         """The most LUTs in a row."""
         sources = {
-            net: _nets(cell, "input") for cell in self._of_type(self.family.luts) for net in _nets(cell, "output")
+            net: _nets(cell, "input") for cell in self._of_type(self.fabric.luts) for net in _nets(cell, "output")
         }
         depths: dict[int | str, int] = {}
         for net in TopologicalSorter(sources).static_order():
@@ -52,11 +53,24 @@ def _nets(cell: dict[str, Any], direction: str) -> list[int | str]:
     return [net for pin, nets in cell["connections"].items() if directions.get(pin) == direction for net in nets]
 
 
-def synthesise(verilog: bytes, top: str, family: Family, folder: Path, *, pads: bool = False) -> Cells:
-    """Also leaves the netlist in `folder`, as design.json and as gates.v."""
-    (folder / "design.v").write_bytes(verilog)
-    flow = f"{family.synthesis} {'' if pads else family.without_pads} -top {top}"
+def synthesise(verilog: bytes, top: str, fabric: Fabric, folder: Path, *, pads: bool = False) -> Cells:
+    """The cells of the module `top`. They are also left in `folder`, as design.json and as gates.v.
+
+    With `pads`, its ports are pins of the chip.
+    """
+    flow = f"{fabric.synthesis} {'' if pads else fabric.without_pads} -top {top}"
     # Icarus runs a netlist of single wires many times faster than one of vectors.
     outputs = "write_json design.json; splitnets; opt_clean -purge; write_verilog -noattr gates.v"
-    tools.yosys(f"read_verilog design.v; {flow}; {outputs}", folder, "synthesising")
-    return Cells(json.loads((folder / "design.json").read_bytes())["modules"][top], family)
+    return _run_yosys(verilog, top, fabric, folder, f"{flow}; {outputs}")
+
+
+def map_for_counting(verilog: bytes, top: str, fabric: Fabric, folder: Path) -> Cells:
+    """The LUTs that `synthesise` would give, sooner."""
+    flow = f"{fabric.synthesis} {fabric.without_pads} {fabric.counting_only} -top {top}"
+    return _run_yosys(verilog, top, fabric, folder, f"{flow}; clean; json -o design.json {top}")
+
+
+def _run_yosys(verilog: bytes, top: str, fabric: Fabric, folder: Path, script: str) -> Cells:
+    (folder / "design.v").write_bytes(verilog)
+    tools.yosys(f"read_verilog design.v; {script}", folder, "synthesising")
+    return Cells(json.loads((folder / "design.json").read_bytes())["modules"][top], fabric)

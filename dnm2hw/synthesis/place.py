@@ -10,7 +10,7 @@ from dnm2hw import tools
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.emission.templates import render
 from dnm2hw.errors import UserError
-from dnm2hw.fabrics import FAMILIES, Placer
+from dnm2hw.fabrics import FABRICS, Placer
 from dnm2hw.synthesis.cells import Cells, synthesise
 
 _NEARLY_FULL = 0.85  # cells share wires and control signals, so placement can fail before the last is used
@@ -28,7 +28,7 @@ class Placement(NamedTuple):
 
 def missing_placer(target: str) -> str | None:
     """What to tell the user if the target's place and route is not installed."""
-    placer = FAMILIES[target].placer
+    placer = FABRICS[target].placer
     if placer and not tools.is_installed(placer.package):
         return f"place and route for {target} is not installed; install it with: pip install {placer.package}"
     return None
@@ -64,7 +64,7 @@ def _wrap(manifest: Manifest, cells: Cells, folder: Path) -> int:
         "harness.v", top=manifest.top, clocked=manifest.latency, fed=fed, inputs=inputs, outputs=cells.ports("output")
     )
     wrapped = (folder / "gates.v").read_bytes() + harness.encode()
-    synthesise(wrapped, f"{manifest.top}_harness", cells.family, folder, pads=True)
+    synthesise(wrapped, f"{manifest.top}_harness", cells.fabric, folder, pads=True)
     return fed
 
 
@@ -82,7 +82,7 @@ def _nextpnr(manifest: Manifest, cells: Cells, folder: Path, options: str) -> di
 
 def _explained(failure: tools.ToolFailed, manifest: Manifest, cells: Cells) -> UserError:
     """nextpnr lists what a design needs before it gives up placing it."""
-    logic = f"{cells.count(cells.family.luts):,} LUTs and {cells.count(cells.family.flip_flops):,} flip-flops"
+    logic = f"{cells.count(cells.fabric.luts):,} LUTs and {cells.count(cells.fabric.flip_flops):,} flip-flops"
     for kind, used, available in re.findall(r"(\w+): +(\d+)/ *(\d+) ", failure.output):
         if kind in _placer(manifest).cells and int(used) > _NEARLY_FULL * int(available):
             return TooLarge(
@@ -94,7 +94,7 @@ def _explained(failure: tools.ToolFailed, manifest: Manifest, cells: Cells) -> U
 
 
 def _placer(manifest: Manifest) -> Placer:
-    placer = FAMILIES[manifest.target].placer
+    placer = FABRICS[manifest.target].placer
     if not placer or not manifest.device:
         raise UserError(f"the {manifest.target} target has no open place and route")
     return placer

@@ -1,6 +1,5 @@
 """How large and how fast a build is, and its bitstream."""
 
-import json
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,31 +7,16 @@ from msgspec.structs import replace
 
 from dnm2hw import tools
 from dnm2hw.emission.build import PAGE, SYNTHESIS, Build, working_on
-from dnm2hw.emission.design import Design, Options
 from dnm2hw.emission.manifest import Manifest, to_json
 from dnm2hw.emission.results import Synthesis
-from dnm2hw.emission.verilog import verilog_of
 from dnm2hw.errors import UserError
-from dnm2hw.fabrics import FAMILIES
-from dnm2hw.model import Model
+from dnm2hw.fabrics import FABRICS
 from dnm2hw.model.soma import count_comparators, dendrites_of
 from dnm2hw.netlist import lower
 from dnm2hw.progress import log
 from dnm2hw.synthesis.cells import Cells, synthesise
+from dnm2hw.synthesis.count import count_luts as count_luts
 from dnm2hw.synthesis.place import missing_placer, pack_bitstream, place
-
-
-def count_luts(model: Model) -> int:
-    """The SB_LUT4 cells of the comb module with narrow ports. Several threads may call this at once.
-
-    ABC's result depends on the order of the text, so this synthesises that very text. It leaves out only the last
-    steps of the flow, which rename cells and change no count.
-    """
-    with tools.scratch() as folder:
-        (folder / "design.v").write_text(verilog_of(Design(model, Options(saturate="none"))))
-        flow = f"{FAMILIES['ice40'].synthesis} -top model -run :map_cells"
-        tools.yosys(f"read_verilog design.v; {flow}; clean; tee -q -o cells.json stat -json", folder, "counting LUTs")
-        return json.loads((folder / "cells.json").read_bytes())["design"]["num_cells_by_type"].get("$lut", 0)
 
 
 def synth(path: Path, *, place_and_route: bool = True) -> Synthesis:
@@ -72,7 +56,7 @@ def _placed(result: Synthesis, manifest: Manifest, cells: Cells, work: Path) -> 
 
 def map_design(manifest: Manifest, verilog: bytes, work: Path) -> Cells:
     top = manifest.board_top or manifest.top
-    return synthesise(verilog, top, FAMILIES[manifest.target], work, pads=bool(manifest.board))
+    return synthesise(verilog, top, FABRICS[manifest.target], work, pads=bool(manifest.board))
 
 
 def require_clock(manifest: Manifest, fmax_mhz: float | None, remedy: str) -> None:
@@ -98,9 +82,9 @@ def _counts(build: Build, cells: Cells) -> Synthesis:
         digest=build.digest,
         target=manifest.target,
         top=manifest.board_top or manifest.top,
-        luts=cells.count(cells.family.luts),
-        flip_flops=cells.count(cells.family.flip_flops),
-        carries=cells.count(cells.family.carries),
+        luts=cells.count(cells.fabric.luts),
+        flip_flops=cells.count(cells.fabric.flip_flops),
+        carries=cells.count(cells.fabric.carries),
         logic_depth=cells.depth(),
         dendrites=len(dendrites_of(soma)),
         inputs=len(manifest.inputs),
