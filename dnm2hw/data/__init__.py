@@ -3,6 +3,7 @@
 from dnm2hw.data.options import Layout, Reading, Splitting
 from dnm2hw.data.read import read_split, read_table, table_from
 from dnm2hw.data.rows import Rows, read_rows, read_test, stream_rows
+from dnm2hw.data.schema import Schema
 from dnm2hw.data.split import split
 from dnm2hw.data.table import Table
 
@@ -10,6 +11,7 @@ __all__ = [
     "Layout",
     "Reading",
     "Rows",
+    "Schema",
     "Splitting",
     "Table",
     "read_rows",

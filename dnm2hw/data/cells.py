@@ -69,6 +69,7 @@ class Notation:
         return re.compile(_GROUPED.format(mark=re.escape(self.decimal or "."), group=group))
 
     def is_gap(self, text: str) -> bool:
+        """Whether `text` is a gap in a column of any kind."""
         return text in GAPS or text in self.missing
 
     def number(self, text: str) -> float | None:

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dnm2hw.data.assemble import tables_in
 from dnm2hw.data.options import File, Reading
-from dnm2hw.data.read import EVERY_ROW, tables_in
+from dnm2hw.data.read import EVERY_ROW
 from dnm2hw.data.readers.forms import open_source
 
 _EXAMPLES = 8
 
 
 def survey(file: File, reading: Reading) -> dict[str, Any]:
+    """What `inspect --json` prints."""
     with open_source(file, reading.layout) as source:
         table, _ = tables_in(source, reading, EVERY_ROW, 0)
     columns = []

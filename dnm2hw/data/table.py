@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.cells import find, tidy
-from dnm2hw.data.conform import Schema, listed
+from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
+from dnm2hw.text import listed
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Table:
     left_out: Mapping[str, str] = field(default_factory=dict)  # the reason for each column that is no feature
     rows_read: int = 0  # from the file, with the test rows and those that have no label
     missing: tuple[str, ...] = ()  # the spellings of a gap that the user declared
+    radix: Mapping[str, str] = field(default_factory=dict)  # of the features that are not written as decimals
+    units: Mapping[str, str] = field(default_factory=dict)  # the text round a feature's numbers, such as "{} V"
     groups: np.ndarray | None = None  # a code for each row; rows that share one stay on one side of every split
     ordered: bool = False  # the rows are in time order, which every split keeps to
 
@@ -31,7 +34,8 @@ class Table:
         return len(self.labels)
 
     def take(self, rows: np.ndarray) -> "Table":
-        weights, groups = (None if each is None else each[rows] for each in (self.weights, self.groups))
+        """The rows at these positions."""
+        weights, groups = (None if array is None else array[rows] for array in (self.weights, self.groups))
         features = self.features.iloc[rows]
         return replace(self, features=features, labels=self.labels[rows], weights=weights, groups=groups)
 
@@ -52,11 +56,14 @@ class Table:
 
     @property
     def schema(self) -> Schema:
+        """What test rows must have in common with this table."""
         needed = {
             str(name): tuple(cells.cat.categories) if cells.dtype == "category" else None
             for name, cells in self.features.items()
         }
-        return Schema(self.label, tuple(needed), self.columns, needed, self.missing)
+        return Schema(
+            self.label, tuple(needed), self.columns, needed, self.missing, self.classes, self.radix, self.units
+        )
 
 
 def column_among(names: Sequence[str], column: str) -> str:

@@ -36,7 +36,7 @@ def predict(header, rows):
     result = CliRunner().invoke(main, ["predict", "model.json", "new.csv"], catch_exceptions=False)
     labels = [label for [label] in csv.reader(io.StringIO(result.stdout))][1:]
     model = load("model.json")
-    values = model.values(read_rows("new.csv", model).frame)
+    values = model.values(read_rows("new.csv", model.schema).frame)
     carried = {port.column: port.decode(port.encode(values[port.column])) for port in model.inputs}
     assert np.take(model.classes, model.decide(carried, len(rows))).tolist() == labels
     return labels, result.stderr

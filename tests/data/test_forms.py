@@ -105,7 +105,7 @@ def assert_holds(table, frame):
 def test_every_form_gives_the_same_table_for_training_and_testing(read, form, tmp_path):
     assert_holds(read(FORMS[form]()), FRAME)
     if form != "units":  # new rows need no label, so nothing marks a row of units as no row
-        assert_holds(read_test(tmp_path / "table", table_from(FRAME.iloc[:, :-1], FRAME["class"])), FRAME)
+        assert_holds(read_test(tmp_path / "table", table_from(FRAME.iloc[:, :-1], FRAME["class"]).schema), FRAME)
 
 
 def test_a_workbook_with_a_title_and_a_second_sheet(read):

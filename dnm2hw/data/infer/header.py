@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dnm2hw.data.cells import Notation, fold, tidy
-from dnm2hw.data.conform import Schema
 from dnm2hw.data.limits import check_size
 from dnm2hw.data.options import Layout
 from dnm2hw.data.readers.source import Record
+from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 
 LABEL_NAMES = ("class", "label", "target")
+SAMPLE_LINES = 200  # that are looked at
 _MAX_PREAMBLE = 50  # lines with text above the table, beyond which it takes --skip-lines
 _ENOUGH = 5  # rows, to tell what is usual in a column
 _EITHER_MARK = (Notation("."), Notation(","))
@@ -22,6 +23,8 @@ Row = list[str]
 
 
 class Start(NamedTuple):
+    """Where a table begins, and how."""
+
     header: Row | None
     width: int
     line: int  # the rows come after this one
@@ -29,6 +32,7 @@ class Start(NamedTuple):
 
 
 def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None, separator: str = "") -> Start:
+    """Judge the first lines. `separator` is empty for a worksheet, and `expected` is given for new rows."""
     check_size(0, max((len(cells) for _, cells in sample), default=0), "the table")
     records = [(line, row) for line, cells in sample if any(row := [*map(tidy, cells)])]
     if not records:
@@ -213,7 +217,7 @@ def decimal_mark(body: Sequence[Row], separator: str) -> str | None:
     marked = {cell for row in body for cell in row if "," in cell or "." in cell}
     if not any("," in cell for cell in marked) and separator != ";":
         return None
-    readings = Counter(tuple(each.number(cell) is not None for each in _EITHER_MARK) for cell in marked)
+    readings = Counter(tuple(notation.number(cell) is not None for notation in _EITHER_MARK) for cell in marked)
     if readings[True, False] or readings[False, True]:
         return "." if readings[True, False] >= readings[False, True] else ","
     doubtful = sorted(filter(_is_number, marked))

@@ -1,4 +1,4 @@
-"""What kind each column has, and which columns are no measurements at all."""
+"""What kind each column has: numbers or categories."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -8,35 +8,14 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from dnm2hw.data.cells import EXACT_INTEGERS, Notation, tidy
-from dnm2hw.data.conform import brief
 from dnm2hw.data.limits import check_limit
 from dnm2hw.data.readers.source import Source
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
+from dnm2hw.text import brief
 
-_FEW = 16  # distinct values; so many can be levels, such as 2, 3, 4 and "more"
-_ENOUGH = 10  # rows; fewer are no evidence of a counter or of free text
+FEW = 16  # distinct values; so many can be levels, such as 2, 3, 4 and "more"
 
-_ID = re.compile(
-    r"(.* )?(id|uuid|guid|identifier)( ?\d*| number| no| code)|id .*|(row|patient|customer|user|sample|record)id"
-    r"|(row|line|sample|record|case|serial|s|sl|sr|patient|customer|account|order|subject)( code)? ?(number|num|no|nr)"
-)
-_INDEX = re.compile(r"|unnamed \d+|index|idx|row|no|nr")
-_DATE = re.compile(r"date( .*)?|(.* )?(date|datetime|timestamp|time stamp)( [mun]?s| utc)?|(created|updated) at")
-_TIME = re.compile(r"(.* )?(time|ts|epoch)( .*)?")
-_UNIT = r"([mμun]?s|(milli|micro|nano|[mun])?sec(ond)?s?|millis|micros|nanos|mins?|minutes?|h|hrs?|hours?|days?|ticks?)"
-_ELAPSED = re.compile(
-    rf"(.* )?((up|run|sys)?time(r|stamp)?{_UNIT}?\d*|ts|epoch|elapsed|clock|millis|micros|(sys)?ticks?|seconds)"
-    rf"( .*)?|(t ?)?(?!h$){_UNIT}( since .*)?"
-)
-_NOTES = re.compile(r"comments?|notes|remarks?")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[+-]\d\d:?\d*))?"
-_DATE_CELL = re.compile(
-    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/])\d\d?\3\d\d(\d\d)?|\d\d?\.\d\d?\.\d{{4}}|\d\d\.\d\d\.\d\d"
-    rf"|([a-z]+,? )?(\d\d?\.?[ -]{_MONTH}|{_MONTH} \d\d?,?)[ -]\d\d(\d\d)?)([t ,]+{_CLOCK})?|{_CLOCK}",
-    re.IGNORECASE,
-)
 _QUANTITY = re.compile(r"[(<>~]? ?[+-]?[\d.,]+ ?[^\d]{0,8}")
 
 
@@ -73,62 +52,14 @@ def _inexact(cell: object) -> bool:
     return bool(re.fullmatch(r"[+-]?\d{16,300}", text)) and float(text) != int(text)
 
 
-def reason_to_leave_out(name: str, cells: pd.Series, notation: Notation) -> str | None:
-    """Only on firm evidence: being unique or rising is none by itself. The index of `cells` counts the file's rows."""
-    cells = numbers_if_possible(cells, notation).dropna()
-    if not len(cells):
-        return "it has no values"
-    words = " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-    if cells.dtype != "category":
-        named_as_time = _ELAPSED.fullmatch(words) or name == "t"  # T is as often a temperature
-        runs_on = named_as_time and (_rises(cells.to_numpy()) or _rises(-cells.to_numpy()))
-        return _numbers_reason(words, cells) or ("it is a time that runs on through the file" if runs_on else None)
-    distinct = list(cells.cat.remove_unused_categories().cat.categories)
-    sample = distinct[:: len(distinct) // 200 + 1]
-    if _ID.fullmatch(words):
-        return "its name marks it as an ID"
-    if _mostly(_DATE_CELL.fullmatch, sample) or _DATE.fullmatch(words) and len(distinct) > _FEW:
-        return "it holds dates or times"
-    if _NOTES.fullmatch(words) and any(" " in text for text in sample):
-        return "its name marks it as free text"
-    if len(cells) >= _ENOUGH and len(distinct) >= 0.95 * len(cells) and not _are_amounts(sample, notation):
-        return "its text never repeats"
-    return None
-
-
-def _numbers_reason(words: str, cells: pd.Series) -> str | None:
-    numbers = cells.to_numpy()
-    if len(numbers) >= _ENOUGH and numbers[0] - cells.index[0] in (0, 1):
-        offsets = numbers - cells.index.to_numpy()
-        if (offsets == offsets[0]).all():
-            return "it counts the rows"
-    if _DATE.fullmatch(words) and cells.nunique() > 2:
-        return "its name marks it as a date or a timestamp"
-    if _TIME.fullmatch(words) and any(5e8 * unit < numbers.min() <= numbers.max() < 5e9 * unit for unit in (1, 1e3)):
-        return "it holds Unix timestamps"
-    # A motor's or a transistor's current is called Id too, but has fractions or a sign.
-    if numbers.min() >= 0 and (numbers == np.floor(numbers)).all():
-        if _ID.fullmatch(words):
-            return "its name marks it as an ID"
-        if _INDEX.fullmatch(words) and cells.is_unique:
-            return "it is the index of the rows"
-    return None
-
-
-def _rises(numbers: np.ndarray) -> bool:
-    """A clock may stand still, and a few rows may come late. One that starts over, as the hours do, does not rise."""
-    highest = np.maximum.accumulate(numbers)
-    advances, late = np.count_nonzero(highest[1:] > highest[:-1]), np.count_nonzero(numbers < highest)
-    return bool(len(numbers) >= _ENOUGH and advances >= max(2, 10 * int(late)))
-
-
-def _mostly(test: Callable[[str], object], texts: Sequence[str]) -> bool:
+def mostly(test: Callable[[str], object], texts: Sequence[str]) -> bool:
+    """Whether more than half of `texts` pass."""
     return 2 * sum(bool(test(text)) for text in texts) > len(texts)
 
 
-def _are_amounts(texts: Sequence[str], notation: Notation) -> bool:
+def are_amounts(texts: Sequence[str], notation: Notation) -> bool:
     """Numbers, perhaps with a unit or a bracket."""
-    return _mostly(lambda text: notation.number(text) is not None or _QUANTITY.fullmatch(text), texts)
+    return mostly(lambda text: notation.number(text) is not None or _QUANTITY.fullmatch(text), texts)
 
 
 def numbers_if_possible(cells: pd.Series, notation: Notation) -> pd.Series:
@@ -179,9 +110,9 @@ def _refuse_spoilt_numbers(name: str, cells: pd.Series, source: Source) -> None:
         )
     counts = np.bincount(codes[codes >= 0])
     mostly_numbers = counts[~np.isnan(np.array(read, float))].sum() >= counts[words].sum()
-    if mostly_numbers and len(texts) <= _FEW and counts[words].min() >= max(3, 0.6 * counts.mean()):
+    if mostly_numbers and len(texts) <= FEW and counts[words].min() >= max(3, 0.6 * counts.mean()):
         log.warning("%r mixes numbers with words, and is read as categories: %s", name, first(words))
-    elif mostly_numbers or len(texts) > _FEW and _are_amounts(texts[:200], source.notation):
+    elif mostly_numbers or len(texts) > FEW and are_amounts(texts[:200], source.notation):
         raise UserError(
             f"column {name!r} holds numbers, but {first(words)}; "
             f"mend the cell, see --missing, --decimal and --skip-lines, {remedy}"

@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.cells import WRITTEN_FOR_GAPS, Notation, fold
-from dnm2hw.data.conform import listed
 from dnm2hw.data.infer.header import LABEL_NAMES
 from dnm2hw.data.limits import check_limit
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
+from dnm2hw.text import listed
 
 _FEW_CLASSES = 20
 _UNLIKELY = 0.01
 
 
 def default_label(names: Sequence[str]) -> str:
+    """The column that is called class, label or target, or else the last."""
     called = [name for name in names if fold(name) in LABEL_NAMES]
     if len(called) > 1:
         raise UserError(f"any of {listed(called)} could be the label; choose one with --label")
@@ -68,6 +69,7 @@ def _continuous(distinct: Sequence[float], rows: int) -> bool:
 
 
 def warn_of_pitfalls(table: Table) -> None:
+    """Warn of rare or misspelt classes, and of features that tell everything or nothing."""
     counts = np.bincount(table.labels, minlength=len(table.classes))
     if rare := [name for name, count in zip(table.classes, counts, strict=True) if count < 3]:
         log.warning("There are fewer than three training rows of class %s", listed(rare))

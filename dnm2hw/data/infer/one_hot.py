@@ -1,14 +1,15 @@
 """Labels that come as a column for each class, with a 1 in the column of the row's own."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from dnm2hw.data.cells import Notation, cells_of, fold
-from dnm2hw.data.conform import as_frame, brief, listed
+from dnm2hw.data.frames import as_frame
 from dnm2hw.errors import UserError
+from dnm2hw.text import brief, listed
 
 _ENOUGH = 10  # rows; in fewer, columns may fit together by chance
 _GLANCE = 1000  # rows, which rule most columns out
@@ -30,7 +31,7 @@ def decode(
     return np.where(unlabelled, -1, ones.argmax(axis=1))
 
 
-def as_one_column(y: Any) -> Any:
+def as_one_column(y: ArrayLike) -> ArrayLike:
     """A one-hot matrix becomes the positions of its columns, and a frame their names. Other labels stay as they are."""
     shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
     if len(shape) != 2 or shape[1] < 2:
@@ -45,11 +46,11 @@ def refuse_part_of_label(label: str, cells: pd.Series, features: Mapping[str, pd
     if len(cells) < _ENOUGH or sorted(map(fold, cells.cat.categories)) != ["0", "1"]:
         return
     marks = _marks(cells)
-    own, covered = marks == 1, marks != 0
+    labelled, covered = marks == 1, marks != 0
     places = {name: place for place, name in enumerate(names)}
     nearest = sorted(features, key=lambda name: abs(places[name] - places[label]))
     parts = [label]
-    for name, ones in _never_with(own, {name: features[name] for name in nearest}):
+    for name, ones in _never_with(labelled, {name: features[name] for name in nearest}):
         if covered.all() or (covered & ones).any():
             break
         parts.append(name)
@@ -63,12 +64,12 @@ def refuse_part_of_label(label: str, cells: pd.Series, features: Mapping[str, pd
         )
 
 
-def _never_with(own: np.ndarray, features: Mapping[str, pd.Series]) -> Iterator[tuple[str, np.ndarray]]:
-    """The columns of 0 and 1 that mark some rows, but none of those that `own` does."""
+def _never_with(labelled: np.ndarray, features: Mapping[str, pd.Series]) -> Iterator[tuple[str, np.ndarray]]:
+    """The columns of 0 and 1 that mark some rows, but none of those that `labelled` does."""
 
     def fits(cells: pd.Series) -> bool:
         marks = np.nan_to_num(_marks(cells))
-        return bool(((marks == 0) | (marks == 1) & ~own[: len(cells)]).all())
+        return bool(((marks == 0) | (marks == 1) & ~labelled[: len(cells)]).all())
 
     for name, cells in features.items():
         if fits(cells.iloc[:_GLANCE]) and fits(cells) and (ones := _marks(cells) == 1).any():

@@ -3,40 +3,29 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from io import TextIOWrapper
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import IO
-
-import chardet
 
 from dnm2hw.data.cells import Notation, fold, tidy
-from dnm2hw.data.conform import Schema
-from dnm2hw.data.infer.header import decimal_mark, find_start
-from dnm2hw.data.options import Layout
+from dnm2hw.data.infer.header import SAMPLE_LINES, decimal_mark, find_start
+from dnm2hw.data.readers.reader import HEAD_SIZE, MAX_LINE, Content, Reader
 from dnm2hw.data.readers.source import Grid, Record
+from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
-from dnm2hw.progress import log
 
-Opener = Callable[[], IO[bytes]]  # gives the file's bytes from the start, each time
-
-SAMPLE_LINES = 200
-_SAMPLE_SIZE = 1 << 17
 # A tie goes to the first, which is the less likely inside a cell.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]  # what spreadsheets and Windows write
-_MAX_LINE = 1 << 24
 _DECIMAL = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 
 
-def open_delimited(opener: Opener, layout: Layout, expected: Schema | None) -> Grid:
-    encoding = encoding_of(opener, layout)
+def _read(content: Content) -> Grid:
+    layout, expected = content.layout, content.expected
     skipped = layout.skip_lines or 0
     head, size = [], 0
-    for line in islice(lines_of(opener, encoding), skipped, None):
+    for line in islice(content.lines(), skipped, None):
         head.append(line)
         size += len(line)
-        if len(head) >= SAMPLE_LINES or size > _SAMPLE_SIZE and len(head) >= 12 or size > _MAX_LINE:
+        if len(head) >= SAMPLE_LINES or size > HEAD_SIZE and len(head) >= 12 or size > MAX_LINE:
             break
     if any(re.search(r"[\x01-\x08]|\0[^\0]\0[^\0]\0", line) for line in head[:3]):
         raise UserError("this is no table of a known form; if it is text, give --encoding")
@@ -44,51 +33,21 @@ def open_delimited(opener: Opener, layout: Layout, expected: Schema | None) -> G
     start = find_start(list(_records(head, separator, skipped, strict=False)), layout, expected, separator)
 
     def records() -> Iterator[Record]:
-        return _records(islice(lines_of(opener, encoding), start.line, None), separator, start.line)
+        return _records(islice(content.lines(), start.line, None), separator, start.line)
 
     fields = f"separated by {_SEPARATORS.get(separator, repr(separator))}" if start.width > 1 else "in one column"
-    form = f"text ({encoding}) {fields}"
+    form = f"text ({content.encoding}) {fields}"
     decimal = start.decimal
     if decimal is None and separator == ";":  # the first mark may lie far down, where 999 is followed by 1.000
-        marked = (line for line in islice(lines_of(opener, encoding), start.line, None) if _has_mark(line))
+        marked = (line for line in islice(content.lines(), start.line, None) if _has_mark(line))
         rows = _records(islice(marked, SAMPLE_LINES), separator, 0, strict=False)
         decimal = decimal_mark([[*map(tidy, cells)] for _, cells in rows], separator)
     notation = Notation(decimal, tuple(layout.missing))
-    return Grid(form, start.header, start.width, records, line_counts(opener, start.line), notation)
+    return Grid(form, start.header, start.width, records, content.line_counts(start.line), notation)
 
 
 def _has_mark(line: str) -> bool:
     return ("." in line or "," in line) and bool(re.search(r"\d[.,]\d", line))
-
-
-def encoding_of(opener: Opener, layout: Layout) -> str:
-    if layout.encoding:
-        return layout.encoding
-    with opener() as file:
-        name = chardet.detect(file.read(_SAMPLE_SIZE), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if name == "cp1252":  # the bytes cannot tell it from the other code pages
-        log.warning("Reading the text as Windows-1252; if letters come out wrong, give --encoding")
-    return "utf-8" if name in (None, "ascii") else name  # an ASCII sample says nothing of the rest
-
-
-def lines_of(opener: Opener, encoding: str) -> Iterator[str]:
-    try:
-        with opener() as file, TextIOWrapper(file, encoding) as text:
-            while line := text.readline(_MAX_LINE):
-                if len(line) == _MAX_LINE:
-                    raise UserError(f"a line has more than {_MAX_LINE:,} characters, which is the limit")
-                yield line.removeprefix("\ufeff")  # files that were joined have a byte order mark each
-    except LookupError:
-        raise UserError(f"{encoding!r} is no known encoding") from None
-    except UnicodeError:
-        raise UserError(f"this is not all {encoding} text; give its encoding, as in --encoding cp1252") from None
-
-
-def line_counts(opener: Opener, skipped: int) -> Iterator[int]:
-    lines = -skipped
-    with opener() as file:
-        while chunk := file.read(1 << 22):
-            yield (lines := lines + (chunk.count(b"\n") or chunk.count(b"\r")))
 
 
 def _records(lines: Iterable[str], separator: str, skipped: int, *, strict: bool = True) -> Iterator[Record]:
@@ -126,3 +85,6 @@ def _separator(head: Sequence[str], expected: Schema | None) -> str:
     scores[" "] /= 2  # cells and titles hold spaces too
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else ","
+
+
+READER = Reader("CSV and other delimited text", lambda content: not content.members, _read)

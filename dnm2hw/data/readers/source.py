@@ -10,7 +10,7 @@ import pyarrow as pa
 from dnm2hw.data.cells import Notation, tidy
 from dnm2hw.data.limits import check_size
 from dnm2hw.errors import UserError
-from dnm2hw.model.inputs import unnamed
+from dnm2hw.text import unnamed
 
 BLOCK_CELLS = 1 << 19
 
@@ -34,7 +34,8 @@ class Source(ABC):
         self.keeps_empty_rows = False
 
     @abstractmethod
-    def blocks(self) -> Iterator[Block]: ...
+    def blocks(self) -> Iterator[Block]:
+        """All rows from the first, some at a time."""
 
     @abstractmethod
     def check_size(self) -> None:
@@ -63,8 +64,9 @@ class Columns(Source):
 
     @classmethod
     def of(cls, form: str, header: Sequence[str] | None, columns: Block, notation: Notation) -> "Columns":
+        """For columns that are in memory already."""
         rows = len(columns[0]) if columns else 0
-        return cls(form, header, [each.type for each in columns], rows, lambda: [columns] if rows else [], notation)
+        return cls(form, header, [cells.type for cells in columns], rows, lambda: [columns] if rows else [], notation)
 
     def blocks(self) -> Iterator[Block]:
         return iter(self._blocks())

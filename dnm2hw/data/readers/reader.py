@@ -1,0 +1,101 @@
+"""The one interface of all readers: what each is given, and what it gives."""
+
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from io import TextIOWrapper
+from typing import IO, NamedTuple
+
+import chardet
+
+from dnm2hw.data.cells import Notation
+from dnm2hw.data.options import Layout
+from dnm2hw.data.readers.source import Source
+from dnm2hw.data.schema import Schema
+from dnm2hw.errors import UserError
+from dnm2hw.progress import log
+
+HEAD_SIZE = 1 << 17
+MAX_LINE = 1 << 24
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]  # what spreadsheets and Windows write
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a file holds once it is unpacked, with what is known of it beforehand."""
+
+    open: Callable[[], IO[bytes]]  # gives the bytes from the start, each time
+    layout: Layout
+    expected: Schema | None = None  # for new rows; it helps to find the header
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first bytes, which tell the form."""
+        with self.open() as file:
+            return file.read(HEAD_SIZE)
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The names in a ZIP archive, as workbooks and npz files are. Any other file has none."""
+        if not self.head.startswith(b"PK\x03\x04"):
+            return []
+        with damage("archive"), self.open() as file, zipfile.ZipFile(file) as archive:
+            return archive.namelist()
+
+    @cached_property
+    def encoding(self) -> str:
+        """That of the file, if it is text."""
+        if self.layout.encoding:
+            return self.layout.encoding
+        name = chardet.detect(self.head, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        if name == "cp1252":  # the bytes cannot tell it from the other code pages
+            log.warning("Reading the text as Windows-1252; if letters come out wrong, give --encoding")
+        return "utf-8" if name in (None, "ascii") else name  # an ASCII sample says nothing of the rest
+
+    @property
+    def notation(self) -> Notation:
+        """How numbers and gaps are spelled, as far as the user has said."""
+        return Notation(self.layout.decimal, tuple(self.layout.missing))
+
+    def lines(self) -> Iterator[str]:
+        """The text from its start."""
+        try:
+            with self.open() as file, TextIOWrapper(file, self.encoding) as text:
+                while line := text.readline(MAX_LINE):
+                    if len(line) == MAX_LINE:
+                        raise UserError(f"a line has more than {MAX_LINE:,} characters, which is the limit")
+                    yield line.removeprefix("\ufeff")  # files that were joined have a byte order mark each
+        except LookupError:
+            raise UserError(f"{self.encoding!r} is no known encoding") from None
+        except UnicodeError:
+            raise UserError(
+                f"this is not all {self.encoding} text; give its encoding, as in --encoding cp1252"
+            ) from None
+
+    def line_counts(self, skipped: int = 0) -> Iterator[int]:
+        """The number of lines below the first `skipped`, growing as the file is skimmed."""
+        lines = -skipped
+        with self.open() as file:
+            while chunk := file.read(1 << 22):
+                yield (lines := lines + (chunk.count(b"\n") or chunk.count(b"\r")))
+
+
+class Reader(NamedTuple):
+    """One form of file."""
+
+    name: str
+    recognises: Callable[[Content], object]  # true for a file of this form
+    read: Callable[[Content], Source]
+
+
+@contextmanager
+def damage(form: str) -> Iterator[None]:
+    """Each library has its own exceptions for a file that it cannot read, and few list them all."""
+    try:
+        yield
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:
+        raise UserError(f"this {form} cannot be read: {ascii(error)[:200]}") from error
