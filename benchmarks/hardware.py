@@ -21,10 +21,10 @@ import numpy as np
 from faults import KINDS, with_fault
 
 import dnm2hw
+from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.board import built_in_boards
 from dnm2hw.emission.design import Design
-from dnm2hw.emission.verilog import verilog_of
-from dnm2hw.synthesis.synth import count_luts
+from dnm2hw.synthesis.count import count_luts
 from dnm2hw.verification.circuit import read_circuit
 from dnm2hw.verification.directed import decode
 from dnm2hw.verification.vectors import random_codes
@@ -88,7 +88,7 @@ def clock(options, work):
     for soma in "priority", "vote":
         path = model_file(options, "pendigits", 128, soma)
         with timed(f"pendigits, {soma}, {count_luts(dnm2hw.load(path))} LUTs as comb: emit --clock-mhz 150"):
-            command("emit", path, "--clock-mhz", 150, "-o", work)
+            command("emit", path, "--clock-mhz", 150, "--saturate", "none", "-o", work)
         result = json.loads(command("synth", work, "--json"))
         print(" ", figures(result, "device", "latency", "fmax_mhz", "luts", "flip_flops", "cells"))
 

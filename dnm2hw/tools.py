@@ -23,6 +23,8 @@ _LITTLE_ROOM = 1 << 20  # bytes; a tool that failed has often removed some of wh
 
 
 class ToolFailed(UserError):
+    """The message gives the first error that the tool printed, and `output` has all of it."""
+
     def __init__(self, doing: str, output: str) -> None:
         lines = [line.strip() for line in output.splitlines() if line.strip()]
         causes = [line for line in lines if "error" in line.lower() and not line.startswith("Info")] or lines[-1:]
@@ -74,6 +76,7 @@ def run(command: Sequence[str], folder: Path, doing: str, *, env: Mapping[str, s
 
 
 def is_installed(package: str) -> bool:
+    """Whether pip has installed `package` for this Python."""
     try:
         return bool(version(package))
     except PackageNotFoundError:
@@ -113,3 +116,9 @@ def yosys(script: str, folder: Path, doing: str) -> None:
         logged = written.read_text(errors="replace").splitlines() if written.exists() else []
         errors = "\n".join(line for line in logged if "ERROR:" in line)
         raise ToolFailed(doing, errors or failure.output) from None
+
+
+def yosys_on(verilog: bytes, script: str, folder: Path, doing: str) -> None:
+    """Have Yosys read a design, and then run `script` on it."""
+    (folder / "design.v").write_bytes(verilog)
+    yosys(f"read_verilog design.v; {script}", folder, doing)

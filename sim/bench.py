@@ -9,69 +9,71 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import cocotb
+from cocotb.handle import HierarchyObject, LogicArrayObject
 from cocotb.triggers import Timer
 from cocotb_tools.runner import get_results, get_runner
-from dnm2hw.sim.checks import Seen, require, stream_check, uart_check, uart_levels
+from dnm2hw.sim.checks import Described, Seen, require, uart_check, uart_levels
+from dnm2hw.sim.comb import CLOCK, check, driven, instance, watched  # a build folder gets the driver of its interface
 
 FOLDER = Path(__file__).resolve().parent
 WORK = FOLDER / "sim_build"
 UART_CLOCK_NS = 10
 
 
-def manifest() -> dict[str, Any]:
+def manifest() -> Described:
+    """What manifest.json says of the design."""
     return json.loads((FOLDER / "manifest.json").read_bytes())
 
 
 def pairs(name: str) -> list[list[str]]:
+    """The two words on each line of a file."""
     return [line.split() for line in (FOLDER / name).read_text().splitlines()]
 
 
-def number(signal: Any) -> Seen:
+def number(signal: LogicArrayObject) -> Seen:
+    """The signal's present value."""
     bits = str(signal.value)
     return None if bits.strip("01") else int(bits, 2)
 
 
 @cocotb.test()
-async def classifies(dut: Any) -> None:
-    vectors, latency = pairs("vectors.txt"), manifest()["latency"]
-    rows = [int(row, 16) for row, _ in vectors]
-    answers = await (stream(dut, rows, latency) if latency else settle(dut, rows))
+async def classifies(dut: HierarchyObject) -> None:
+    """Every vector gets its answer."""
+    vectors = pairs("vectors.txt")
+    answers = await run(dut, [int(row, 16) for row, _ in vectors])
     (WORK / "answers.txt").write_text("".join("x\n" if answer is None else f"{answer:x}\n" for answer in answers))
     require(vectors, "there are no vectors")
     for (row, expected), answer in zip(vectors, answers, strict=True):
         require(answer == int(expected, 16), f"the input {row} gave {answer}, not {int(expected, 16)}")
 
 
-async def settle(dut: Any, rows: list[int]) -> list[Seen]:
-    answers = []
-    for row in rows:
-        dut.row.value = row
-        await Timer(1, "ns")
-        answers.append(number(dut.result))
-    return answers
-
-
-async def stream(dut: Any, rows: list[int], latency: int) -> list[Seen]:
+async def run(dut: HierarchyObject, rows: list[int]) -> list[Seen]:
+    """The answers to `rows`, by the interface's driver."""
+    design = manifest()
+    inputs = {name: dut[name] for name in driven(design)}
+    outputs = {name: dut[name] for name in watched(design)}
     answers: list[Seen] = []
-    check = stream_check(rows, latency, answers)
+    steps = check(design, rows, answers)
     with suppress(StopIteration):
-        drive = next(check)
+        values = next(steps)
         while True:
-            dut.row.value, dut.valid.value, dut.ready.value, dut.last.value, reset = drive
-            dut.aclk.value, dut.aresetn.value = 0, not reset
+            for name, value in values.items():
+                inputs[name].value = value
             await Timer(1, "ns")
-            seen = [number(signal) for signal in (dut.row_ready, dut.result_valid, dut.result_last, dut.result)]
-            dut.aclk.value = 1
-            await Timer(1, "ns")
-            drive = check.send(seen)
+            seen = {name: number(signal) for name, signal in outputs.items()}
+            if CLOCK:
+                dut[CLOCK].value = 1
+                await Timer(1, "ns")
+                dut[CLOCK].value = 0
+            values = steps.send(seen)
     return answers
 
 
 @cocotb.test(skip=not (FOLDER / "frames.txt").exists())
-async def answers_over_uart(dut: Any) -> None:
+async def answers_over_uart(dut: HierarchyObject) -> None:
+    """Every request to the board's top level gets its reply."""
     design = manifest()
     divisor = round(design["board"]["clock_mhz"] * 1e6 / design["board"]["baud"])
     dut.powered.value = 1
@@ -85,29 +87,18 @@ async def answers_over_uart(dut: Any) -> None:
         uart_check(samples, reply)
 
 
-def wrapper(design: dict[str, Any]) -> str:
-    """One bus in and one out: a write from Python costs far more than a wire."""
-
-    def fields(bus: str, ports: list[dict[str, Any]]) -> list[str]:
-        return [f".{port['port']}({bus}[{port['offset']} +: {port['width']}])" for port in ports]
-
-    if design["latency"]:
-        wires = [".aclk(aclk), .aresetn(aresetn), .s_axis_tdata(row), .s_axis_tvalid(valid), .s_axis_tlast(last)"]
-        wires += [".s_axis_tready(row_ready), .m_axis_tready(ready), .m_axis_tdata(outputs)"]
-        wires += [".m_axis_tvalid(result_valid), .m_axis_tlast(result_last)"]
-        mask = (1 << 8 * design["output_bytes"]) - 1
-    else:
-        outputs = [design["output"], *design["scores"]]
-        wires = fields("row", design["inputs"]) + fields("outputs", outputs)
-        mask = sum((1 << port["width"]) - 1 << port["offset"] for port in outputs)
+def wrapper(design: Described) -> str:
+    """The simulation's top level: the driver's signals, the classifier and any board."""
+    signals = [f"reg [{width - 1}:0] {name} = 0;" for name, width in driven(design).items()]
+    signals += [f"wire [{width - 1}:0] {name};" for name, width in watched(design).items()]
+    clock = f"reg {CLOCK} = 0;" if CLOCK else ""
     board = f"{design['board_top']} board(.clk(clk), .rx(rx), .tx(tx));" if (FOLDER / "frames.txt").exists() else ""
     return f"""module dnm2hw__bench;
-        reg [{8 * design["input_bytes"] - 1}:0] row = 0;
-        reg aclk = 0, aresetn = 0, valid = 0, ready = 0, last = 0, powered = 0, clk = 0, rx = 1;
-        wire row_ready, result_valid, result_last, tx;
-        wire [{8 * design["output_bytes"] - 1}:0] outputs, result;
-        assign result = outputs & {8 * design["output_bytes"]}'h{mask:x};
-        {design["top"]} classifier({", ".join(wires)});
+        {" ".join(signals)}
+        {clock}
+        {instance(design)}
+        reg powered = 0, clk = 0, rx = 1;
+        wire tx;
         always wait (powered) #{UART_CLOCK_NS // 2} clk = ~clk;
         {board}
     endmodule
@@ -115,6 +106,7 @@ def wrapper(design: dict[str, Any]) -> str:
 
 
 def main() -> None:
+    """Exit with 0 only if tests ran, and all passed."""
     os.environ.pop("PYTEST_CURRENT_TEST", None)  # under pytest the runner names its files and fails in other ways
     design, runner = manifest(), get_runner("icarus")
     WORK.mkdir(exist_ok=True)

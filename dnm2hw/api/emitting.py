@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+from dnm2hw.emission.backends import files_of
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.design import Design, Options
 from dnm2hw.emission.folder import MANIFEST, MODEL, Folder
 from dnm2hw.emission.manifest import manifest_of, to_json
 from dnm2hw.emission.templates import render
-from dnm2hw.emission.verilog import verilog_of
 from dnm2hw.errors import UserError
 from dnm2hw.model import Model, dumps, published
 from dnm2hw.model.validate import validate
@@ -30,7 +30,7 @@ def emit(model: Model, path: Path, options: Options) -> Build:
         return _write(replace(design, stages=options.pipeline), path)
     if options.clock_mhz:
         return _write_for_clock(design, path, options.clock_mhz)
-    return _write(replace(design, stages=usual_stages(design)) if options.streams else design, path)
+    return _write(replace(design, stages=usual_stages(design)) if design.interface.clock else design, path)
 
 
 def _write_for_clock(design: Design, path: Path, clock_mhz: float) -> Build:
@@ -48,9 +48,10 @@ def _write_for_clock(design: Design, path: Path, clock_mhz: float) -> Build:
 
 
 def _write(design: Design, path: Path) -> Build:
-    manifest, verilog = manifest_of(design), verilog_of(design).encode()
-    build = Build(path, manifest, design.model, verilog)
-    contents = {MANIFEST: to_json(manifest), MODEL: dumps(design.model), manifest.verilog: verilog} | _hand_over(build)
+    manifest = manifest_of(design)
+    contents = {MANIFEST: to_json(manifest), MODEL: dumps(design.model)} | files_of(design)
+    build = Build(path, manifest, design.model, contents[manifest.verilog])
+    contents |= _bench(build)
     with Folder.locked(path) as folder:
         folder.replace(contents)
     return build
@@ -58,17 +59,16 @@ def _write(design: Design, path: Path) -> Build:
 
 def require_placer(options: Options) -> None:
     """A board or a clock cannot do without place and route."""
-    if (options.board or options.clock_mhz) and (missing := missing_placer(options.family)):
+    if (options.board or options.clock_mhz) and (missing := missing_placer(options.chosen_target)):
         raise UserError(missing)
 
 
-def _hand_over(build: Build) -> dict[str, bytes]:
-    """What others need to use and check the design without dnm2hw. None of it comes from the user's rows."""
+def _bench(build: Build) -> dict[str, bytes]:
+    """What others need to check the design without dnm2hw. None of it comes from the user's rows."""
     manifest = build.manifest
     contents = {
-        f"{manifest.top}.core": render("fusesoc.core", manifest=manifest).encode(),
         "Makefile": render("Makefile", manifest=manifest).encode(),
-        "bench.py": bench_source(),
+        "bench.py": bench_source(manifest),
     }
     vectors = Vectors.of_codes(build, "synthetic", synthetic_codes(build.outside, _HANDED_OVER))
     return contents | bench_files(manifest, vectors.codes, vectors.expected)

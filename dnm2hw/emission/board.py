@@ -21,6 +21,8 @@ _BAUD_TOLERANCE = 0.02
 
 
 class Board(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """A board's chip, clock and serial pins. docs/boards.md explains the keys."""
+
     name: Word
     target: Literal["ice40", "ecp5", "gowin"]
     device: Word
@@ -44,14 +46,17 @@ class Board(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     @property
     def divisor(self) -> int:
+        """The clocks that a bit lasts on the serial line."""
         return round(self.clock_mhz * 1e6 / self.baud)
 
     @property
     def pins(self) -> dict[str, int | str]:
+        """The pin of each port of the top level."""
         return {"clk": self.clock_pin, "rx": self.rx_pin, "tx": self.tx_pin}
 
     @property
     def tied_pins(self) -> dict[str, int | str]:
+        """The pin of each port that is held at a steady level."""
         return {f"tie_{pin}": pin for pin in (*self.tie_high, *self.tie_low)}
 
     @property
@@ -61,6 +66,7 @@ class Board(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 
 def parse_board(content: bytes, source: str = "the file") -> Board:
+    """The board in a TOML file. `source` names the file in an error."""
     try:
         return msgspec.toml.decode(content, type=Board)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -68,6 +74,7 @@ def parse_board(content: bytes, source: str = "the file") -> Board:
 
 
 def built_in_boards() -> dict[str, Board]:
+    """By name."""
     entries = sorted(files("dnm2hw.boards").iterdir(), key=lambda entry: entry.name)
     boards = (parse_board(entry.read_bytes(), entry.name) for entry in entries if entry.name.endswith(".toml"))
     return {board.name: board for board in boards}

@@ -25,6 +25,8 @@ Result = TypeVar("Result", Verification, Synthesis)
 
 @dataclass(frozen=True)
 class Build:
+    """What `emit` wrote into `folder`: the manifest, the model as far as the circuit uses it, and the Verilog."""
+
     folder: Path
     manifest: Manifest
     model: Model
@@ -32,6 +34,7 @@ class Build:
 
     @cached_property
     def digest(self) -> str:
+        """It changes with the Verilog, the model or the manifest, and so ties a result to them."""
         return hashlib.sha256(self.verilog + dumps(self.model) + to_json(self.manifest)).hexdigest()
 
     @cached_property
@@ -43,7 +46,7 @@ class Build:
     def verification(self) -> Verification | None:
         """None if there is none, or if a file has changed since."""
         result = self._result(VERIFICATION, Verification)
-        unchecked = result and result.passed and self.manifest.latency and not result.checked  # a stream's handshakes
+        unchecked = result and result.passed and self.manifest.wiring.checked and not result.checked
         return None if unchecked else result
 
     @property
@@ -66,6 +69,7 @@ class Build:
 
 
 def read_build(folder: Path) -> Build:
+    """The build in `folder`, if its manifest and its model agree."""
     _require_manifest(folder)
     manifest = parse_manifest((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
     build = Build(folder, manifest, published(load(folder / MODEL)), (folder / manifest.verilog).read_bytes())

@@ -3,26 +3,25 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
 
 import msgspec
 
 from dnm2hw.emission.board import Board
 from dnm2hw.errors import UserError
-from dnm2hw.fabrics import FABRICS, Chip
+from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Chip
+from dnm2hw.gateware.interfaces import INTERFACES, Interface
 from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
 from dnm2hw.model import CategoryInput, Input, Model, wording
 from dnm2hw.model.publish import is_withheld
 from dnm2hw.netlist import Netlist, lower
-from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, comb_bus, is_module_name, widened
+from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, is_module_name, widened
 
-Interface = Literal["comb", "axis"]
 MOST_STAGES = 64
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Whatever is left at None follows from the rest."""
+    """The keywords of `dnm2hw.emit`. Whatever is left at None follows from the rest."""
 
     target: str | None = None
     device: str | None = None
@@ -35,19 +34,20 @@ class Options:
     saturate: Bus = None
 
     def __post_init__(self) -> None:
-        board, timed = self.board, self.pipeline is not None or self.clock_mhz is not None
-        if self.family not in FABRICS:
+        board, target = self.board, self.chosen_target
+        timed = self.pipeline is not None or self.clock_mhz is not None
+        if target not in FABRICS:
             raise UserError(f"the target is one of {', '.join(FABRICS)}, not {self.target!r}")
-        if self.interface not in (None, *get_args(Interface)):
-            raise UserError(f"the interface is comb or axis, not {self.interface!r}")
+        if self.interface not in (None, *INTERFACES):
+            raise UserError(f"the interface is {' or '.join(INTERFACES)}, not {self.interface!r}")
         if not is_module_name(self.name):
             raise UserError(
                 f"{self.name!r} cannot name a module; start with a letter, go on with at most {LONGEST_NAME} "
                 "ASCII letters, digits and _, and use no Verilog keyword"
             )
-        if board and (self.family != board.target or self.device not in (None, board.device)):
+        if board and (target != board.target or self.device not in (None, board.device)):
             raise UserError(f"{board.name} is {board.target}, {board.device}; leave out --target and --device")
-        if timed and self.interface == "comb":
+        if timed and not INTERFACES[self.chosen_interface].clock:
             raise UserError("a comb module has no clock; use --interface axis with --pipeline or --clock-mhz")
         if self.pipeline is not None and not 1 <= self.pipeline <= MOST_STAGES:
             raise UserError(f"a pipeline has 1 to {MOST_STAGES} stages, not {self.pipeline}")
@@ -56,45 +56,56 @@ class Options:
         if board and self.clock_mhz is not None and self.clock_mhz < board.clock_mhz:
             raise UserError(f"{board.name} runs at {board.clock_mhz:g} MHz, so --clock-mhz cannot be lower")
         if not self.chip and (self.device or self.clock_mhz):
-            raise UserError(f"--device and --clock-mhz need place and route, which the {self.family} target has not")
+            raise UserError(f"--device and --clock-mhz need place and route, which the {target} target has not")
         check_bus(self.saturate)
 
     @property
-    def family(self) -> str:
-        return self.target or (self.board.target if self.board else "ice40")
+    def chosen_target(self) -> str:
+        """The option, or the board's target, or the default."""
+        return self.target or (self.board.target if self.board else DEFAULT_TARGET)
 
     @property
-    def streams(self) -> bool:
-        if self.interface:
-            return self.interface == "axis"
-        return any(option is not None for option in (self.board, self.pipeline, self.clock_mhz))
+    def chosen_interface(self) -> str:
+        """The option, or else a stream if another option implies a clock."""
+        clocked = any(option is not None for option in (self.board, self.pipeline, self.clock_mhz))
+        return self.interface or ("axis" if clocked else "comb")
 
     @property
     def chip(self) -> Chip | None:
+        """What to place the design on; None for a target without open place and route."""
         if self.board:
             return Chip(self.board.device, self.board.package)
-        if not (placer := FABRICS[self.family].placer):
+        target = self.chosen_target
+        if not (placer := FABRICS[target].placer):
             return None
         for chip in placer.chips:
             if self.device is None or self.device.lower() == chip.device.lower():
                 return chip
         known = ", ".join(chip.device for chip in placer.chips)
-        raise UserError(f"the {self.family} devices are {known}, not {self.device!r}; a board file can name another")
+        raise UserError(f"the {target} devices are {known}, not {self.device!r}; a board file can name another")
 
 
 @dataclass(frozen=True)
 class Design:
+    """A model with the options for its hardware, and the stages of its pipeline."""
+
     model: Model
     options: Options = Options()
     stages: int = 0  # none for a comb module
 
     @property
+    def interface(self) -> Interface:
+        """How the module is connected."""
+        return INTERFACES[self.options.chosen_interface]
+
+    @property
     def saturate(self) -> Bus:
         """The option, or the interface's default."""
-        return self.options.saturate if self.options.streams else comb_bus(self.model, self.options.saturate)
+        return self.interface.bus(self.model, self.options.saturate)
 
     @cached_property
     def netlist(self) -> Netlist:
+        """The model as gates."""
         return lower(self.model, scores=self.options.scores, saturate=self.saturate)
 
     @cached_property

@@ -24,6 +24,8 @@ _DISPENSABLE = {"Makefile"}  # the user's own, or one that they have edited, is 
 
 
 class Folder:
+    """The files that dnm2hw has written under `path`. Get one from `locked`."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._ledger = path / PRIVATE / "files.json"
@@ -67,6 +69,7 @@ class Folder:
             shutil.rmtree(drafts, ignore_errors=True)
 
     def add(self, name: str, content: bytes) -> None:
+        """Write one more file, or a new version of one."""
         ours = self._ours()
         if self._may_write(name, content, ours):
             self._rescue(name, ours, content)
@@ -74,6 +77,7 @@ class Folder:
             write_atomically(self.path / name, content)
 
     def discard(self, names: Iterable[str]) -> None:
+        """Remove those of `names` that are ours."""
         ours = self._ours()
         for name in ours.keys() & set(names):
             self._rescue(name, ours)
@@ -85,7 +89,7 @@ class Folder:
         if not path.exists() or (present := path.read_bytes()) == successor or _digest(present) == ours.get(name):
             return
         names = (path.with_suffix(f".kept-{number}{path.suffix}") for number in count(1))
-        kept = next(each for each in names if not each.exists() or each.read_bytes() == present)
+        kept = next(copy for copy in names if not copy.exists() or copy.read_bytes() == present)
         write_atomically(kept, present)
         log.warning("%s had changed since dnm2hw wrote it, so it is kept as %s", path, kept.name)
 

@@ -6,9 +6,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dnm2hw.emission.board import Board, Megahertz, Word
-from dnm2hw.emission.design import MOST_STAGES, Design, Interface
+from dnm2hw.emission.design import MOST_STAGES, Design
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
+from dnm2hw.gateware.interfaces import INTERFACES, Interface
 from dnm2hw.model import CategoryInput, Input, Model
 from dnm2hw.model.wording import plain
 from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports
@@ -19,6 +20,8 @@ FileName = Annotated[str, Meta(pattern=r"\A\w[\w.]{0,119}\.v\Z")]  # the bench w
 
 
 class InputPort(Struct, frozen=True, omit_defaults=True):
+    """The port of one column. A number has a `step` and a `fill`, and a category has `categories`."""
+
     column: str
     port: Identifier
     width: int
@@ -30,6 +33,8 @@ class InputPort(Struct, frozen=True, omit_defaults=True):
 
 
 class LabelPort(Struct, frozen=True):
+    """The answer, as an index into `classes`."""
+
     port: Identifier
     width: int
     signed: bool
@@ -38,6 +43,8 @@ class LabelPort(Struct, frozen=True):
 
 
 class ScorePort(Struct, frozen=True):
+    """The score of one class."""
+
     port: Identifier
     width: int
     signed: bool
@@ -45,6 +52,8 @@ class ScorePort(Struct, frozen=True):
 
 
 class Ports(Struct, frozen=True, kw_only=True):
+    """What goes in and what comes out, whatever the interface."""
+
     inputs: tuple[InputPort, ...]
     output: LabelPort
     scores: tuple[ScorePort, ...]
@@ -53,14 +62,17 @@ class Ports(Struct, frozen=True, kw_only=True):
 
     @property
     def outputs(self) -> tuple[LabelPort | ScorePort, ...]:
+        """The label, and then any scores."""
         return self.output, *self.scores
 
 
 class Manifest(Ports, frozen=True, kw_only=True):
+    """The ports, and how and for what the module was made. docs/hardware.md explains the keys."""
+
     top: Identifier
     verilog: FileName
     identity: Annotated[str, Meta(pattern=r"\A[0-9a-f]{8}\Z")]
-    interface: Interface
+    interface: str
     latency: Annotated[int, Meta(ge=0, le=MOST_STAGES)]  # in clocks
     saturate: str | None
     target: Target
@@ -71,11 +83,19 @@ class Manifest(Ports, frozen=True, kw_only=True):
     board_top: Identifier | None
 
     def __post_init__(self) -> None:
-        if (self.interface == "axis") != (self.latency > 0) or bool(self.board) != bool(self.board_top):
+        if self.interface not in INTERFACES:
+            raise UserError(f"{self.interface!r} is no interface")
+        if bool(self.wiring.clock) != (self.latency > 0) or bool(self.board) != bool(self.board_top):
             raise UserError("its interface, latency and board contradict each other")
+
+    @property
+    def wiring(self) -> Interface:
+        """The interface that `interface` names."""
+        return INTERFACES[self.interface]
 
 
 def ports_of(outside: Model, *, scores: bool) -> Ports:
+    """`outside` is the model as the ports show it."""
     inputs, outputs = input_ports(outside), output_ports(outside, scores=scores)
     return Ports(
         inputs=tuple(map(_input_port, outside.inputs, inputs)),
@@ -86,14 +106,15 @@ def ports_of(outside: Model, *, scores: bool) -> Ports:
     )
 
 
-def _input_port(each: Input, port: Port) -> InputPort:
-    if isinstance(each, CategoryInput):
-        return InputPort(each.column, *port, categories=each.categories)
-    step = each.format.step
-    return InputPort(each.column, *port, step=int(step) if 1 <= step < 2**53 else step, fill=each.fill)
+def _input_port(input_: Input, port: Port) -> InputPort:
+    if isinstance(input_, CategoryInput):
+        return InputPort(input_.column, *port, categories=input_.categories)
+    step = input_.format.step
+    return InputPort(input_.column, *port, step=int(step) if 1 <= step < 2**53 else step, fill=input_.fill)
 
 
 def manifest_of(design: Design) -> Manifest:
+    """It refuses a module that has the name of one of its ports."""
     options, chip, board = design.options, design.options.chip, design.options.board
     if any(port.name == options.name for port in (*design.netlist.inputs, *design.netlist.outputs)):
         raise UserError(f"{options.name!r} names a port already; give the module another --name")
@@ -103,10 +124,10 @@ def manifest_of(design: Design) -> Manifest:
         top=options.name,
         verilog=f"{options.name}.v",
         identity=design.identity.hex(),
-        interface="axis" if design.stages else "comb",
+        interface=options.chosen_interface,
         latency=design.stages,
         saturate=None if design.saturate is None else str(design.saturate),
-        target=options.family,  # type: ignore[arg-type]
+        target=options.chosen_target,  # type: ignore[arg-type]
         device=chip.device if chip else None,
         package=chip.package if chip else None,
         clock_mhz=options.clock_mhz or (board.clock_mhz if board else None),
@@ -116,6 +137,7 @@ def manifest_of(design: Design) -> Manifest:
 
 
 def parse_manifest(content: bytes, source: str = "the file") -> Manifest:
+    """`source` names the file in an error."""
     try:
         return msgspec.json.decode(content, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -123,4 +145,5 @@ def parse_manifest(content: bytes, source: str = "the file") -> Manifest:
 
 
 def to_json(value: object) -> bytes:
+    """As the build folder's files have it."""
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"

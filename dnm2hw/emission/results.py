@@ -18,6 +18,8 @@ class Mismatch(Struct, frozen=True):
 
 
 class Verification(Struct, frozen=True, kw_only=True):
+    """Whether the Verilog agrees with its model, on which vectors, and whether that is proved."""
+
     digest: str
     passed: bool
     engine: Literal["icarus", "yosys"]
@@ -35,6 +37,8 @@ class Verification(Struct, frozen=True, kw_only=True):
 
 
 class Synthesis(Struct, frozen=True, kw_only=True):
+    """A design's size and, after place and route, its speed and its bitstream."""
+
     digest: str
     target: str
     top: str  # with a board, its top level, so that the counts include the UART bridge

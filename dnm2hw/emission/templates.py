@@ -7,6 +7,7 @@ import jinja2
 
 
 def render(template: str, **values: object) -> str:
+    """`template` is the file's name without .jinja."""
     return _load(template).render(values)
 
 

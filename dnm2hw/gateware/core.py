@@ -14,13 +14,14 @@ from dnm2hw.netlist.ports import Bus, comb_bus
 class Core(wiring.Component):
     """No clock, no latency. The members are the ports of the emitted module: the inputs, `label`, and any scores.
 
-    `core["age (years)"]` gives the input that carries a column. `saturate` sets the number ports: "wide", "none" for
-    the narrow ones, or a width such as 16 or "s16". They are wide by default, unless the model has a budget of LUTs.
+    `core["age (years)"]` gives the input that carries a column. With `scores`, a vote also puts out each class's score.
+    `saturate` sets the number ports: "wide", "none" for the narrow ones, or a width such as 16 or "s16". They are wide
+    by default, unless the model has a budget of LUTs.
     """
 
     def __init__(self, model: Model, *, scores: bool = False, saturate: Bus = None) -> None:
         self._netlist = netlist = lower(model, scores=scores, saturate=comb_bus(model, saturate))
-        self._ports = {each.column: port.name for each, port in zip(model.inputs, netlist.inputs, strict=True)}
+        self._ports = {input_.column: port.name for input_, port in zip(model.inputs, netlist.inputs, strict=True)}
         inputs = {port.name: In(Shape(port.width, port.signed)) for port in netlist.inputs}
         super().__init__(inputs | {port.name: Out(Shape(port.width, port.signed)) for port in netlist.outputs})
 
@@ -28,6 +29,7 @@ class Core(wiring.Component):
         return getattr(self, self._ports[column])
 
     def elaborate(self, platform: Platform | None) -> Module:
+        """The gates, with no register."""
         m = Module()
         inputs = {name: getattr(self, name) for name in self._ports.values()}
         for port, value in zip(self._netlist.outputs, add_datapath(m, self._netlist, inputs), strict=True):

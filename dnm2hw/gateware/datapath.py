@@ -37,7 +37,7 @@ class _Datapath:
         readers = Counter(operand for index in nodes for operand in gates.operands(index))
         readers.update(2 * [node_of(bit) for bit in ends])
         for index in nodes:
-            readers.update(each for each in gates.operands(index) if stage_of[each] != stage_of[index])
+            readers.update(operand for operand in gates.operands(index) if stage_of[operand] != stage_of[index])
 
         names = self._names(netlist)
         for index in nodes:

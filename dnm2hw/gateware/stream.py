@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from amaranth.build import Platform
-from amaranth.hdl import Cat, ClockDomain, Const, Module, Mux, Shape, Signal
+from amaranth.hdl import Cat, Const, Module, Mux, Shape, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -24,52 +24,20 @@ def beats(ports: Iterable[Port]) -> stream.Signature:
 class StreamCore(wiring.Component):
     """Takes `rows` and gives `results`, one on every clock, `stages` clocks later. `last` is carried through.
 
-    `saturate` is as for `Core`, except that the ports are wide by default for every model.
+    `model`, `scores` and `saturate` are as for `Core`, except that the ports are wide by default for every model.
     """
 
     def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
-        self._netlist, self._stages = lower(model, scores=scores, saturate=saturate), stages
+        self._netlist = lower(model, scores=scores, saturate=saturate)
+        self._stages = stages
         super().__init__({"rows": In(beats(self._netlist.inputs)), "results": Out(beats(self._netlist.outputs))})
 
     def elaborate(self, platform: Platform | None) -> Module:
-        return _pipeline(self._netlist, self._stages, self.rows, self.results)
+        """The pipeline, in the `sync` domain."""
+        return pipeline(self._netlist, self._stages, self.rows, self.results)
 
 
-class AxiStreamCore(wiring.Component):
-    """`StreamCore` under AXI4-Stream's names, with a clock and a synchronous active-low reset of its own."""
-
-    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
-        self._netlist, self._stages = lower(model, scores=scores, saturate=saturate), stages
-        members = {"aclk": In(1), "aresetn": In(1)}
-        for side, ports, forward, back in ("s", self._netlist.inputs, In, Out), ("m", self._netlist.outputs, Out, In):
-            signals = {
-                "data": forward(beat_width(list(ports))),
-                "valid": forward(1),
-                "ready": back(1),
-                "last": forward(1),
-            }
-            members |= {f"{side}_axis_t{name}": member for name, member in signals.items()}
-        super().__init__(members)
-
-    def elaborate(self, platform: Platform | None) -> Module:
-        rows = beats(self._netlist.inputs).create(path=("rows",))
-        results = beats(self._netlist.outputs).create(path=("results",))
-        m = _pipeline(self._netlist, self._stages, rows, results)
-        m.domains.sync = domain = ClockDomain(local=True)
-        m.d.comb += [
-            domain.clk.eq(self.aclk),
-            domain.rst.eq(~self.aresetn),
-            rows.payload.eq(Cat(self.s_axis_tdata, self.s_axis_tlast)),
-            rows.valid.eq(self.s_axis_tvalid),
-            self.s_axis_tready.eq(rows.ready),
-            Cat(self.m_axis_tdata, self.m_axis_tlast).eq(results.payload),
-            self.m_axis_tvalid.eq(results.valid),
-            results.ready.eq(self.m_axis_tready),
-        ]
-        return m
-
-
-def _pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface) -> Module:
+def pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface) -> Module:
     """All stages move together. A result that is refused waits in a skid register, and only then do they stop.
 
     So their enable comes from a flip-flop, and no path runs from an input port to an output port.
@@ -84,7 +52,8 @@ def _pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: st
     valid = Signal(stages, name="valid")
     last = Signal(stages, name="last", reset_less=True)
     with m.If(advance):
-        m.d.sync += [valid.eq(Cat(rows.valid, valid[:-1])), last.eq(Cat(rows.payload.last, last[:-1]))]
+        m.d.sync += valid.eq(Cat(rows.valid, valid[:-1]))
+        m.d.sync += last.eq(Cat(rows.payload.last, last[:-1]))
 
     fresh = Cat(*outputs, last[-1])
     skid = Signal(len(fresh), reset_less=True)
@@ -93,7 +62,10 @@ def _pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: st
     m.d.sync += advance.eq(results.ready | ~results.valid)
 
     offered = Signal.like(skid, name="offered")
-    m.d.comb += [offered.eq(Mux(advance, fresh, skid)), results.valid.eq(valid[-1] | ~advance), rows.ready.eq(advance)]
+    m.d.comb += offered.eq(Mux(advance, fresh, skid))
+    m.d.comb += results.valid.eq(valid[-1] | ~advance)
+    m.d.comb += rows.ready.eq(advance)
+
     fields, at = [], 0
     for port in netlist.outputs:
         fields += [offered[at : at + port.width], Const(0, port.end - port.offset - port.width)]

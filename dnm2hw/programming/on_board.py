@@ -27,6 +27,8 @@ _PROGRESS_BAR = re.compile(r"\[[= ]*\] *[\d.]+%")
 
 
 class BoardRun(NamedTuple):
+    """How many of a board's answers were wrong, and the first."""
+
     mismatches: int
     mismatch: Mismatch | None
     repeats: int  # requests that had to be sent again
@@ -73,6 +75,7 @@ def _load(command: list[str], name: str, bitstream: bytes) -> None:
 
 
 def run_on_board(build: Build, port: str, vectors: Vectors, timeout: float) -> BoardRun:
+    """Send `vectors` through the serial `port`, and wait `timeout` seconds for each reply."""
     manifest = build.manifest
     try:
         with serial.Serial(port, board_of(build).baud, exclusive=True) as opened:
@@ -86,6 +89,7 @@ def run_on_board(build: Build, port: str, vectors: Vectors, timeout: float) -> B
 
 
 def board_of(build: Build) -> Board:
+    """It refuses a build that is for no board."""
     if not build.manifest.board:
         raise UserError(f"the build in {build.folder} is for no board; emit it with --board")
     return build.manifest.board

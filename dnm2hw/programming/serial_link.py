@@ -38,6 +38,7 @@ class Link:
         self._exchange([b""])
 
     def classify(self, rows: Sequence[bytes]) -> list[int]:
+        """The board's result for each row, as a beat."""
         replies, manifest = self._exchange(rows), self._manifest
         if any(reply.status != protocol.ANSWERED or len(reply.result) != manifest.output_bytes for reply in replies):
             raise UserError(

@@ -71,6 +71,5 @@ def map_for_counting(verilog: bytes, top: str, fabric: Fabric, folder: Path) -> 
 
 
 def _run_yosys(verilog: bytes, top: str, fabric: Fabric, folder: Path, script: str) -> Cells:
-    (folder / "design.v").write_bytes(verilog)
-    tools.yosys(f"read_verilog design.v; {script}", folder, "synthesising")
+    tools.yosys_on(verilog, script, folder, "synthesising")
     return Cells(json.loads((folder / "design.json").read_bytes())["modules"][top], fabric)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from dnm2hw import tools
+from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.design import Design, Options
-from dnm2hw.emission.verilog import verilog_of
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
 from dnm2hw.model import Model
 from dnm2hw.synthesis.cells import map_for_counting

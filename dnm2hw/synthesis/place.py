@@ -21,6 +21,8 @@ class TooLarge(UserError):
 
 
 class Placement(NamedTuple):
+    """The logic cells that a design takes, those that its device has, and its speed."""
+
     cells: int
     device_cells: int
     fmax_mhz: float | None  # a design without a path from one register to another has none
@@ -58,11 +60,10 @@ def pack_bitstream(manifest: Manifest, folder: Path) -> bytes:
 
 def _wrap(manifest: Manifest, cells: Cells, folder: Path) -> int:
     """A core may have more ports than the chip has pins, so registers feed it. This is how many."""
-    inputs = {port: bits for port, bits in cells.ports("input").items() if port != "aclk"}
+    clock = manifest.wiring.clock
+    inputs = {port: bits for port, bits in cells.ports("input").items() if port != clock}
     fed = sum(map(sum, inputs.values()))
-    harness = render(
-        "harness.v", top=manifest.top, clocked=manifest.latency, fed=fed, inputs=inputs, outputs=cells.ports("output")
-    )
+    harness = render("harness.v", top=manifest.top, clock=clock, fed=fed, inputs=inputs, outputs=cells.ports("output"))
     wrapped = (folder / "gates.v").read_bytes() + harness.encode()
     synthesise(wrapped, f"{manifest.top}_harness", cells.fabric, folder, pads=True)
     return fed

@@ -55,11 +55,13 @@ def _placed(result: Synthesis, manifest: Manifest, cells: Cells, work: Path) -> 
 
 
 def map_design(manifest: Manifest, verilog: bytes, work: Path) -> Cells:
+    """Synthesise the board's top level, or else the classifier, in the folder `work`."""
     top = manifest.board_top or manifest.top
     return synthesise(verilog, top, FABRICS[manifest.target], work, pads=bool(manifest.board))
 
 
 def require_clock(manifest: Manifest, fmax_mhz: float | None, remedy: str) -> None:
+    """Refuse a design that is slower than its manifest demands. `remedy` ends the message."""
     if fmax_mhz and manifest.clock_mhz and fmax_mhz < manifest.clock_mhz:
         raise UserError(
             f"the design misses timing: with a latency of {manifest.latency} it reaches {fmax_mhz:g} MHz on the "

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 
 from dnm2hw import tools
+from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.design import MOST_STAGES, Design
 from dnm2hw.emission.manifest import manifest_of
-from dnm2hw.emission.verilog import verilog_of
 from dnm2hw.netlist.pipeline import lut_depth
 from dnm2hw.progress import log
 from dnm2hw.synthesis.place import TooLarge, place

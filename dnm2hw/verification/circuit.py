@@ -9,6 +9,7 @@ import numpy as np
 from dnm2hw import tools
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.errors import UserError
+from dnm2hw.sim.axis import RESET, RESULTS, ROWS
 from dnm2hw.verification.aig import Aig, Literal, Number
 
 Known = Literal | None  # None for a bit that may depend on anything besides the row
@@ -17,7 +18,7 @@ Wires = dict[str, list[Known]]
 # Nothing is optimised, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
 # A loop or a wire with two drivers is an error.
 SCRIPT = (
-    "read_verilog design.v; hierarchy -check -top {top}; proc -noopt; flatten; expose w:branch_* w:tally_*; "
+    "hierarchy -check -top {top}; proc -noopt; flatten; expose w:branch_* w:tally_*; "
     "memory -nordff; setundef -undriven -anyseq; check -assert; techmap; dffunmap; aigmap; "
     "write_aiger -ascii -symbols design.aag"
 )
@@ -25,6 +26,8 @@ SCRIPT = (
 
 @dataclass(frozen=True)
 class Circuit:
+    """A module's function of one row, as literals of an and-inverter graph."""
+
     aig: Aig
     inputs: list[Number]  # in the manifest's order
     outputs: list[Number] | None  # None unless they depend on the row alone
@@ -49,18 +52,18 @@ class Circuit:
 
 
 def read_circuit(verilog: bytes, manifest: Manifest) -> Circuit:
+    """Pass one symbolic row through the module."""
     with tools.scratch() as folder:
-        (folder / "design.v").write_bytes(verilog)
-        tools.yosys(SCRIPT.format(top=manifest.top), folder, f"reading {manifest.verilog}")
+        tools.yosys_on(verilog, SCRIPT.format(top=manifest.top), folder, f"reading {manifest.verilog}")
         machine = Machine((folder / "design.aag").read_text(errors="replace"), Aig())
     inputs = [[machine.aig.input() for _ in range(port.width)] for port in manifest.inputs]
-    outputs, frames = (_stream if manifest.latency else _settle)(machine, manifest, inputs)
+    outputs, frames = _PASS_A_ROW[manifest.interface](machine, manifest, inputs)
     wires = {}
     for name in frames[0]:  # each bit at the clock when the row passes it
         history = zip(*(frame[name] for frame in frames), strict=True)
         if word := _whole([next((bit for bit in bits if bit is not None), None) for bits in history]):
             wires[name] = word
-    words = [word for each in outputs if (word := _whole(each))]
+    words = [word for bits in outputs if (word := _whole(bits))]
     return Circuit(machine.aig, list(inputs), words if len(words) == len(manifest.outputs) else None, wires)
 
 
@@ -89,6 +92,7 @@ class Machine:
         self.state: dict[int, Known] = {}
 
     def require(self, direction: str, name: str, width: int) -> None:
+        """Refuse a module without this port. `direction` is "i" or "o"."""
         if sorted(self.ports[direction].get(name, ())) != list(range(width)):
             raise UserError(f"the Verilog has no port {name} of {width} bits, as its manifest says; emit it again")
 
@@ -125,15 +129,19 @@ def _stream(machine: Machine, manifest: Manifest, row: Sequence[Number]) -> tupl
 
     A result that is still known after the latency cannot depend on the rows before or after it.
     """
-    for name, width in ("m_axis_tdata", 8 * manifest.output_bytes), ("m_axis_tvalid", 1), ("s_axis_tready", 1):
+    for name, width in (RESULTS.data, 8 * manifest.output_bytes), (RESULTS.valid, 1), (ROWS.ready, 1):
         machine.require("o", name, width)
     beat: list[Known] = [None] * (8 * manifest.input_bytes)
     for port, word in zip(manifest.inputs, row, strict=True):
         beat[port.offset : port.offset + port.width] = word
-    running = {"aresetn": [1], "m_axis_tready": [1]}
+    running = {RESET: [1], RESULTS.ready: [1]}
     machine.clock(running)  # it empties the skid register
-    frames = [machine.clock({**running, "s_axis_tdata": beat, "s_axis_tvalid": [1]})]
+    frames = [machine.clock({**running, ROWS.data: beat, ROWS.valid: [1]})]
     frames += [machine.clock(running) for _ in range(manifest.latency)]
-    if frames[0]["s_axis_tready"] != [1] or frames[-1]["m_axis_tvalid"] != [1]:
+    if frames[0][ROWS.ready] != [1] or frames[-1][RESULTS.valid] != [1]:
         return [], frames
-    return [frames[-1]["m_axis_tdata"][port.offset : port.offset + port.width] for port in manifest.outputs], frames
+    return [frames[-1][RESULTS.data][port.offset : port.offset + port.width] for port in manifest.outputs], frames
+
+
+# For each interface: the outputs for one symbolic row, and the wires at each clock on the way.
+_PASS_A_ROW = {"comb": _settle, "axis": _stream}

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+import msgspec
 import numpy as np
 
 from dnm2hw import tools
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.jit import kernel
-from dnm2hw.sim.checks import Seen, require, stream_check, uart_check, uart_levels
+from dnm2hw.sim.checks import Seen, require, uart_check, uart_levels
 from dnm2hw.verification.aig import Aig
 from dnm2hw.verification.circuit import SCRIPT, Machine
 
@@ -20,23 +21,24 @@ _BLOCK = 64  # gates that are passed over together while none of their operands 
 _STRAYS = "; opt_clean; select -write strays.txt t:$_*FF* w:{clock} %a %co1:+$_DFF_P_[C] %d"
 
 
-def check_stream(verilog: bytes, manifest: Manifest, rows: Sequence[int]) -> list[Seen]:
-    """The answers to `rows`. A broken handshake raises an AssertionError."""
-    module = _Module(verilog, manifest, manifest.top, "aclk")
-    widths = {"s_axis_tready": 1, "m_axis_tvalid": 1, "m_axis_tlast": 1, "m_axis_tdata": 8 * manifest.output_bytes}
-    module.require("o", widths)
-    driven = {"s_axis_tdata": 8 * manifest.input_bytes}
-    driven |= dict.fromkeys(("s_axis_tvalid", "m_axis_tready", "s_axis_tlast", "aresetn"), 1)
-    module.require("i", driven)
+def check_interface(verilog: bytes, manifest: Manifest, rows: Sequence[int]) -> list[Seen]:
+    """A clocked module's answers to `rows`. A broken handshake raises an AssertionError."""
+    driver, clock = manifest.wiring.driver, manifest.wiring.clock
+    assert clock
+    design = msgspec.to_builtins(manifest)
+    watched = driver.watched(design)
+    module = _Module(verilog, manifest, manifest.top, clock)
+    module.require("o", watched)
+    module.require("i", driver.driven(design))
     answers: list[Seen] = []
-    check = stream_check(rows, manifest.latency, answers)
+    steps = driver.check(design, rows, answers)
     with suppress(StopIteration):
-        drive = next(check)
+        inputs = next(steps)
         while True:
-            module.run(dict(zip(driven, (*drive[:-1], not drive.reset), strict=True)), clocks=0)
-            seen = list(map(module.read, widths))
+            module.run(inputs, clocks=0)
+            seen = {name: module.read(name) for name in watched}
             module.run({}, clocks=1)
-            drive = check.send(seen)
+            inputs = steps.send(seen)
     return answers
 
 
@@ -59,8 +61,8 @@ class _Module:
 
     def __init__(self, verilog: bytes, manifest: Manifest, top: str, clock: str) -> None:
         with tools.scratch() as folder:
-            (folder / "design.v").write_bytes(verilog)
-            tools.yosys((SCRIPT + _STRAYS).format(top=top, clock=clock), folder, f"reading {manifest.verilog}")
+            script = (SCRIPT + _STRAYS).format(top=top, clock=clock)
+            tools.yosys_on(verilog, script, folder, f"reading {manifest.verilog}")
             graph, strays = ((folder / name).read_text(errors="replace") for name in ("design.aag", "strays.txt"))
         require(not strays.strip(), f"a register of {top} does not follow the rising edge of {clock}")
         self._machine = machine = Machine(graph, Aig())

@@ -16,12 +16,15 @@ from dnm2hw.verification.vectors import answers, encode, from_beat, to_beats
 
 @dataclass(frozen=True)
 class Vectors:
+    """Rows to send, and the model's answers to them."""
+
     sources: list[str]  # for each row
     codes: np.ndarray  # by input and row
     expected: np.ndarray  # by output and row
 
     @classmethod
     def of_codes(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
+        """`codes` is by input and row, and `source` says where they came from."""
         rows = codes.shape[1]
         return cls([source] * rows, codes, answers(build.outside, build.manifest, decode(build.outside, codes), rows))
 
@@ -56,7 +59,7 @@ def compare(build: Build, vectors: Vectors, beats: Sequence[int | None]) -> tupl
     codes = vectors.codes[:, row].tolist()
     return len(wrong), Mismatch(
         source=vectors.sources[row],
-        row={each.column: _cell(each, code) for each, code in zip(build.outside.inputs, codes, strict=True)},
+        row={input_.column: _cell(input_, code) for input_, code in zip(build.outside.inputs, codes, strict=True)},
         ports={port.port: code for port, code in zip(manifest.inputs, codes, strict=True)},
         expected=_answer_text(build, expected[row]),
         got=_answer_text(build, beats[row]),
@@ -72,7 +75,7 @@ def _answer_text(build: Build, beat: int | None) -> str:
     return f"{text} (scores {', '.join(map(str, scores))})" if scores else text
 
 
-def _cell(each: Input, code: int) -> str:
-    if isinstance(each, CategoryInput):
-        return each.categories[code] if code < len(each.categories) else "(other)"
-    return wording.number(code * each.format.step)
+def _cell(input_: Input, code: int) -> str:
+    if isinstance(input_, CategoryInput):
+        return input_.categories[code] if code < len(input_.categories) else "(other)"
+    return wording.number(code * input_.format.step)

@@ -1,5 +1,6 @@
 """Running the cocotb bench in Icarus Verilog, away from the build folder, since the vectors hold the user's rows."""
 
+import inspect
 import os
 import re
 import sys
@@ -8,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from types import ModuleType
+from typing import NamedTuple, cast
 
 import numpy as np
 from find_libpython import find_libpython
@@ -18,18 +20,23 @@ from dnm2hw.emission.folder import MANIFEST
 from dnm2hw.emission.manifest import Manifest, to_json
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import FABRICS
+from dnm2hw.sim import checks
 from dnm2hw.synthesis.cells import synthesise
 from dnm2hw.verification.vectors import bench_files
 
+_OUR_IMPORTS = re.compile(r"(?:^from dnm2hw\.sim\..*\n)+", re.M)
 _WORTH_A_PROCESS = 20_000_000  # vectors times bytes of Verilog, about a second's work
 
 
 class Simulation(NamedTuple):
+    """What a module answered, and what else went wrong."""
+
     beats: list[int | None]  # for each vector that was answered; None if a bit was X or Z
     failure: str | None  # of the bench's own checks, which include the handshakes and the UART
 
 
 def missing_icarus() -> str | None:
+    """What to tell the user if the bench cannot run."""
     if not (tools.find("iverilog") and tools.find("vvp")):
         return "Icarus Verilog is not installed; `apt install iverilog` or `brew install icarus-verilog` adds it"
     if not find_spec("cocotb"):
@@ -39,10 +46,12 @@ def missing_icarus() -> str | None:
     return None
 
 
-def bench_source() -> bytes:
-    """One file that stands alone: the checks take the place of the line that imports them."""
-    bench, checks = ((files("dnm2hw.sim") / name).read_bytes() for name in ("bench.py", "checks.py"))
-    return re.sub(rb"from dnm2hw\.sim\.checks import .*\n", lambda _: checks + b"\n", bench)
+def bench_source(manifest: Manifest) -> bytes:
+    """One file that stands alone: the checks and the interface's driver take the place of the bench's imports."""
+    bench = (files("dnm2hw.sim") / "bench.py").read_text(encoding="utf-8")  # to import it would need cocotb
+    driver = inspect.getsource(cast(ModuleType, manifest.wiring.driver))
+    imported = inspect.getsource(checks) + "\n\n" + _OUR_IMPORTS.sub("", driver) + "\n"
+    return _OUR_IMPORTS.sub(lambda _: imported, bench).encode()
 
 
 def gate_level(verilog: bytes, manifest: Manifest) -> bytes:
@@ -57,11 +66,12 @@ def simulate(verilog: bytes, manifest: Manifest, codes: np.ndarray, expected: np
     """A long run is shared among the cores."""
     rows = codes.shape[1]
     count = max(1, min(os.cpu_count() or 1, rows * len(verilog) // _WORTH_A_PROCESS, rows, 8))
+    sources = {MANIFEST: to_json(manifest), manifest.verilog: verilog, "bench.py": bench_source(manifest)}
 
     def share(index: int) -> Simulation:
         part = slice(rows * index // count, rows * (index + 1) // count)
         vectors = bench_files(manifest, codes[:, part], expected[:, part], uart=uart and index == 0)
-        return _run({MANIFEST: to_json(manifest), manifest.verilog: verilog, "bench.py": bench_source(), **vectors})
+        return _run(sources | vectors)
 
     with ThreadPoolExecutor(count) as pool:
         return _joined(list(pool.map(share, range(count))))

@@ -16,11 +16,11 @@ AnyPort = InputPort | LabelPort | ScorePort
 def encode(model: Model, values: Values, rows: int) -> np.ndarray:
     """A gap in a column of numbers gets the model's fill value."""
     codes = np.empty((len(model.inputs), rows), np.int64)
-    for row, each in zip(codes, model.inputs, strict=True):
-        cells = values[each.column]
-        if isinstance(each, NumberInput):
-            cells = np.where(np.isnan(cells), each.fill, cells.astype(np.float64))
-        row[:] = each.encode(cells)
+    for row, input_ in zip(codes, model.inputs, strict=True):
+        cells = values[input_.column]
+        if isinstance(input_, NumberInput):
+            cells = np.where(np.isnan(cells), input_.fill, cells.astype(np.float64))
+        row[:] = input_.encode(cells)
     return codes
 
 
@@ -30,9 +30,9 @@ def random_codes(model: Model, rows: int, rng: np.random.Generator) -> np.ndarra
     Most codes of a wide port lie beyond every threshold, so every other spread row is scaled down at random.
     """
     codes = np.zeros((len(model.inputs), rows), np.int64)
-    for port, (each, marks) in enumerate(zip(model.inputs, landmarks(model), strict=True)):
-        codes[port, 1::2] = rng.integers(each.format.least, each.format.most + 1, rows // 2)
-        codes[port, 3::4] >>= rng.integers(each.format.width, size=rows // 4)
+    for port, (input_, marks) in enumerate(zip(model.inputs, landmarks(model), strict=True)):
+        codes[port, 1::2] = rng.integers(input_.format.least, input_.format.most + 1, rows // 2)
+        codes[port, 3::4] >>= rng.integers(input_.format.width, size=rows // 4)
         codes[port, 2::2] = rng.choice(marks, (rows - 1) // 2)
     return codes
 
@@ -62,13 +62,14 @@ def to_beats(codes: np.ndarray, ports: Sequence[AnyPort], size: int) -> np.ndarr
 
 
 def from_beat(beat: int, ports: Sequence[AnyPort]) -> list[int]:
+    """The code of each port."""
     return signed([beat >> port.offset & (1 << port.width) - 1 for port in ports], ports)
 
 
 def signed(bits: Sequence[int], ports: Sequence[AnyPort]) -> list[int]:
     """The codes that these bits stand for."""
     signs = [1 << port.width - 1 if port.signed else 0 for port in ports]
-    return [(each ^ sign) - sign for each, sign in zip(bits, signs, strict=True)]
+    return [(word ^ sign) - sign for word, sign in zip(bits, signs, strict=True)]
 
 
 def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool = True) -> dict[str, bytes]:

@@ -33,6 +33,8 @@ RowReader = Callable[[Model], tuple[Values, int]]
 
 @dataclass(frozen=True, kw_only=True)
 class Checks:
+    """The keywords of `dnm2hw.verify`."""
+
     engine: str | None = None
     proof_seconds: float = 60
     require_proof: bool = False
@@ -105,8 +107,8 @@ class _Verifier:
             simulation = self._clocked(vectors, self._yosys(vectors))
         result = self._judge(result, vectors, simulation, "the Verilog")
         if result.passed:
-            stream = ("handshakes", "reset") if build.manifest.latency else ()
-            result = replace(result, checked=(*stream, "UART") if build.manifest.board else stream)
+            checked = build.manifest.wiring.checked
+            result = replace(result, checked=(*checked, "UART") if build.manifest.board else checked)
         if result.passed and self.checks.proof_seconds:
             result = self._prove(result)
         if result.passed and self.checks.gate_level:
@@ -138,9 +140,9 @@ class _Verifier:
     def _clocked(self, vectors: Vectors, settled: Simulation) -> Simulation:
         """Add to the datapath's answers what the bench checks in Icarus: the handshakes, the reset and the UART."""
         verilog, manifest, beats = self.build.verilog, self.build.manifest, settled.beats
-        if not (manifest.latency or manifest.board):
+        if not (manifest.wiring.clock or manifest.board):
             return settled
-        from dnm2hw.verification.clocked import check_stream, check_uart  # here, since numba is slow to load
+        from dnm2hw.verification.clocked import check_interface, check_uart  # here, since numba is slow to load
 
         codes, expected = vectors.codes[:, :_STREAMED_ROWS], vectors.expected[:, :_STREAMED_ROWS]
         lines = {
@@ -148,8 +150,8 @@ class _Verifier:
             for name, content in bench_files(manifest, codes, expected).items()
         }
         try:
-            if manifest.latency:
-                streamed = check_stream(verilog, manifest, [int.from_bytes(row) for row, _ in lines["vectors.txt"]])
+            if manifest.wiring.clock:
+                streamed = check_interface(verilog, manifest, [int.from_bytes(row) for row, _ in lines["vectors.txt"]])
                 beats = streamed + beats[len(streamed) :]
             if manifest.board:
                 check_uart(verilog, manifest, lines["frames.txt"])

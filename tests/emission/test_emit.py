@@ -9,7 +9,7 @@ from random_models import random_model
 
 import dnm2hw
 from dnm2hw import tools
-from dnm2hw.emission.tidy import tidy
+from dnm2hw.emission.backends.tidy import tidy
 from dnm2hw.model import AtLeast, CategoryInput, Format, In, NumberInput, Priority, Rule
 
 JOBS = model_of(

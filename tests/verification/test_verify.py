@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from random_models import random_model
 
 import dnm2hw
+from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.design import Design
-from dnm2hw.emission.verilog import verilog_of
 from dnm2hw.model import AtLeast, Below, Priority, Rule
 from dnm2hw.verification import simulate, verify
 
@@ -108,7 +108,7 @@ def test_without_icarus_yosys_runs_the_vectors(comb, monkeypatch):
 
 @needs("iverilog")
 def test_a_bench_that_checks_nothing_is_a_failure(comb, monkeypatch):
-    monkeypatch.setattr(simulate, "bench_source", lambda: b"")
+    monkeypatch.setattr(simulate, "bench_source", lambda manifest: b"")
     assert "only 0 of" in fails("verify", comb)
 
 

@@ -20,35 +20,49 @@ _OVERHEAD = 1 + CRC_BYTES  # of a request, beyond its row
 class UartBridge(wiring.Component):
     """Serves one request at a time, and is deaf until it has replied. A damaged request gets no reply.
 
-    Connect `rows` and `results` to a `StreamCore` of the same netlist.
+    Connect `rows` and `results` to a `StreamCore` of the same netlist. A bit on `rx` and `tx` lasts `divisor` clocks,
+    and every reply carries `identity`.
     """
 
     def __init__(self, netlist: Netlist, *, divisor: int, identity: bytes) -> None:
-        self._netlist, self._divisor, self._identity = netlist, divisor, identity
-        streams = {"rows": Out(beats(netlist.inputs)), "results": In(beats(netlist.outputs))}
-        super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), **streams})
+        self._netlist = netlist
+        self._divisor = divisor
+        self._identity = identity
+        super().__init__(
+            {
+                "rx": In(1, init=1),
+                "tx": Out(1, init=1),
+                "rows": Out(beats(netlist.inputs)),
+                "results": In(beats(netlist.outputs)),
+            }
+        )
 
     def elaborate(self, platform: Platform | None) -> Module:
+        """A reader of requests and a writer of replies, which take turns."""
         m = Module()
         offsets = {port.name: port.offset for port in self._netlist.inputs}
         used = {offsets[pin.port] + pin.position for pin in self._netlist.pins}
         m.submodules.reader = reader = _RequestReader(beat_width(self._netlist.inputs), used, self._divisor)
+
         status = Signal(8)
-        content = Cat(reader.sequence, status, *(Const(byte, 8) for byte in self._identity), self.results.payload.data)
+        identity = [Const(byte, 8) for byte in self._identity]
+        content = Cat(reader.sequence, status, *identity, self.results.payload.data)
         m.submodules.writer = writer = _FrameWriter(len(content), self._divisor)
 
         replying = Signal()
+        has_reply = self.results.valid | (status == WRONG_LENGTH)
         m.d.comb += [
             reader.line.eq(self.rx),
             reader.listen.eq(~replying),
             self.rows.payload.eq(Cat(reader.row, 1)),
             writer.content.eq(content),
-            writer.send.eq(replying & (self.results.valid | (status == WRONG_LENGTH))),
+            writer.send.eq(replying & has_reply),
             self.results.ready.eq(writer.sent),  # the core holds its result until then, so it needs no register here
             self.tx.eq(writer.line),
         ]
         with m.If(reader.complete):
-            m.d.sync += [replying.eq(1), status.eq(Mux(reader.fits, ANSWERED, WRONG_LENGTH))]
+            m.d.sync += replying.eq(1)
+            m.d.sync += status.eq(Mux(reader.fits, ANSWERED, WRONG_LENGTH))
             m.d.sync += self.rows.valid.eq(reader.fits)
         with m.Elif(self.rows.ready):
             m.d.sync += self.rows.valid.eq(0)
@@ -61,9 +75,18 @@ class _RequestReader(wiring.Component):
     """`complete` is high for one clock after an undamaged frame, and `fits` then says if it held a whole row."""
 
     def __init__(self, width: int, used: Collection[int], divisor: int) -> None:
-        self._used, self._divisor = used, divisor
-        outputs = {"complete": Out(1), "fits": Out(1), "sequence": Out(8), "row": Out(width)}
-        super().__init__({"line": In(1, init=1), "listen": In(1), **outputs})
+        self._used = used
+        self._divisor = divisor
+        super().__init__(
+            {
+                "line": In(1, init=1),
+                "listen": In(1),
+                "complete": Out(1),
+                "fits": Out(1),
+                "sequence": Out(8),
+                "row": Out(width),
+            }
+        )
 
     def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
@@ -73,9 +96,10 @@ class _RequestReader(wiring.Component):
         count = Signal(range(length + 2))  # it stops one past a whole request
         escaped = Signal()
         raw = uart.received.payload
+        unescaped = Mux(raw == ESCAPED_END, END, ESCAPE)
         m.d.comb += [
             uart.line.eq(self.line),
-            crc.data.eq(Mux(escaped, Mux(raw == ESCAPED_END, END, ESCAPE), raw)),
+            crc.data.eq(Mux(escaped, unescaped, raw)),
             crc.start.eq(count == 0),
             self.fits.eq(count == length),
         ]
@@ -98,7 +122,7 @@ class _RequestReader(wiring.Component):
         for place in range(8):
             if kept := sorted(bit for bit in self._used if bit % 8 == place):
                 lane = Signal(len(kept), name=f"lane_{place}", reset_less=True)
-                wanted = Const(sum(2 << bit // 8 for bit in kept), 1 << len(count))
+                wanted = Const(sum(2 << bit // 8 for bit in kept), 1 << len(count))  # by the byte's count
                 with m.If(arrived & wanted.bit_select(count, 1)):
                     m.d.sync += lane.eq(Cat(lane[1:], byte[place]))
                 for at, bit in enumerate(kept):
@@ -122,13 +146,14 @@ class _FrameWriter(wiring.Component):
         index = Signal(range(final + 1))
         byte = Signal(8)
         escaping = Signal()
-        special = Signal()
+        special = Signal()  # the byte would be taken for END or ESCAPE, so it goes as two
+        inside = (index != 0) & (index != final)
+        first = Mux(special, ESCAPE, byte)
+        second = Mux(byte == END, ESCAPED_END, ESCAPED_ESCAPE)
         m.d.comb += [
             byte.eq(whole.word_select(index, 8)),
-            special.eq((index != 0) & (index != final) & ((byte == END) | (byte == ESCAPE))),
-            uart.to_send.payload.eq(
-                Mux(escaping, Mux(byte == END, ESCAPED_END, ESCAPED_ESCAPE), Mux(special, ESCAPE, byte))
-            ),
+            special.eq(inside & ((byte == END) | (byte == ESCAPE))),
+            uart.to_send.payload.eq(Mux(escaping, second, first)),
             uart.to_send.valid.eq(self.send),
             self.line.eq(uart.line),
             crc.start.eq(index == 0),
@@ -137,6 +162,7 @@ class _FrameWriter(wiring.Component):
         with m.If(self.send & uart.to_send.ready):
             m.d.sync += escaping.eq(special & ~escaping)
             with m.If(escaping | ~special):
-                m.d.comb += [crc.valid.eq((index != 0) & (index < final - CRC_BYTES)), self.sent.eq(index == final)]
+                m.d.comb += crc.valid.eq((index != 0) & (index < final - CRC_BYTES))
+                m.d.comb += self.sent.eq(index == final)
                 m.d.sync += index.eq(Mux(index == final, 0, index + 1))
         return m

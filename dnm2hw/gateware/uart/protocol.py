@@ -16,6 +16,8 @@ _ESCAPES = [(bytes([ESCAPE]), bytes([ESCAPE, ESCAPED_ESCAPE])), (bytes([END]), b
 
 
 class Reply(NamedTuple):
+    """The fields of a reply, in their order."""
+
     sequence: int
     status: int
     identity: bytes
@@ -36,10 +38,12 @@ def frame(content: bytes) -> bytes:
 
 
 def request(sequence: int, row: bytes) -> bytes:
+    """The frame that asks for the answer to `row`."""
     return frame(bytes([sequence]) + row)
 
 
 def reply(answer: Reply) -> bytes:
+    """The frame that a board sends."""
     return frame(bytes([answer.sequence, answer.status]) + answer.identity + answer.result)
 
 
@@ -50,6 +54,7 @@ class ReplyParser:
         self._unfinished = b""
 
     def feed(self, received: bytes) -> list[Reply]:
+        """The replies that these bytes complete."""
         *bodies, rest = (self._unfinished + received).split(bytes([END]))
         self._unfinished = rest[-LONGEST_FRAME:]
         replies = []

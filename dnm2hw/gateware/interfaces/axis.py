@@ -1,0 +1,93 @@
+"""AXI4-Stream in and out: a row in each beat, and a result for each row."""
+
+from amaranth.build import Platform
+from amaranth.hdl import Cat, ClockDomain, Module, Signal, Value, ValueLike
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from dnm2hw.gateware.interfaces.interface import Header, Interface
+from dnm2hw.gateware.stream import beats, pipeline
+from dnm2hw.model import Model
+from dnm2hw.netlist import Netlist, lower
+from dnm2hw.netlist.ports import Bus, beat_width
+from dnm2hw.sim import axis
+from dnm2hw.sim.axis import CLOCK, RESET, RESULTS, ROWS, Channel
+from dnm2hw.text import counted
+
+
+class AxiStreamCore(wiring.Component):
+    """`StreamCore` under AXI4-Stream's names, with a clock and a synchronous active-low reset of its own.
+
+    The parameters are those of `StreamCore`. The members are the ports of the emitted `axis` module.
+    """
+
+    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
+        self._netlist = lower(model, scores=scores, saturate=saturate)
+        self._stages = stages
+        rows = _members(ROWS, beat_width(self._netlist.inputs), In)
+        results = _members(RESULTS, beat_width(list(self._netlist.outputs)), Out)
+        super().__init__({CLOCK: In(1), RESET: In(1), **rows, **results})
+
+    def elaborate(self, platform: Platform | None) -> Module:
+        """The pipeline, in a clock domain of its own."""
+        rows = beats(self._netlist.inputs).create(path=("rows",))
+        results = beats(self._netlist.outputs).create(path=("results",))
+        m = pipeline(self._netlist, self._stages, rows, results)
+        m.domains.sync = domain = ClockDomain(local=True)
+        port: dict[str, Signal] = {name: getattr(self, name) for name in self.signature.members}
+        m.d.comb += [
+            domain.clk.eq(port[CLOCK]),
+            domain.rst.eq(~port[RESET]),
+            rows.payload.eq(Cat(port[ROWS.data], port[ROWS.last])),
+            rows.valid.eq(port[ROWS.valid]),
+            port[ROWS.ready].eq(rows.ready),
+            Cat(port[RESULTS.data], port[RESULTS.last]).eq(results.payload),
+            port[RESULTS.valid].eq(results.valid),
+            results.ready.eq(port[RESULTS.ready]),
+        ]
+        return m
+
+
+def _members(channel: Channel, width: int, flow: wiring.Flow) -> dict[str, wiring.Member]:
+    return {channel.data: flow(width), channel.valid: flow(1), channel.ready: flow.flip()(1), channel.last: flow(1)}
+
+
+class AxiStream(Interface):
+    """`AxiStreamCore`."""
+
+    title = "AXI4-Stream"
+    driver = axis
+    clock = CLOCK
+    reset = RESET
+    packed = True
+    checked = ("handshakes", "reset")
+
+    def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus) -> AxiStreamCore:
+        """Its latency is `stages`."""
+        return AxiStreamCore(model, stages=stages, scores=scores, saturate=saturate)
+
+    def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
+        """The reader's wires are joined into a beat, and the other ports keep their names."""
+        row = ", ".join(reversed(clamped)) or "8'd0"
+        lines = [(CLOCK, RESET), ROWS[:1], ROWS[1:], RESULTS[:1], RESULTS[1:]]
+        return Header(
+            summary=[
+                f"{self.title} in and out, one result on every clock. Latency: {counted(latency, 'clock')}.",
+                f"{RESET} is synchronous and active low. TLAST is carried through.",
+            ],
+            inputs=f"Inputs, in {ROWS.data}[{beat_width(netlist.inputs) - 1}:0]; its other bits are ignored",
+            outputs=f"Outputs, in {RESULTS.data}[{beat_width(list(netlist.outputs)) - 1}:0]; its other bits are zero",
+            connections=[{port: f"{{{row}}}" if port == ROWS.data else port for port in line} for line in lines],
+        )
+
+    def connect(
+        self, m: Module, netlist: Netlist, clock: Value, rows: stream.Interface, results: stream.Interface
+    ) -> dict[str, ValueLike]:
+        """A board has no reset."""
+        ports: dict[str, ValueLike] = {f"i_{CLOCK}": clock, f"i_{RESET}": 1}
+        for channel, end, forward, back in (ROWS, rows, "i", "o"), (RESULTS, results, "o", "i"):
+            ports[f"{forward}_{channel.data}"] = end.payload.data.as_value()
+            ports[f"{forward}_{channel.last}"] = end.payload.last
+            ports[f"{forward}_{channel.valid}"] = end.valid
+            ports[f"{back}_{channel.ready}"] = end.ready
+        return ports

@@ -1,0 +1,40 @@
+"""A port for each input and output, and no clock."""
+
+from amaranth.hdl import Module, Value, ValueLike
+from amaranth.lib import stream
+
+from dnm2hw.gateware.core import Core
+from dnm2hw.gateware.interfaces.interface import Header, Interface
+from dnm2hw.model import Model
+from dnm2hw.netlist import Netlist
+from dnm2hw.netlist.ports import Bus, comb_bus
+from dnm2hw.sim import comb
+
+
+class Combinational(Interface):
+    """`Core`, as it is."""
+
+    title = "combinational"
+    driver = comb
+
+    def bus(self, model: Model, saturate: Bus) -> Bus:
+        """Narrow by default for a model with a budget."""
+        return comb_bus(model, saturate)
+
+    def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus) -> Core:
+        """It has no stages."""
+        return Core(model, scores=scores, saturate=saturate)
+
+    def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
+        """A line for each port."""
+        inputs = [{port.name: wire} for port, wire in zip(netlist.inputs, clamped, strict=True)]
+        outputs = [{port.name: port.name} for port in netlist.outputs]
+        return Header(["Combinational: no clock and no latency."], "Inputs", "Outputs", inputs + outputs)
+
+    def connect(
+        self, m: Module, netlist: Netlist, clock: Value, rows: stream.Interface, results: stream.Interface
+    ) -> dict[str, ValueLike]:
+        """It is always ready, and always has an answer."""
+        m.d.comb += [rows.ready.eq(1), results.valid.eq(1)]
+        inputs = {f"i_{port.name}": rows.payload.data[port.name] for port in netlist.inputs}
+        return inputs | {f"o_{port.name}": results.payload.data[port.name].as_unsigned() for port in netlist.outputs}

@@ -1,0 +1,88 @@
+"""The bench's driver for AXI4-Stream, and the names of the ports. They stand here since the bench must run alone."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dnm2hw.sim.checks import Check, Described, Seen, require
+
+
+class Channel(NamedTuple):
+    """The ports of one stream."""
+
+    data: str
+    valid: str
+    ready: str
+    last: str
+
+
+CLOCK, RESET = "aclk", "aresetn"
+ROWS = Channel("s_axis_tdata", "s_axis_tvalid", "s_axis_tready", "s_axis_tlast")
+RESULTS = Channel("m_axis_tdata", "m_axis_tvalid", "m_axis_tready", "m_axis_tlast")
+
+
+def driven(design: Described) -> dict[str, int]:
+    """The width of each port that the bench sets, apart from the clock."""
+    return {ROWS.data: 8 * design["input_bytes"], ROWS.valid: 1, RESULTS.ready: 1, ROWS.last: 1, RESET: 1}
+
+
+def watched(design: Described) -> dict[str, int]:
+    """The width of each port that the bench reads."""
+    return {ROWS.ready: 1, RESULTS.valid: 1, RESULTS.last: 1, RESULTS.data: 8 * design["output_bytes"]}
+
+
+def instance(design: Described) -> str:
+    """The Verilog that connects the bench's signals to the module."""
+    wires = [f".{port}({port})" for port in (CLOCK, RESET, *ROWS, *RESULTS)]
+    return f"{design['top']} classifier({', '.join(wires)});"
+
+
+def check(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:
+    """Add the answers to `rows` to `answers`, after a reset that must empty a full pipeline."""
+    latency = design["latency"]
+    yield _inputs(valid=False, ready=False, reset=True)
+    for _ in range(latency + 2):
+        filled = yield _inputs(valid=True, ready=False)
+    yield _inputs(valid=False, ready=False, reset=True)
+    yield from _transfer(rows, latency, answers)
+    require(filled[RESULTS.valid] == 1, "TVALID waited for TREADY")
+    for _ in range(latency + 2):
+        drained = yield _inputs(valid=False, ready=True)
+        require(drained[RESULTS.valid] == 0, "a result came unasked")
+
+
+def _transfer(rows: Sequence[int], latency: int, answers: list[Seen]) -> Check:
+    """First at full rate, then with gaps and back-pressure."""
+    rng = random.Random(0)
+    lasts = [rng.random() < 0.5 for _ in rows]
+    sent = clocks = 0
+    valid = False
+    waiting = None  # the result that was refused on the clock before
+    while len(answers) < len(rows):
+        steady = sent < len(rows) * 3 // 4
+        valid = sent < len(rows) and (valid or steady or rng.random() < 0.6)
+        ready = steady or rng.random() < 0.6
+        at = min(sent, len(rows) - 1)
+        seen = yield _inputs(rows[at], valid=valid, ready=ready, last=lasts[at])
+
+        taken, offered = seen[ROWS.ready], seen[RESULTS.valid]
+        offer = offered, seen[RESULTS.last], seen[RESULTS.data]
+        on_time = not steady or (taken, offered) == (1, clocks >= latency)
+        require(on_time, "after a reset, the latency or the rate is not as stated")
+        require(None not in (taken, offered), "TREADY or TVALID is X")
+        require(waiting in (None, offer), "a result changed while it waited for TREADY")
+        require(clocks < 20 * (len(rows) + latency), "the stream stopped")
+
+        if offered and ready:
+            asked = len(answers) < sent and seen[RESULTS.last] == lasts[len(answers)]
+            require(asked, "a result came with the wrong TLAST, or unasked")
+            answers.append(seen[RESULTS.data])
+        if valid and taken:
+            sent += 1
+            valid = False
+        waiting = offer if offered and not ready else None
+        clocks += 1
+
+
+def _inputs(row: int = 0, *, valid: bool, ready: bool, last: bool = False, reset: bool = False) -> dict[str, int]:
+    return {ROWS.data: row, ROWS.valid: valid, RESULTS.ready: ready, ROWS.last: last, RESET: not reset}
