@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
+from dnm2hw.model import dumps, load, published
 from dnm2hw.progress import log
 
 MANIFEST, MODEL = "manifest.json", "model.json"
@@ -84,14 +85,20 @@ class Folder:
             (self.path / name).unlink(missing_ok=True)
 
     def _rescue(self, name: str, ours: Mapping[str, str], successor: bytes | None = None) -> None:
-        """Keep a copy of a file that is about to go, if it is no longer as we wrote it."""
+        """Keep a copy of a file that is about to go, if it is no longer as we wrote it or cannot be made again."""
         path = self.path / name
-        if not path.exists() or (present := path.read_bytes()) == successor or _digest(present) == ours.get(name):
+        if not path.exists() or (present := path.read_bytes()) == successor:
+            return
+        if _digest(present) != ours.get(name):
+            reason = "had changed since dnm2hw wrote it"
+        elif name == MODEL and _is_whole_model(path):
+            reason = "holds more of the model than a build folder now does"
+        else:
             return
         names = (path.with_suffix(f".kept-{number}{path.suffix}") for number in count(1))
         kept = next(copy for copy in names if not copy.exists() or copy.read_bytes() == present)
         write_atomically(kept, present)
-        log.warning("%s had changed since dnm2hw wrote it, so it is kept as %s", path, kept.name)
+        log.warning("%s %s, so it is kept as %s", path, reason, kept.name)
 
     def _may_write(self, name: str, content: bytes, ours: Mapping[str, str]) -> bool:
         path = self.path / name
@@ -120,12 +127,19 @@ class Folder:
 
 
 def _as_published(path: Path) -> bytes | None:
-    from dnm2hw.model import dumps, load, published  # here, since NumPy is slow to load
-
     try:
         return dumps(published(load(path)))
     except UserError:
         return None
+
+
+def _is_whole_model(path: Path) -> bool:
+    """Release 0.1.0 put the whole model into the folder, and that may be the only copy of its curve."""
+    try:
+        model = load(path)
+    except UserError:
+        return False
+    return published(model) != model
 
 
 def _digest(content: bytes) -> str:

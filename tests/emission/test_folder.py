@@ -69,6 +69,14 @@ def test_a_model_trained_over_our_copy_is_kept(tmp_path):
     assert [path.read_bytes() for path in tmp_path.glob("model.kept-*.json")] == [b"trained since"]
 
 
+def test_the_whole_model_in_a_folder_of_the_first_release_is_kept(tmp_path):
+    whole = (Path(__file__).parents[1] / "model" / "format1" / "vote.json").read_bytes()
+    replace(tmp_path, OLD | {"model.json": whole})
+    for model in tmp_path / "model.json", random_model(1), random_model(2):
+        dnm2hw.emit(model, tmp_path)
+    assert [path.read_bytes() for path in tmp_path.glob("model.kept-*.json")] == [whole]
+
+
 @pytest.mark.parametrize("name", ["old.v", "old.bin", MANIFEST])
 @pytest.mark.parametrize(
     "change",
