@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from rich.cells import cell_len
+
 _MISTAKABLE = re.compile(r'^$|^\s|\s$|[,{}"]| (and|or|if|is|in) ')
 _LONGEST_QUOTE = 60
 
@@ -51,6 +53,17 @@ def percent(share: float | None) -> str:
 def counted(count: int, noun: str) -> str:
     """As in `1 row` and `2,000 rows`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> str:
+    """An indented table. `sides` has < or > for each column. Wide characters take two cells, as in a terminal."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, side: str, width: int) -> str:
+        padding = " " * (width - cell_len(cell))
+        return cell + padding if side == "<" else padding + cell
+
+    return "\n".join("  " + "  ".join(map(padded, row, sides, widths)).rstrip() for row in rows)
 
 
 def starts_like_formula(text: str) -> bool:

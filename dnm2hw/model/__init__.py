@@ -1,23 +1,31 @@
-"""The model is the circuit: synapses, dendrites, a soma, and the formats of its inputs."""
+"""The model is the circuit: its inputs, a body of logic, and a head that gives the answer."""
 
+from dnm2hw.model.body import Body
 from dnm2hw.model.evidence import Evidence, Support
 from dnm2hw.model.file import check_replaceable, dumps, load, save
+from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput, Values
 from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Training, annotate
+from dnm2hw.model.priority import Priority, Rule
 from dnm2hw.model.publish import published
-from dnm2hw.model.simplify import simplify
-from dnm2hw.model.soma import Ballot, Priority, Rule, Soma, Vote
+from dnm2hw.model.rules import Branch, RuleBody
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, NotIn, Synapse
+from dnm2hw.model.tally import Tally
+from dnm2hw.model.vote import Ballot, Soma, Vote
 
 __all__ = [
     "AtLeast",
     "Ballot",
     "Below",
+    "Body",
+    "Branch",
     "CategoryInput",
+    "ClassHead",
     "CurvePoint",
     "Dendrite",
     "Evidence",
     "Format",
+    "Head",
     "In",
     "Input",
     "Model",
@@ -26,9 +34,11 @@ __all__ = [
     "NumberInput",
     "Priority",
     "Rule",
+    "RuleBody",
     "Soma",
     "Support",
     "Synapse",
+    "Tally",
     "Training",
     "Values",
     "Vote",
@@ -38,5 +48,8 @@ __all__ = [
     "load",
     "published",
     "save",
-    "simplify",
 ]
+
+
+def simplify(soma):  # type: ignore # OLD
+    return soma.simplified()

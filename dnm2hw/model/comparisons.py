@@ -30,6 +30,7 @@ Compare = Callable[[Sequence[Comparisons]], np.ndarray]
 
 
 def compare(columns: Sequence[Comparisons]) -> np.ndarray:
+    """The `Compare` that needs only NumPy."""
     sparsest = max((column.cells for column in columns), key=lambda cells: cells.strides[0])
     strip = max(_SHORTEST_STRIP, _STRIP_BYTES // max(sparsest.strides[0], 8) // 8 * 8)
     bits = np.empty((sum(len(column.limits) for column in columns), -(-len(sparsest) // 8)), np.uint8)
@@ -37,9 +38,10 @@ def compare(columns: Sequence[Comparisons]) -> np.ndarray:
         _prefetch(sparsest[start : start + strip])
         targets = iter(bits[:, start // 8 : (start + strip) // 8])
         for cells, limits, below in columns:
-            some = np.ascontiguousarray(cells[start : start + strip], limits.dtype)
+            strip_cells = np.ascontiguousarray(cells[start : start + strip], limits.dtype)
             for index, limit in enumerate(limits):
-                next(targets)[:] = np.packbits(some < limit if index < below else some >= limit, bitorder="little")
+                passed = strip_cells < limit if index < below else strip_cells >= limit
+                next(targets)[:] = np.packbits(passed, bitorder="little")
     return bits
 
 
@@ -55,7 +57,7 @@ def _limits(thresholds: Sequence[float], dtype: np.dtype) -> np.ndarray:
     if dtype.kind in "iu":
         span = np.iinfo(dtype)
         if math.ceil(thresholds[-1]) <= span.max:
-            return np.array([max(span.min, math.ceil(each)) for each in thresholds], dtype.type)
+            return np.array([max(span.min, math.ceil(threshold)) for threshold in thresholds], dtype.type)
     exact = np.array(thresholds, np.float64)
     if dtype == np.float32:
         with np.errstate(over="ignore"):

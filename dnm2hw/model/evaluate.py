@@ -1,4 +1,4 @@
-"""What a circuit answers. This is the meaning that training aims at and that the hardware is held to.
+"""The signals that a body reads, on many rows at once.
 
 Signals are held eight rows to a byte, so that the gates cost next to nothing beside the comparisons.
 """
@@ -12,90 +12,65 @@ import numpy as np
 
 from dnm2hw.model.comparisons import Compare, Comparisons, compare
 from dnm2hw.model.inputs import CategoryInput, Input, Values
-from dnm2hw.model.soma import Priority, Soma, Vote, synapses_of
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
 
 _BLOCK = 1 << 17  # rows evaluated at a time, so that their signals stay in the cache
 
 
 class Evaluation:
-    """The signals of a circuit on some rows. Each synapse is tested once. NaN stands for a missing number."""
+    """Tests of the columns on some rows, each made once.
+
+    `values` has `rows` cells for each of `inputs`, and NaN stands for a missing number. A packed signal is an array of
+    uint8 with eight rows to a byte, the first row lowest.
+    """
 
     def __init__(self, inputs: Iterable[Input], values: Values, rows: int, compare: Compare = compare) -> None:
-        self.inputs = {each.column: each for each in inputs}
+        self.inputs = {port.column: port for port in inputs}
         self.values = values
         self.rows = rows
+        self.never = np.zeros(-(-rows // 8), np.uint8)  # the packed signal that is 0 on every row
         self._compare = compare
         self._tested: dict[Synapse, np.ndarray] = {}
-        self._never = np.zeros(-(-rows // 8), np.uint8)
 
     def synapse(self, synapse: Synapse) -> np.ndarray:
+        """For each row, whether `synapse` holds."""
         return self.dendrite((synapse,))
 
     def dendrite(self, dendrite: Dendrite) -> np.ndarray:
+        """For each row, whether all synapses of `dendrite` hold."""
         return self.branch([dendrite])
 
-    def branch(self, dendrites: Iterable[Dendrite]) -> np.ndarray:
-        dendrites = list(dendrites)
-        self._test(synapse for dendrite in dendrites for synapse in dendrite)
-        return self._unpack(self._branch(dendrites)).view(bool)
+    def branch(self, dendrites: Sequence[Dendrite]) -> np.ndarray:
+        """For each row, whether any of `dendrites` fires."""
+        self.prepare(synapse for dendrite in dendrites for synapse in dendrite)
+        return self.unpack(self.packed_branch(dendrites))
 
-    def scores(self, soma: Vote) -> np.ndarray:
-        """One row for each class."""
-        return self._scores(soma, np.dtype(np.int64))
+    def packed_branch(self, dendrites: Iterable[Dendrite]) -> np.ndarray:
+        """`branch` as a packed signal, for synapses that `prepare` has had."""
+        return reduce(np.bitwise_or, map(self._packed_dendrite, dendrites), self.never)
 
-    def deciders(self, soma: Priority) -> np.ndarray:
-        """The index of the first rule that fires, or the number of rules if none does."""
-        return self._first(soma, range(len(soma.branches) + 1))
+    def _packed_dendrite(self, dendrite: Dendrite) -> np.ndarray:
+        return reduce(np.bitwise_and, map(self._tested.__getitem__, dendrite)) if dendrite else ~self.never
 
-    def labels(self, soma: Soma) -> np.ndarray:
-        if isinstance(soma, Priority):
-            return self._first(soma, soma.answers)
-        # Below each score goes its class, inverted: a plain maximum then finds the winner and breaks ties.
-        shift = (len(soma.biases) - 1).bit_length()
-        reach = np.abs([soma.biases, *(ballot.weights for ballot in soma.branches)]).sum(axis=0).max()
-        keys = self._scores(soma, np.min_scalar_type(-(int(reach) + 1 << shift) - 1))
-        keys *= 1 << shift
-        mask = (1 << shift) - 1
-        keys += (mask - np.arange(len(keys), dtype=keys.dtype))[:, None]
-        return (~keys.max(axis=0) & mask).astype(np.intp)
+    def labels(self, soma):  # type: ignore # OLD
+        return soma.labels(self)
 
-    def _first(self, soma: Priority, answers: Sequence[int]) -> np.ndarray:
-        """The answer of the first rule that fires, else the last answer. It is built one bit at a time."""
-        self._test(synapses_of(soma))
-        planes = [self._never.copy() for _ in range(max(answers).bit_length())]
-        free = ~self._never
-        for dendrites, answer in zip([*(rule.dendrites for rule in soma.branches), [()]], answers, strict=True):
-            caught = self._branch(dendrites) & free
-            free ^= caught
-            for bit, plane in enumerate(planes):
-                if answer >> bit & 1:
-                    plane |= caught
-        total = np.zeros(self.rows, np.min_scalar_type(max(answers)))
+    def scores(self, soma):  # type: ignore # OLD
+        return soma.scores(self)
+
+    def unpack(self, packed: np.ndarray) -> np.ndarray:
+        """A bool for each row."""
+        return np.unpackbits(packed, count=self.rows, bitorder="little").view(bool)
+
+    def numbers(self, planes: Sequence[np.ndarray]) -> np.ndarray:
+        """For each row, the number whose bits are these packed signals, the lowest first."""
+        total = np.zeros(self.rows, np.min_scalar_type((1 << len(planes)) - 1))
         for plane in reversed(planes):
-            total += total + self._unpack(plane)
+            total += total + self.unpack(plane).view(np.uint8)
         return total.astype(np.intp)
 
-    def _scores(self, soma: Vote, dtype: np.dtype) -> np.ndarray:
-        self._test(synapses_of(soma))
-        scores = np.repeat(np.array(soma.biases, dtype)[:, None], self.rows, axis=1)
-        for ballot in soma.branches:
-            fired = self._unpack(self._branch(ballot.dendrites)).view(np.int8)
-            for score, weight in zip(scores, ballot.weights, strict=True):
-                if weight:
-                    score += fired * dtype.type(weight)
-        return scores
-
-    def _branch(self, dendrites: Iterable[Dendrite]) -> np.ndarray:
-        fired = (
-            reduce(np.bitwise_and, map(self._tested.__getitem__, each)) if each else ~self._never for each in dendrites
-        )
-        return reduce(np.bitwise_or, fired, self._never)
-
-    def _unpack(self, bits: np.ndarray) -> np.ndarray:
-        return np.unpackbits(bits, count=self.rows, bitorder="little")
-
-    def _test(self, synapses: Iterable[Synapse]) -> None:
+    def prepare(self, synapses: Iterable[Synapse]) -> None:
+        """Test `synapses` together, which reads each column only once."""
         cuts: dict[str, dict[float, None]] = {}
         for synapse in synapses:
             if synapse in self._tested:
@@ -114,9 +89,9 @@ class Evaluation:
         fills = {column: self.inputs[column].fill for column in cuts}  # type: ignore[union-attr]
         columns = [Comparisons.of(self.values[column], cuts[column], fills[column]) for column in cuts]
         bits = iter(self._compare(columns))
-        for (column, thresholds), own in zip(cuts.items(), columns, strict=True):
+        for (column, thresholds), comparisons in zip(cuts.items(), columns, strict=True):
             for index, threshold in enumerate(thresholds):
-                tested, opposite = (Below, AtLeast) if index < own.below else (AtLeast, Below)
+                tested, opposite = (Below, AtLeast) if index < comparisons.below else (AtLeast, Below)
                 passed = self._tested[tested(column, threshold)] = next(bits)
                 self._tested[opposite(column, threshold)] = ~passed
 
@@ -124,28 +99,31 @@ class Evaluation:
 def in_blocks(
     inputs: Sequence[Input], values: Values, rows: int, compare: Compare = compare
 ) -> Iterator[tuple[slice, Evaluation]]:
+    """The rows in blocks that fit the cache: where each lies, and its signals."""
     for start in range(0, rows, _BLOCK):
         block = slice(start, min(start + _BLOCK, rows))
-        own = {column: cells[block] for column, cells in values.items()}
-        yield block, Evaluation(inputs, own, block.stop - start, compare)
+        block_values = {column: cells[block] for column, cells in values.items()}
+        yield block, Evaluation(inputs, block_values, block.stop - start, compare)
 
 
 class Evaluator(NamedTuple):
     """The means of working through many rows. They change no answer."""
 
-    compare: Compare = compare
+    compare: Compare = compare  # holds columns against their thresholds
     threads: int = 1
 
     def fill(
         self, answers: np.ndarray, answer: Callable[[Evaluation], np.ndarray], inputs: Sequence[Input], values: Values
     ) -> np.ndarray:
+        """Fill `answers` with what `answer` gives for each block of the rows in `values`, and return it."""
+
         def fill_block(block: tuple[slice, Evaluation]) -> None:
             rows, signals = block
             answers[rows] = answer(signals)
 
         with ThreadPoolExecutor(self.threads) as pool:
-            each = pool.map if self.threads > 1 and len(answers) > _BLOCK else map
-            list(each(fill_block, in_blocks(inputs, values, len(answers), self.compare)))
+            run_all = pool.map if self.threads > 1 and len(answers) > _BLOCK else map
+            list(run_all(fill_block, in_blocks(inputs, values, len(answers), self.compare)))
         return answers
 
 

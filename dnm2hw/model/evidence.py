@@ -3,9 +3,11 @@
 import numpy as np
 from msgspec import Struct
 
+from dnm2hw.metrics import Confusion, share
+from dnm2hw.model.body import Body
+from dnm2hw.model.checks import MAX_COUNT, has_shape, require
 from dnm2hw.model.evaluate import Evaluation, in_blocks
 from dnm2hw.model.inputs import Input, Values
-from dnm2hw.model.soma import Priority, Rule, Soma, Vote
 
 _DIGITS = 6  # stored figures are rounded, so that the file does not show how a machine sums
 _CALIBRATION_CELLS = 1 << 21  # rows times classes; one parameter needs no more
@@ -20,67 +22,81 @@ class Support(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def precision(self) -> float | None:
-        return self.right / self.reached if self.reached else None
+        """The share of the rows that it reached that it got right."""
+        return share(self.right, self.reached)
 
 
 class Evidence(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """How a body did on some rows, and the probabilities that follow."""
+
     confusion: tuple[tuple[int, ...], ...]  # rows, by true class and then by predicted class
-    dendrites: tuple[Support, ...]  # in the order of `dendrites_of`
-    shares: tuple[tuple[float, ...], ...] = ()  # priority: the classes' probabilities under each rule, then the default
-    sharpness: float = 0.0  # vote: the probabilities are softmax(sharpness * scores)
+    dendrites: tuple[Support, ...]  # one for each of the body's dendrites, if it has any
+    shares: tuple[
+        tuple[float, ...], ...
+    ] = ()  # without a tally: the classes' probabilities in each of the body's cases
+    sharpness: float = 0.0  # with a tally: the probabilities are softmax(sharpness * scores)
 
     @property
     def rows(self) -> int:
+        """How many rows it comes from."""
         return sum(map(sum, self.confusion))
 
-    def probabilities(self, soma: Soma, signals: Evaluation) -> np.ndarray:
-        if isinstance(soma, Priority):
+    def probabilities(self, body: Body, signals: Evaluation) -> np.ndarray:
+        """By row and then by class. The class that `body` answers always leads."""
+        if not body.tally:
             shares = np.array(self.shares)
-            return (shares / shares.sum(axis=1, keepdims=True))[signals.deciders(soma)]
-        logits = self.sharpness * signals.scores(soma)
+            return (shares / shares.sum(axis=1, keepdims=True))[body.cases(signals)]
+        logits = self.sharpness * body.scores(signals)
         logits[logits.argmax(axis=0), np.arange(signals.rows)] += 1e-7  # the first class wins a tie, so it leads
         return _softmax(logits).T
 
+    def validate(self, body: Body, classes: int) -> None:
+        """Raise a `UserError` unless this could be the evidence of `body`."""
+        require(has_shape(self.confusion, classes, classes), "the confusion matrix does not fit the classes")
+        rows = self.rows
+        possible = min(map(min, self.confusion)) >= 0 and 0 < rows < MAX_COUNT
+        require(possible, "the confusion matrix holds impossible counts")
+        require(len(self.dendrites) == len(body.dendrites), "the evidence does not fit the dendrites")
+        for support in self.dendrites:
+            possible = 0 <= support.right <= support.reached <= support.fired <= rows
+            require(possible, "a dendrite's evidence is impossible")
+        if body.tally:
+            require(1e-9 < self.sharpness < 1e9, "the sharpness is out of range")
+            return
+        answers = body.case_labels(classes)
+        require(has_shape(self.shares, len(answers), classes), "the shares do not fit the rules")
+        for shares, answer in zip(self.shares, answers, strict=True):
+            require(all(0 < part <= 1 for part in shares), "a share does not lie between 0 and 1")
+            require(shares.index(max(shares)) == answer, "a rule's shares favour another class than the rule does")
+
 
 def gather(
-    inputs: tuple[Input, ...], soma: Soma, values: Values, labels: np.ndarray, weights: np.ndarray, classes: int
+    inputs: tuple[Input, ...], body: Body, values: Values, labels: np.ndarray, weights: np.ndarray, classes: int
 ) -> Evidence:
-    confusion = np.zeros(classes * classes, np.int64)
-    supports = np.zeros((sum(len(branch.dendrites) for branch in soma.branches), 3), np.int64)
-    mass = np.zeros((len(soma.branches) + 1) * classes)
+    """The evidence of the rows in `values`, whose true classes are `labels`. `weights` bear on probabilities alone."""
+    confusion = np.zeros((classes, classes), np.int64)
+    supports = np.zeros((len(body.dendrites), 3), np.int64)
+    case_labels = body.case_labels(classes)
+    mass = np.zeros(len(case_labels) * classes)  # the weight of the rows, by case and then by true class
     for rows, signals in in_blocks(inputs, values, len(labels)):
-        confusion += np.bincount(labels[rows] * classes + signals.labels(soma), minlength=len(confusion))
-        supports += _supports(soma, signals, labels[rows])
-        if isinstance(soma, Priority):
-            mass += np.bincount(signals.deciders(soma) * classes + labels[rows], weights[rows], len(mass))
-    counts = tuple(map(tuple, confusion.reshape(classes, classes).tolist()))
+        confusion += Confusion.of(labels[rows], body.labels(signals), classes).counts
+        supports += body.supports(signals, labels[rows])
+        if not body.tally:
+            mass += np.bincount(body.cases(signals) * classes + labels[rows], weights[rows], len(mass))
+    counts = tuple(map(tuple, confusion.tolist()))
     dendrites = tuple(Support(*row) for row in supports.tolist())
     row_weight = weights[weights > 0].mean()
-    if isinstance(soma, Priority):
-        shares = map(_shares, mass.reshape(-1, classes) / row_weight, soma.answers)
+    if not body.tally:
+        shares = map(_shares, mass.reshape(-1, classes) / row_weight, case_labels)
         return Evidence(counts, dendrites, shares=tuple(shares))
-    some = np.random.default_rng(0).permutation(len(labels))[: _CALIBRATION_CELLS // classes]
-    sample = Evaluation(inputs, {column: cells[some] for column, cells in values.items()}, len(some))
-    return Evidence(counts, dendrites, sharpness=_sharpness(soma, sample, labels[some], weights[some] / row_weight))
-
-
-def _supports(soma: Soma, signals: Evaluation, labels: np.ndarray) -> np.ndarray:
-    counts = []
-    free = np.ones(len(labels), bool)
-    for branch in soma.branches:
-        if isinstance(branch, Rule):
-            favoured = labels == branch.label
-        else:
-            favoured = (np.array(branch.weights) == max(branch.weights))[labels]
-        for fired in map(signals.dendrite, branch.dendrites):
-            counts.append([np.count_nonzero(rows) for rows in (fired, fired & free, fired & free & favoured)])
-        if isinstance(branch, Rule):
-            free &= ~signals.branch(branch.dendrites)
-    return np.array(counts, np.int64).reshape(-1, 3)
+    drawn = np.random.default_rng(0).permutation(len(labels))[: _CALIBRATION_CELLS // classes]
+    sample = Evaluation(inputs, {column: cells[drawn] for column, cells in values.items()}, len(drawn))
+    sharpness = _sharpness(body.scores(sample).astype(float), labels[drawn], weights[drawn] / row_weight)
+    return Evidence(counts, dendrites, sharpness=sharpness)
 
 
 def _shares(mass: np.ndarray, answer: int) -> tuple[float, ...]:
-    """The likeliest probabilities for one rule under which its own `answer` leads."""
+    """The likeliest probabilities for one case under which its `answer` leads."""
     mass = mass + 1 / len(mass)  # one imagined row, spread over the classes, so that nothing is certain
     shares = mass / mass.sum()
     pooled = [answer]
@@ -93,12 +109,11 @@ def _shares(mass: np.ndarray, answer: int) -> tuple[float, ...]:
     return tuple(rounded.round(_DIGITS).tolist())
 
 
-def _sharpness(soma: Vote, signals: Evaluation, labels: np.ndarray, weights: np.ndarray) -> float:
+def _sharpness(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
     """The factor with the least weighted log loss. The loss is convex, so bisect on its slope."""
-    scores = signals.scores(soma).astype(float)
     doubt = 1 / (weights.sum() + 1)  # as in `_shares`; it keeps the factor finite when every row is right
     observed = (1 - doubt) * scores[labels, np.arange(len(labels))] + doubt * scores.mean(axis=0)
-    low, high = -20.0, 4.0
+    low, high = -20.0, 4.0  # powers of two
     for _ in range(14):
         middle = (low + high) / 2
         expected = (_softmax(2**middle * scores) * scores).sum(axis=0)

@@ -11,7 +11,7 @@ from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
 from dnm2hw.model.model import FORMAT, Model
 from dnm2hw.model.validate import validate
-from dnm2hw.model.wording import plain
+from dnm2hw.text import plain
 
 _LINE = 110  # characters; what is shorter stays on one line
 
@@ -29,6 +29,7 @@ class _Outline(_Preamble):
 
 
 def dumps(model: Model) -> bytes:
+    """The content of the file for `model`."""
     return _lay_out(msgspec.to_builtins(model), b"") + b"\n"
 
 
@@ -37,16 +38,20 @@ def _lay_out(value: object, margin: bytes) -> bytes:
     line = msgspec.json.format(msgspec.json.encode(value), indent=0)
     inner = margin + b" "
     if len(line) > _LINE and isinstance(value, dict) and not value.keys() & {"test", "luts"}:
-        parts = [inner + msgspec.json.encode(key) + b": " + _lay_out(each, inner) for key, each in value.items()]
+        parts = [inner + msgspec.json.encode(key) + b": " + _lay_out(item, inner) for key, item in value.items()]
     elif isinstance(value, tuple) and len(line) > max(_LINE, 20 * len(value)) and isinstance(value[0], dict | tuple):
-        parts = [inner + _lay_out(each, inner) for each in value]
+        parts = [inner + _lay_out(item, inner) for item in value]
     else:
         return line
     return line[:1] + b"\n" + b",\n".join(parts) + b"\n" + margin + line[-1:]
 
 
 def save(model: Model, path: str | PathLike[str]) -> None:
-    """Write `model` as a file that `load` accepts. It may replace another model, and no other kind of file."""
+    """Write `model` to the file at `path`, as JSON that `load` accepts. The file appears whole or not at all.
+
+    Raises:
+        UserError: If the model is not valid, or `path` holds anything but another model or an empty file.
+    """
     try:
         content = dumps(model)
         _parse(content)
@@ -76,7 +81,11 @@ def _is_model_or_empty(path: Path) -> bool:
 
 
 def load(path: str | PathLike[str]) -> Model:
-    """Read and check a model file of this release or of an earlier one."""
+    """The model in the file at `path`, which this release or an earlier one wrote. The file holds no code to run.
+
+    Raises:
+        UserError: If the file cannot be read, is damaged, or needs a newer release.
+    """
     try:
         content = Path(path).read_bytes().removeprefix(BOM_UTF8)  # the mark that Windows editors add
     except OSError as error:

@@ -1,4 +1,4 @@
-"""How a column reaches the circuit: cells become values, and values become the codes that a port carries."""
+"""How a column reaches the circuit: its values, and the codes that a port carries for them."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ import numpy as np
 from msgspec import Struct
 
 from dnm2hw.errors import UserError
+from dnm2hw.model.checks import require, require_distinct
+from dnm2hw.text import unnamed as unnamed  # OLD
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,11 +21,6 @@ MAX_WIDTH = 53  # every code is then exact in a float64
 
 # By column: numbers in the data's own units, where NaN stands for the fill value, or indices of categories.
 Values = Mapping[str, np.ndarray]
-
-
-def unnamed(position: int) -> str:
-    """What a column is called when its table gives no name."""
-    return f"col{position + 1}"
 
 
 class Format(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,13 +46,16 @@ class Format(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def least(self) -> int:
+        """The lowest code."""
         return -(1 << self.width - 1) if self.signed else 0
 
     @property
     def most(self) -> int:
+        """The highest code."""
         return self.least + (1 << self.width) - 1
 
     def saturate(self, values: np.ndarray) -> np.ndarray:
+        """`values`, with those beyond the range moved to its ends."""
         return np.clip(values, self.least * self.step, self.most * self.step)
 
     def count_beyond(self, values: np.ndarray) -> int:
@@ -72,7 +72,19 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     fill: float  # stands in for a missing number
     wide: Format | None = None  # with room for readings that training never saw
 
+    @property
+    def formats(self) -> list[Format]:
+        """Those that its port may have."""
+        return [self.format, self.wide] if self.wide else [self.format]
+
+    def validate(self) -> None:
+        """Raise a `UserError` if one of its numbers is not finite."""
+        for format in self.formats:
+            require(math.isfinite((1 << format.width) * format.step), f"the range of {self.column!r} is not finite")
+        require(math.isfinite(self.fill), f"the fill value of {self.column!r} is not finite")
+
     def values(self, cells: pd.Series) -> np.ndarray:
+        """A table's column of numbers as float64, with its gaps filled."""
         return self._filled(cells.to_numpy(np.float64))
 
     def _filled(self, numbers: np.ndarray) -> np.ndarray:
@@ -80,10 +92,12 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
         return np.where(gaps, self.fill, numbers) if gaps.any() else numbers
 
     def encode(self, values: np.ndarray) -> np.ndarray:
+        """The codes that the port carries for `values`."""
         numbers = self._filled(np.asarray(values, np.float64))
         return np.floor_divide(self.format.saturate(numbers), self.format.step).astype(np.int64)
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
+        """The least values that have these `codes`."""
         return codes * self.format.step
 
 
@@ -98,16 +112,24 @@ class CategoryInput(
 
     @property
     def format(self) -> Format:
+        """The fewest bits that leave a code for other or missing."""
         return Format(max(1, len(self.categories).bit_length()), False, 1.0)
 
+    def validate(self) -> None:
+        """Raise a `UserError` if a category comes twice."""
+        require_distinct(f"in {self.column!r}, category", self.categories)
+
     def values(self, cells: pd.Series) -> np.ndarray:
+        """A table's column of categories as indices into `categories`. The next index means other or missing."""
         codes = cells.cat.set_categories(self.categories).cat.codes.to_numpy(np.int64)
         return np.where(codes < 0, len(self.categories), codes)
 
     def encode(self, values: np.ndarray) -> np.ndarray:
+        """The codes that the port carries for `values`."""
         return values
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
+        """The least values that have these `codes`."""
         return codes
 
 

@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dnm2hw.errors import UserError
-from dnm2hw.model.evaluate import PLAIN, Evaluator
+from dnm2hw.model.evaluate import PLAIN, Evaluation, Evaluator
 from dnm2hw.model.evidence import Evidence, gather
+from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Input, Values
-from dnm2hw.model.soma import Soma
+from dnm2hw.model.priority import Priority
+from dnm2hw.model.vote import Vote
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from collections.abc import Mapping
 
-    from dnm2hw.data.conform import Schema
+    import pandas as pd
+    from numpy.typing import ArrayLike
+
+    from dnm2hw.data.schema import Schema
+
+    Rows = pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike
+
+AnyBody = Priority | Vote  # every kind of `Body` that a file can hold
 
 FORMAT = 2
 
@@ -50,66 +59,123 @@ class CurvePoint(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """`inputs` are the circuit's ports. `features` are all the columns that the trainer was offered."""
+    """A circuit, with the names that tie it to a table. It never changes, and `print(model)` shows its rules.
+
+    A row passes from the `inputs` through the body, `soma`, to the `head`, which gives the answer.
+
+    Attributes:
+        format: The number of the file format.
+        label: The name of the column that it predicts.
+        classes: The classes as spelled. Elsewhere a class is its index here, which is also its code in hardware.
+        features: All the columns that the trainer was offered.
+        columns: All of the table's columns in order, or none if they are just the features and then the label.
+        missing: Further spellings of a gap.
+        radix: For each column that is written in `hex` or `bin`, which of the two.
+        units: For each column whose numbers have text round them, that text, as in `{} V`.
+        inputs: The columns that the circuit reads: its ports.
+        soma: The body, which is the circuit's logic.
+        evidence: Totals over the training rows, from which the probabilities come.
+        training: How the circuit was found.
+        curve: Circuits of other sizes from the same training, with their validation scores.
+    """
 
     format: int = FORMAT
     label: str
     classes: tuple[str, ...]
     features: tuple[str, ...]
-    columns: tuple[str, ...] = ()  # all of the table's, in order, unless they are just the features and the label
-    missing: tuple[str, ...] = ()  # further spellings of a gap
+    columns: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    radix: dict[str, Literal["hex", "bin"]] = {}
+    units: dict[str, str] = {}
     inputs: tuple[Input, ...]
-    soma: Soma
+    soma: AnyBody
     evidence: Evidence | None = None
     training: Training | None = None
     curve: tuple[CurvePoint, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(self.rule_lines())
+
+    def rule_lines(self) -> list[str]:
+        """The circuit in words, in the data's own names and units. Each line is harmless text."""
+        return self.head.describe(self.soma, self.label)
+
+    @property
+    def head(self) -> Head:
+        """What turns the body's output into the answer."""
+        return ClassHead(self.classes)
 
     @property
     def budgeted(self) -> bool:
         """Whether it was trained to fit a number of LUTs."""
         return self.training is not None and self.training.settings.get("max_luts") is not None
 
-    def predict(self, data: Any) -> np.ndarray:
-        """The name of each row's class. `data` is a data frame, or an array whose columns go by position."""
-        return np.array(self.classes, object).take(self.decide(*self.read(data)))
+    def predict(self, data: Rows) -> np.ndarray:
+        """The name of each row's class.
 
-    def predict_proba(self, data: Any, evaluator: Evaluator = PLAIN) -> np.ndarray:
-        """One row for each row of `data` and one column for each of `classes`."""
+        `data` is a data frame or a dict of columns, which go by name, or a 2D array, whose columns go by position.
+        """
+        return self.head.names(self.decide(*self.read(data)))
+
+    def predict_proba(self, data: Rows, evaluator: Evaluator = PLAIN) -> np.ndarray:
+        """The probabilities, with a row for each row of `data` and a column for each of `classes`.
+
+        `data` is as for `predict`. An `evaluator` can make this quicker, and changes no answer.
+        """
         if self.evidence is None:
             raise UserError("this model holds no record of its training rows, so it gives no probabilities")
         values, rows = self.read(data)
         answer = partial(self.evidence.probabilities, self.soma)
         return evaluator.fill(np.empty((rows, len(self.classes))), answer, self.inputs, values)
 
-    def read(self, data: Any) -> tuple[Values, int]:
-        """The inputs' values in a user's data frame or array, and the number of rows."""
-        from dnm2hw.data.conform import values_in  # here, since pandas is slow to load and `explain` needs none
+    def read(self, data: Rows) -> tuple[Values, int]:
+        """The inputs' values in a user's `data`, which is as for `predict`, and the number of rows."""
+        from dnm2hw.data.frames import values_in  # here, since pandas is slow to load and `explain` needs none
 
         return values_in(data, self.schema)
 
     @property
     def schema(self) -> Schema:
-        from dnm2hw.data.conform import Schema
+        """What a reader must know to find the inputs in a table."""
+        from dnm2hw.data.schema import Schema  # here, for the same reason
 
-        needed = {each.column: each.categories if isinstance(each, CategoryInput) else None for each in self.inputs}
-        return Schema(self.label, self.features, self.columns, needed, self.missing)
+        needed = {port.column: port.categories if isinstance(port, CategoryInput) else None for port in self.inputs}
+        return Schema(
+            self.label,
+            self.features,
+            self.columns,
+            needed,
+            self.missing,
+            classes=self.classes,
+            radix=self.radix,
+            units=self.units,
+        )
 
     def values(self, frame: pd.DataFrame) -> Values:
-        """`frame` holds each input's column, as numbers or with a category dtype."""
-        return {each.column: each.values(frame[each.column]) for each in self.inputs}
+        """The inputs' values in a `frame` that is already read: each column holds numbers or has a category dtype."""
+        return {port.column: port.values(frame[port.column]) for port in self.inputs}
+
+    def signals(self, values: Values, rows: int) -> Evaluation:
+        """What the body reads, for this many `rows` of the inputs' `values`."""
+        return Evaluation(self.inputs, values, rows)
 
     def decide(self, values: Values, rows: int, evaluator: Evaluator = PLAIN) -> np.ndarray:
-        """The index in `classes` for each row."""
-        return evaluator.fill(np.empty(rows, np.intp), lambda signals: signals.labels(self.soma), self.inputs, values)
+        """The index in `classes` for each of the `rows` in `values`. An `evaluator` changes only the speed."""
+        answer = partial(self.head.answers, self.soma)
+        return evaluator.fill(np.empty(rows, np.intp), answer, self.inputs, values)
 
     def classify(self, frame: pd.DataFrame) -> np.ndarray:
+        """The index in `classes` for each row of `frame`, which is as for `values`."""
         return self.decide(self.values(frame), len(frame))
+
+    def results(self, values: Values, rows: int, *, scores: bool = False) -> np.ndarray:
+        """The codes that the hardware must put out, by port and then by row. `scores` adds those ports."""
+        return self.head.results(self.soma, self.signals(values, rows), scores=scores)
 
 
 def annotate(model: Model, frame: pd.DataFrame, labels: np.ndarray, weights: np.ndarray | None = None) -> Model:
     """`model` with the evidence of these rows. Counts are of rows; `weights` bear on the probabilities alone."""
     weights = np.ones(len(labels)) if weights is None else np.asarray(weights, float)
     labels = np.asarray(labels, np.intp)
-    return replace(
-        model, evidence=gather(model.inputs, model.soma, model.values(frame), labels, weights, len(model.classes))
-    )
+    evidence = gather(model.inputs, model.soma, model.values(frame), labels, weights, len(model.classes))
+    return replace(model, evidence=evidence)

@@ -1,15 +1,12 @@
 """The part of a model that goes into a build folder, which is made to be handed to others."""
 
-import re
-
 from msgspec.structs import replace
 
+from dnm2hw.model.body import Body
 from dnm2hw.model.inputs import CategoryInput, Input
 from dnm2hw.model.model import Model
-from dnm2hw.model.soma import synapses_of
-from dnm2hw.model.synapse import In, NotIn
-
-_NAMELESS = re.compile(r"col\d+")
+from dnm2hw.text import is_unnamed, withheld
+from dnm2hw.text import is_withheld as is_withheld  # OLD
 
 
 def published(model: Model) -> Model:
@@ -17,34 +14,26 @@ def published(model: Model) -> Model:
 
     A name that is withheld leaves a placeholder, so that codes and the positions of columns stay as they are.
     """
-    used = {model.label, *(each.column for each in model.inputs)}
+    used = {model.label, *(port.column for port in model.inputs)}
     names = {
-        name: name if name in used or _NAMELESS.fullmatch(name) else _placeholder(position)
+        name: name if name in used or is_unnamed(name) else withheld(position)
         for position, name in enumerate(model.columns or model.features, 1)
     }
-    tests = [synapse for synapse in synapses_of(model.soma) if isinstance(synapse, In | NotIn)]
-    tested = {(synapse.column, category) for synapse in tests for category in synapse.categories}
-
-    def port(each: Input) -> Input:
-        if not (isinstance(each, CategoryInput) and each.private):
-            return each
-        kept = (name if (each.column, name) in tested else _placeholder(at) for at, name in enumerate(each.categories))
-        return replace(each, categories=tuple(kept))
-
     return replace(
         model,
         features=tuple(names[name] for name in model.features),
         columns=tuple(names[name] for name in model.columns),
-        inputs=tuple(map(port, model.inputs)),
+        radix={column: radix for column, radix in model.radix.items() if column in used},
+        units={column: unit for column, unit in model.units.items() if column in used},
+        inputs=tuple(_published_input(port, model.soma) for port in model.inputs),
         training=model.training and replace(model.training, neuron=None),
         curve=(),
     )
 
 
-def is_withheld(name: str) -> bool:
-    """Whether `name` stands in for a column or a category that the circuit does not use."""
-    return bool(re.fullmatch(r"\(unused \d+\)", name))
-
-
-def _placeholder(number: int) -> str:
-    return f"(unused {number})"
+def _published_input(port: Input, body: Body) -> Input:
+    if not (isinstance(port, CategoryInput) and port.private):
+        return port
+    used = body.categories_used(port)
+    categories = tuple(name if name in used else withheld(code) for code, name in enumerate(port.categories))
+    return replace(port, categories=categories)

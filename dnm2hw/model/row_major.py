@@ -18,7 +18,7 @@ _AHEAD = 16  # rows that are on their way from memory meanwhile
 
 
 def compare_by_rows(columns: Sequence[Comparisons]) -> np.ndarray:
-    """Columns of any other layout go to `compare`."""
+    """A `Compare` for the columns of one row-major array. Those of any other layout go to `compare`."""
     addresses = np.array([column.cells.ctypes.data for column in columns])
     leftmost, offsets = columns[int(addresses.argmin())].cells, addresses - addresses.min()
     rows, stride, size = len(leftmost), leftmost.strides[0], leftmost.itemsize
@@ -29,7 +29,7 @@ def compare_by_rows(columns: Sequence[Comparisons]) -> np.ndarray:
     if not interleaved or rows < _WORD:
         return compare(columns)
     table = as_strided(leftmost, (rows, offsets.max() // size + 1), (stride, size), writeable=False)
-    tests = [(at, index < each.below) for at, each in enumerate(columns) for index in range(len(each.limits))]
+    tests = [(at, index < below) for at, (_, limits, below) in enumerate(columns) for index in range(len(limits))]
     limits = np.concatenate([column.limits for column in columns])
     words = _compare(table, (offsets // size).astype(np.uint64), np.array(tests, np.uint64), limits)
     return np.ascontiguousarray(words.T).view(np.uint8)[:, : -(-rows // 8)]
@@ -50,7 +50,12 @@ def prefetch(_: Any, address: Any) -> Any:
 
 @kernel()
 def _compare(table: np.ndarray, places: np.ndarray, tests: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """A word's rows are read in order and turned into columns, on which the comparisons vectorise."""
+    """A word's rows are read in order and turned into columns, on which the comparisons vectorise.
+
+    `table` is (rows, columns), and `places` is uint64 with the columns that are read. `tests` is uint64 (tests, 2): an
+    index into `places`, and whether to test for below. `limits` is (tests,), in the table's type. The result is
+    uint64 (words, tests), with 64 rows to a word.
+    """
     words = np.empty((-(-len(table) // _WORD), len(limits)), np.uint64)
     tile = np.zeros((len(places), _WORD), table.dtype)
     for word in range(len(words)):

@@ -2,29 +2,59 @@
 
 from msgspec import Struct
 
+from dnm2hw.errors import UserError
+from dnm2hw.model.checks import require
+from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput
+
 
 class _Synapse(Struct, frozen=True, forbid_unknown_fields=True, tag_field="test"):
     column: str
 
 
-class AtLeast(_Synapse, frozen=True, tag=">="):
-    threshold: float
+class _Threshold(_Synapse, frozen=True):
+    threshold: float  # in the data's own units
+
+    def code(self, format: Format) -> int:
+        """The threshold as a code on a port of this `format`."""
+        return round(self.threshold / format.step)
+
+    def validate(self, port: Input) -> None:
+        """Raise a `UserError` unless the gates on `port` can make just this comparison."""
+        if not isinstance(port, NumberInput):
+            raise UserError(f"a synapse has a threshold for {self.column!r}, which holds categories")
+        subject = f"threshold {self.threshold!r} of {self.column!r}"
+        for format in port.formats:
+            # At the lower end itself, a value that saturates would pass in the gates and fail in software.
+            inside = format.least * format.step < self.threshold <= format.most * format.step
+            require(inside, f"{subject} does not lie inside its port's range")
+            require(self.threshold % format.step == 0, f"{subject} is no multiple of its port's step, {format.step!r}")
 
 
-class Below(_Synapse, frozen=True, tag="<"):
-    threshold: float
-
-
-class In(_Synapse, frozen=True, tag="in"):
-    """False for a missing or unseen category."""
-
+class _Membership(_Synapse, frozen=True):
     categories: tuple[str, ...]
 
+    def validate(self, port: Input) -> None:
+        """Raise a `UserError` unless `port` has all of these categories."""
+        if not isinstance(port, CategoryInput):
+            raise UserError(f"a synapse lists categories for {self.column!r}, which holds numbers")
+        if unknown := set(self.categories).difference(port.categories):
+            raise UserError(f"a synapse lists {min(unknown)!r}, which is no category of {self.column!r}")
 
-class NotIn(_Synapse, frozen=True, tag="not in"):
-    """True for a missing or unseen category."""
 
-    categories: tuple[str, ...]
+class AtLeast(_Threshold, frozen=True, tag=">="):
+    """The column's number is at least `threshold`."""
+
+
+class Below(_Threshold, frozen=True, tag="<"):
+    """The column's number is less than `threshold`."""
+
+
+class In(_Membership, frozen=True, tag="in"):
+    """The column's category is one of `categories`. False for a missing or unseen one."""
+
+
+class NotIn(_Membership, frozen=True, tag="not in"):
+    """The column's category is none of `categories`. True for a missing or unseen one."""
 
 
 Synapse = AtLeast | Below | In | NotIn

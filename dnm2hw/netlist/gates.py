@@ -1,13 +1,17 @@
 """A graph of two-input gates. Constants fold as it grows, and no gate is made twice."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 # A bit is twice the index of a node, plus one if inverted. Operands always come before the gates that read them.
 Bit = int
 Word = tuple[Bit, ...]  # least significant bit first
 FALSE: Bit = 0
 TRUE: Bit = 1
+
+# The parts of a circuit, from its inputs to its outputs.
+Section = Literal["comparators", "dendrites", "soma"]
+SECTIONS: tuple[Section, ...] = get_args(Section)
 
 T = TypeVar("T")
 
@@ -20,16 +24,20 @@ class Pin(NamedTuple):
 
 
 class Gate(NamedTuple):
+    """An AND or an XOR of two bits."""
+
     operator: str  # "&" or "^"; an OR is an AND with every end inverted
     left: Bit
     right: Bit
 
 
 def invert(bit: Bit, when: bool = True) -> Bit:
+    """`bit` inverted, if `when` holds."""
     return bit ^ when
 
 
 def node_of(bit: Bit) -> int:
+    """The index of the node that drives `bit`."""
     return bit >> 1
 
 
@@ -42,43 +50,56 @@ def balanced(join: Callable[[T, T], T], items: Sequence[T]) -> T:
 
 
 class Gates:
+    """The graph. Each operation returns the bit that carries its result, and adds only the gates that it lacks."""
+
     def __init__(self) -> None:
         self.nodes: list[Pin | Gate | None] = [None]  # the first is the constant
         self.depths = [0]
         self.names: dict[str, Word] = {}  # wires that keep their name in the Verilog
+        self.sections: dict[str, Section] = {}  # for each of those names
         self._known: dict[Pin | Gate, Bit] = {}
 
-    def name(self, name: str, word: Iterable[Bit]) -> Word:
+    def name(self, name: str, word: Iterable[Bit], section: Section) -> Word:
+        """Make `word` a named wire in that `section` of the circuit, and return it."""
         self.names[name] = tuple(word)
+        self.sections[name] = section
         return self.names[name]
 
     def depth(self, bit: Bit) -> int:
+        """How many gates lie on the longest path to `bit`."""
         return self.depths[node_of(bit)]
 
     def port(self, name: str, width: int) -> Word:
+        """The pins of an input port."""
         return tuple(self._node(Pin(name, position), 0) for position in range(width))
 
     def and_(self, a: Bit, b: Bit) -> Bit:
+        """`a` and `b`."""
         a, b = sorted((a, b))
         if a in (FALSE, invert(b)):
             return FALSE
         return b if a in (TRUE, b) else self._gate("&", a, b)
 
     def or_(self, a: Bit, b: Bit) -> Bit:
+        """`a` or `b`."""
         return invert(self.and_(invert(a), invert(b)))
 
     def xor(self, a: Bit, b: Bit) -> Bit:
+        """`a` or `b`, but not both."""
         inverted = bool((a ^ b) & 1)
         a, b = sorted((a & ~1, b & ~1))
         return invert(FALSE if a == b else b if a == FALSE else self._gate("^", a, b), inverted)
 
     def all(self, bits: Iterable[Bit]) -> Bit:
+        """The AND of `bits`, as a balanced tree."""
         return balanced(self.and_, list(dict.fromkeys(bits)) or [TRUE])
 
     def any(self, bits: Iterable[Bit]) -> Bit:
+        """The OR of `bits`, as a balanced tree."""
         return invert(self.all(map(invert, bits)))
 
     def mux(self, select: Bit, if_set: Bit, if_clear: Bit) -> Bit:
+        """`if_set` where `select` is 1, else `if_clear`."""
         if if_set == if_clear:
             return if_set
         if if_set == TRUE:
@@ -88,6 +109,7 @@ class Gates:
         return self.or_(self.and_(select, if_set), self.and_(invert(select), if_clear))
 
     def majority(self, a: Bit, b: Bit, late: Bit) -> Bit:
+        """Whether two or more of the three are 1. `late` gets the shortest path."""
         if late == TRUE:
             return self.or_(a, b)
         return self.or_(self.and_(a, b), self.and_(late, self.or_(a, b)))
@@ -104,6 +126,7 @@ class Gates:
         return sorted(seen - {0})
 
     def operands(self, index: int) -> tuple[int, ...]:
+        """The nodes that the node at `index` reads."""
         node = self.nodes[index]
         return (node_of(node.left), node_of(node.right)) if isinstance(node, Gate) else ()
 

@@ -4,9 +4,10 @@ from collections import Counter
 from typing import Self
 
 from dnm2hw.model import Model, NumberInput, Values
-from dnm2hw.model.wording import name, range_text
+from dnm2hw.model.wording import range_text
 from dnm2hw.netlist.ports import comb_bus, widened
 from dnm2hw.progress import log
+from dnm2hw.text import name
 
 _MOST_NAMED = 6
 
@@ -17,16 +18,18 @@ class Overflow:
     def __init__(self, model: Model) -> None:
         """The ports are those that `emit` gives `model` by default."""
         inputs = widened(model, comb_bus(model, None)).inputs
-        self._formats = {each.column: each.format for each in inputs if isinstance(each, NumberInput)}
+        self._formats = {port.column: port.format for port in inputs if isinstance(port, NumberInput)}
         self.counts: Counter[str] = Counter()
 
     def add(self, values: Values) -> Self:
+        """Count those of `values` that lie beyond their ports."""
         for column, format in self._formats.items():
             if count := format.count_beyond(values[column]):
                 self.counts[column] += count
         return self
 
     def report(self, rows: str = "the rows") -> None:
+        """Warn of what was counted, if anything. `rows` says where it came from."""
         if not self.counts:
             return
         named = [

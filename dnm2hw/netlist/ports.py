@@ -9,9 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dnm2hw.errors import UserError
-from dnm2hw.model import Format, Model, NumberInput, Vote
+from dnm2hw.model import Format, Model, NumberInput
 from dnm2hw.model.inputs import MAX_WIDTH
-from dnm2hw.model.soma import score_ranges
 
 KEYWORDS = frozenset(
     word
@@ -21,7 +20,6 @@ KEYWORDS = frozenset(
 # Our own wires, the default module, the usual clocks and resets, and the attributes of an Amaranth component.
 _OURS = re.compile(r"(branch|tally|score)_\d+|label|model|a?clk|rst|aresetn|elaborate|metadata|signature|src_loc")
 LONGEST_NAME = 60
-_SCORE_BITS = 16  # unless more are needed; a fixed width keeps the layout when a model is retrained
 
 # The formats of the number ports: the model's wide ones (also None), its narrow ones, or a width such as 16 or "s16".
 Bus = int | str | None
@@ -29,6 +27,8 @@ WIDE, NARROW = "wide", "none"
 
 
 class Port(NamedTuple):
+    """An input or an output of the circuit."""
+
     name: str
     width: int
     signed: bool
@@ -42,22 +42,15 @@ class Port(NamedTuple):
 
 def input_ports(model: Model) -> list[Port]:
     """One for each of the model's inputs."""
-    names = _identifiers(each.column for each in model.inputs)
+    names = _identifiers(port.column for port in model.inputs)
     return _laid_out(
-        (name, each.format.width, each.format.signed) for name, each in zip(names, model.inputs, strict=True)
+        (name, port.format.width, port.format.signed) for name, port in zip(names, model.inputs, strict=True)
     )
 
 
 def output_ports(model: Model, *, scores: bool = False) -> list[Port]:
-    """The label, and then any scores."""
-    shapes = [("label", max(1, (len(model.classes) - 1).bit_length()), False)]
-    if scores:
-        if not isinstance(model.soma, Vote):
-            raise UserError("only a vote model has scores, and this one has a priority soma; train with --soma vote")
-        needed = 1 + max(max(~low, high).bit_length() for low, high in score_ranges(model.soma))
-        width = -(-needed // _SCORE_BITS) * _SCORE_BITS
-        shapes += [(f"score_{label}", width, True) for label in range(len(model.classes))]
-    return _laid_out(shapes)
+    """The label and then, with `scores`, one for each class."""
+    return _laid_out(model.head.outputs(model.soma, scores=scores))
 
 
 def beat_width(ports: Sequence[Port]) -> int:
@@ -66,17 +59,19 @@ def beat_width(ports: Sequence[Port]) -> int:
 
 
 def is_module_name(name: str) -> bool:
+    """Whether every tool accepts `name` for a module."""
     return bool(re.fullmatch(rf"[A-Za-z]\w{{0,{LONGEST_NAME}}}", name, re.ASCII)) and name not in KEYWORDS
 
 
 def check_bus(saturate: Bus) -> None:
+    """Raise a `UserError` unless `saturate` is a `Bus`."""
     if saturate not in (None, WIDE, NARROW):
         _parse_bus(saturate)
 
 
 def comb_bus(model: Model, saturate: Bus) -> Bus:
     """What `saturate` means for a comb module: a budget counts the narrow ports, so they are then the default."""
-    has_wide = any(isinstance(each, NumberInput) and each.wide for each in model.inputs)
+    has_wide = any(isinstance(port, NumberInput) and port.wide for port in model.inputs)
     return NARROW if saturate is None and model.budgeted and has_wide else saturate
 
 
@@ -84,15 +79,15 @@ def widened(model: Model, saturate: Bus) -> Model:
     """The same function, in which each number's `format` is that of its port. A number of bits narrows no port."""
     bus = None if saturate in (None, WIDE, NARROW) else _parse_bus(saturate)
 
-    def outer(each: NumberInput) -> Format:
-        narrow = each.format
+    def outer(number: NumberInput) -> Format:
+        narrow = number.format
         if bus is None:
-            return narrow if saturate == NARROW else each.wide or narrow
+            return narrow if saturate == NARROW else number.wide or narrow
         width, signed = bus[0], bus[1] or narrow.signed
         return Format(max(width, narrow.width + (signed != narrow.signed)), signed, narrow.step)
 
     inputs = (
-        replace(each, format=outer(each), wide=None) if isinstance(each, NumberInput) else each for each in model.inputs
+        replace(port, format=outer(port), wide=None) if isinstance(port, NumberInput) else port for port in model.inputs
     )
     return replace(model, inputs=tuple(inputs))
 

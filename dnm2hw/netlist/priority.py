@@ -14,6 +14,7 @@ _LONGEST_CHAIN = 64
 
 
 def first_to_fire(gates: Gates, soma: Priority, fired: Sequence[Bit], width: int) -> Word:
+    """The label in `width` bits, given whether each of the soma's branches `fired`."""
     claims = [*zip((rule.label for rule in soma.branches), fired, strict=True), (soma.default, TRUE)]
     return tuple(_label_bit(gates, claims, position) for position in range(width))
 

@@ -10,15 +10,19 @@ Number = Sequence[Literal]  # lowest bit first
 
 
 class Aig:
+    """A graph of ANDs. Each operation returns the literal of its result, and adds only the nodes that it lacks."""
+
     def __init__(self) -> None:
         self.operands: list[tuple[Literal, ...]] = [()]  # none for an input
         self._products: dict[tuple[Literal, ...], Literal] = {}
 
     def input(self) -> Literal:
+        """A new free variable."""
         self.operands.append(())
         return 2 * len(self.operands) - 2
 
     def both(self, a: Literal, b: Literal) -> Literal:
+        """`a` and `b`."""
         pair = (a, b) if a < b else (b, a)
         if pair[0] == 0 or a == b ^ 1:
             return 0
@@ -30,21 +34,27 @@ class Aig:
         return self._products[pair]
 
     def either(self, a: Literal, b: Literal) -> Literal:
+        """`a` or `b`."""
         return self.both(a ^ 1, b ^ 1) ^ 1
 
     def choose(self, condition: Literal, then: Literal, otherwise: Literal) -> Literal:
+        """`then` where `condition` holds, else `otherwise`."""
         return self.either(self.both(condition, then), self.both(condition ^ 1, otherwise))
 
     def differ(self, a: Literal, b: Literal) -> Literal:
+        """`a` or `b`, but not both."""
         return self.choose(a, b ^ 1, b)
 
     def every(self, literals: Iterable[Literal]) -> Literal:
+        """The AND of `literals`."""
         return reduce(self.both, literals, 1)
 
     def some(self, literals: Iterable[Literal]) -> Literal:
+        """The OR of `literals`."""
         return reduce(self.either, literals, 0)
 
     def unequal(self, a: Number, b: Number) -> Literal:
+        """Whether two numbers of one width differ in any bit."""
         return self.some(self.differ(*pair) for pair in zip(a, b, strict=True))
 
     def walk(self, roots: Iterable[Literal], leaves: Container[int] = ()) -> list[int]:

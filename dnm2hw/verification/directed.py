@@ -1,7 +1,7 @@
-"""Rows on which one synapse decides the label: a pair for each, on the two sides of its threshold.
+"""Rows on which one test of a column decides the label: a pair for each of the body's probes, on its two sides.
 
-Random rows hardly ever show a threshold that is off by one. These do, because the rest of the synapse's dendrite
-holds and the soma hangs on that dendrite. They are found by hill climbing, for all synapses at once.
+Random rows hardly ever show a threshold that is off by one. These do, because all else that the probe needs holds,
+and the answer hangs on it. They are found by hill climbing, for all probes at once.
 """
 
 from functools import cache
@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.model import AtLeast, Below, CategoryInput, Input, Model, Synapse, Values, Vote
+from dnm2hw.model import AtLeast, Below, CategoryInput, Model, Synapse, Values
 from dnm2hw.model.evaluate import Evaluation
-from dnm2hw.model.soma import dendrites_of, synapses_of
 
 _ROUNDS = 24
 _ROWS_A_ROUND = 8192
@@ -20,6 +19,8 @@ _FAR = 1 << 20
 
 
 class Directed(NamedTuple):
+    """The rows that were found."""
+
     codes: np.ndarray  # by port and row; each pair of rows has a synapse off, then on
     decisive: int  # the pairs whose labels differ; a synapse that others make redundant has no such pair
 
@@ -36,32 +37,33 @@ def landmarks(model: Model) -> list[np.ndarray]:
 
     Beyond the thresholds, each high bit also differs from the sign alone, which shows a port that wraps there.
     """
-    marks = {each.column: {each.format.least, each.format.most} for each in model.inputs}
-    inputs = {each.column: each for each in model.inputs}
-    for synapse in synapses_of(model.soma):
-        if isinstance(synapse, AtLeast | Below):
-            code = _code(synapse, inputs[synapse.column])
-            marks[synapse.column] |= {code - 1, code, code + 1}
-    for each in model.inputs:
-        if isinstance(each, CategoryInput):
-            marks[each.column] |= set(range(len(each.categories) + 1))
+    marks = {port.column: {port.format.least, port.format.most} for port in model.inputs}
+    inputs = {port.column: port for port in model.inputs}
+    for test, _, _ in model.soma.probes:
+        if isinstance(test, AtLeast | Below):
+            code = test.code(inputs[test.column].format)
+            marks[test.column] |= {code - 1, code, code + 1}
+    for port in model.inputs:
+        if isinstance(port, CategoryInput):
+            marks[port.column] |= set(range(len(port.categories) + 1))
         else:
-            inner = marks[each.column] - {each.format.least, each.format.most}
-            for bit in range(max(map(abs, inner), default=0).bit_length(), each.format.width):
-                marks[each.column] |= {1 << bit, ~(1 << bit)}
-    return [np.unique(np.clip(list(marks[each.column]), each.format.least, each.format.most)) for each in model.inputs]
+            inner = marks[port.column] - {port.format.least, port.format.most}
+            for bit in range(max(map(abs, inner), default=0).bit_length(), port.format.width):
+                marks[port.column] |= {1 << bit, ~(1 << bit)}
+    return [np.unique(np.clip(list(marks[port.column]), port.format.least, port.format.most)) for port in model.inputs]
 
 
 def decode(model: Model, codes: np.ndarray) -> Values:
-    return {each.column: each.decode(row) for each, row in zip(model.inputs, codes, strict=True)}
+    """The inputs' values for `codes`, which go by port and then by row."""
+    return {port.column: port.decode(row) for port, row in zip(model.inputs, codes, strict=True)}
 
 
 def _evaluation(model: Model, codes: np.ndarray) -> Evaluation:
-    return Evaluation(model.inputs, decode(model, codes), codes.shape[1])
+    return model.signals(decode(model, codes), codes.shape[1])
 
 
 def directed_rows(model: Model, rng: np.random.Generator, most: int | None = None) -> Directed:
-    """For every synapse of every dendrite, or for a sample of `most`."""
+    """For every probe of the model's body, or for a sample of `most`."""
     marks = landmarks(model)
     aims = _aims(model, marks)
     aims = [aims[at] for at in sorted(rng.permutation(len(aims))[:most])]
@@ -74,20 +76,16 @@ def directed_rows(model: Model, rng: np.random.Generator, most: int | None = Non
         tries = int(np.clip(_ROWS_A_ROUND // len(pending), 1, _MOST_TRIES))
         off, on = _offspring([aims[at] for at in pending], best[:, pending, 0], tries, marks, rng, afresh=turn == 0)
         rivals = np.repeat([aims[at].rivals for at in pending], tries, axis=0)
-        found = _distance(model, off, on, rivals).reshape(-1, tries)
-        better = found.min(axis=1) <= distance[pending]
-        chosen = (found.argmin(axis=1) + tries * np.arange(len(pending)))[better]
+        distances = _distance(model, off, on, rivals).reshape(-1, tries)
+        better = distances.min(axis=1) <= distance[pending]
+        chosen = (distances.argmin(axis=1) + tries * np.arange(len(pending)))[better]
         best[:, pending[better]] = np.stack([off[:, chosen], on[:, chosen]], axis=2)
-        distance[pending[better]] = found.min(axis=1)[better]
+        distance[pending[better]] = distances.min(axis=1)[better]
     return Directed(best.reshape(len(marks), 2 * len(aims)), int((distance == 0).sum()))
 
 
-def _code(synapse: AtLeast | Below, each: Input) -> int:
-    return round(synapse.threshold / each.format.step)
-
-
 def _aims(model: Model, marks: list[np.ndarray]) -> list[_Aim]:
-    ports = {each.column: port for port, each in enumerate(model.inputs)}
+    ports = {column.column: port for port, column in enumerate(model.inputs)}
     longest = max(map(len, marks), default=0)
     signals = _evaluation(model, np.array([np.resize(codes, longest) for codes in marks]).reshape(len(marks), longest))
 
@@ -102,18 +100,16 @@ def _aims(model: Model, marks: list[np.ndarray]) -> list[_Aim]:
             masks[ports[synapse.column]] = holds(synapse) & masks.get(ports[synapse.column], True)
         return masks
 
-    aims, end = [], 0
-    for branch in model.soma.branches:
-        start, end = end if isinstance(model.soma, Vote) else 0, end + len(branch.dendrites)
-        for dendrite in branch.dendrites:
-            for at, synapse in enumerate(dendrite):
-                port, masks = ports[synapse.column], passing(dendrite[:at] + dendrite[at + 1 :])
-                near = masks.pop(port, np.ones(len(marks[port]), bool))
-                if isinstance(synapse, AtLeast | Below):
-                    near = np.isin(_code(synapse, model.inputs[port]) - marks[port], (0, 1))
-                off, on = (_some(marks[port], near & side) for side in (~holds(synapse), holds(synapse)))
-                others = {other: _some(marks[other], mask) for other, mask in masks.items()}
-                aims.append(_Aim(port, (off, on), others, (start, end)))
+    aims = []
+    for test, given, rivals in model.soma.probes:
+        port = ports[test.column]
+        masks = passing(given)
+        near = masks.pop(port, np.ones(len(marks[port]), bool))
+        if isinstance(test, AtLeast | Below):
+            near = np.isin(test.code(model.inputs[port].format) - marks[port], (0, 1))
+        off, on = (_some(marks[port], near & side) for side in (~holds(test), holds(test)))
+        others = {other: _some(marks[other], mask) for other, mask in masks.items()}
+        aims.append(_Aim(port, (off, on), others, (rivals.start, rivals.stop)))
     return aims
 
 
@@ -155,12 +151,12 @@ def _distance(model: Model, off: np.ndarray, on: np.ndarray, rivals: np.ndarray)
     """Zero where a pair's labels differ. Otherwise it grows with the rivals that fire and with the winner's lead."""
     without, within = _evaluation(model, off), _evaluation(model, on)
     rows = np.arange(without.rows)
-    unchanged = without.labels(model.soma) == within.labels(model.soma)
-    fired = np.cumsum([np.zeros(len(rows), bool), *map(without.dendrite, dendrites_of(model.soma))], 0, np.int32)
+    unchanged = model.head.answers(model.soma, without) == model.head.answers(model.soma, within)
+    fired = np.cumsum([np.zeros(len(rows), bool), *map(without.dendrite, model.soma.dendrites)], 0, np.int32)
     distance = 1.0 + fired[rivals[:, 1], rows] - fired[rivals[:, 0], rows]
-    if not isinstance(model.soma, Vote):
+    if not model.soma.tally:
         return distance * unchanged
-    before, after = without.scores(model.soma), within.scores(model.soma)
+    before, after = model.soma.scores(without), model.soma.scores(within)
     winner = before.argmax(axis=0)
     leads = before[winner, rows] - before, after[winner, rows] - after
     lead = np.where(leads[0] != leads[1], np.minimum(*leads), _FAR).min(axis=0)

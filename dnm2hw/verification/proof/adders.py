@@ -98,7 +98,7 @@ def _small_functions(aig: Aig, word: Number, cut: Set[int]) -> Gates:
         for pair in product(*options):
             leaves = tuple(sorted({*pair[0][0], *pair[1][0]}))
             if len(leaves) <= 3:
-                a, b = (_spread(table, tuple(map(leaves.index, own))) for own, table in pair)
+                a, b = (_spread(table, tuple(map(leaves.index, under))) for under, table in pair)
                 tables[node][leaves] = a & b
                 gates.setdefault(leaves, {}).update({a & b: 2 * node, a & b ^ _ALL: 2 * node + 1})
     return gates

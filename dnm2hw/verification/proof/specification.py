@@ -1,18 +1,17 @@
-"""The model as logic, by the schoolbook's methods: subtraction, ripple-carry sums, and one scan over the classes.
+"""Arithmetic as logic, by the schoolbook's methods: subtraction, ripple-carry sums, and one scan over the classes.
 
 Nothing here comes from `netlist`. Numbers are in two's complement.
 """
 
-import math
 from collections.abc import Sequence
 
-from dnm2hw.model import AtLeast, Below, CategoryInput, In, Model, Priority, Synapse
 from dnm2hw.verification.aig import Aig, Literal, Number
 
 Term = tuple[int, Literal]
 
 
 def constant(value: int, width: int) -> Number:
+    """`value` in `width` bits."""
     return [value >> place & 1 for place in range(width)]
 
 
@@ -41,40 +40,15 @@ def weighted_sum(aig: Aig, terms: Sequence[Term], start: int, width: int) -> Num
     return sums[0]
 
 
-def branches(aig: Aig, model: Model, inputs: Sequence[Number]) -> list[Literal]:
-    ports = {each.column: (each, word) for each, word in zip(model.inputs, inputs, strict=True)}
-
-    def holds(synapse: Synapse) -> Literal:
-        each, word = ports[synapse.column]
-        if isinstance(synapse, AtLeast | Below):
-            number = [*word, word[-1] if each.format.signed else 0]
-            below = less(aig, number, constant(math.ceil(synapse.threshold / each.format.step), len(number)))
-            return below if isinstance(synapse, Below) else below ^ 1
-        assert isinstance(each, CategoryInput)
-        codes = (code for code, name in enumerate(each.categories) if name in synapse.categories)
-        listed = aig.some(aig.unequal(word, constant(code, len(word))) ^ 1 for code in codes)
-        return listed if isinstance(synapse, In) else listed ^ 1
-
-    return [
-        aig.some(aig.every(map(holds, dendrite)) for dendrite in branch.dendrites) for branch in model.soma.branches
-    ]
-
-
-def first(aig: Aig, soma: Priority, fired: Sequence[Literal], width: int) -> Number:
-    label = constant(soma.default, width)
-    for rule, fires in reversed(list(zip(soma.branches, fired, strict=True))):
-        label = _select(aig, fires, constant(rule.label, width), label)
-    return label
-
-
 def largest(aig: Aig, scores: Sequence[Number], width: int) -> Number:
     """The first class with the largest score."""
     label, best = constant(0, width), scores[0]
     for index, score in enumerate(scores[1:], 1):
         beaten = less(aig, best, score)
-        label, best = _select(aig, beaten, constant(index, width), label), _select(aig, beaten, score, best)
+        label, best = select(aig, beaten, constant(index, width), label), select(aig, beaten, score, best)
     return label
 
 
-def _select(aig: Aig, condition: Literal, then: Number, otherwise: Number) -> Number:
+def select(aig: Aig, condition: Literal, then: Number, otherwise: Number) -> Number:
+    """`then` where `condition` holds, else `otherwise`."""
     return [aig.choose(condition, *pair) for pair in zip(then, otherwise, strict=True)]

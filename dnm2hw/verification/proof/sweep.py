@@ -1,4 +1,4 @@
-"""The proof, in parts: each branch, then each tally, then the label.
+"""The proof, in parts: the body's named wires, then each sum of a vote, then the label.
 
 The specification grows beside the circuit. Wherever a named wire of the circuit is proved equal to a part of the
 specification, it takes that part's place, so that the next question spans only what lies beyond. A wire that is
@@ -9,28 +9,31 @@ import math
 from collections.abc import Sequence
 
 from dnm2hw.emission.results import Proof
-from dnm2hw.model import Model, Priority, Vote
+from dnm2hw.model import Model, Tally
 from dnm2hw.verification.aig import Literal, Number
 from dnm2hw.verification.circuit import Circuit
 from dnm2hw.verification.proof import specification as spec
 from dnm2hw.verification.proof.adders import shorten
+from dnm2hw.verification.proof.bodies import Context, specify
 from dnm2hw.verification.proof.diagrams import never
 from dnm2hw.verification.proof.solver import Deadline, OutOfTime, Solver
 
-Column = tuple[list[int], int]  # one class's weights and its bias
+Addends = tuple[list[int], int]  # one class's weights and its bias
 
 
-def prove(circuit: Circuit, model: Model, tallied: Vote | None, seconds: float) -> tuple[Proof, list[int]]:
-    """With a counterexample, its bits for each input. `tallied` is a hint: what the tally wires are said to count."""
+def prove(circuit: Circuit, model: Model, tallied: Tally | None, seconds: float) -> tuple[Proof, list[int]]:
+    """Whether `circuit` equals `model`, as far as `seconds` allow, and with a counterexample its bits for each input.
+
+    `tallied` is a hint: what the tally wires are said to count.
+    """
     if circuit.outputs is None:
         return "not proved", []
     try:
-        sweep = _Sweep(circuit, circuit.outputs, model, Deadline(seconds))
-        expected: Sequence[Number]
-        if isinstance(model.soma, Priority):
-            expected = [spec.first(circuit.aig, model.soma, sweep.fired, len(circuit.outputs[0]))]
-        else:
-            expected = sweep.vote(model.soma, tallied)
+        sweep = _Sweep(circuit, circuit.outputs, Deadline(seconds))
+        columns = {port.column: (port, word) for port, word in zip(model.inputs, circuit.inputs, strict=True)}
+        body_bits = specify(model.soma, Context(circuit.aig, columns, len(circuit.outputs[0]), sweep.match))
+        tally = model.soma.tally
+        expected = sweep.vote(tally, body_bits, tallied) if tally else [body_bits]
         if sweep.solver.possible(sweep.wrong(expected)):
             return "counterexample", sweep.solver.values(circuit.inputs)
     except OutOfTime:
@@ -39,47 +42,54 @@ def prove(circuit: Circuit, model: Model, tallied: Vote | None, seconds: float) 
 
 
 class _Sweep:
-    def __init__(self, circuit: Circuit, outputs: Sequence[Number], model: Model, deadline: Deadline) -> None:
-        self.aig, self.wires, self.outputs, self.deadline = circuit.aig, circuit.wires, outputs, deadline
+    def __init__(self, circuit: Circuit, outputs: Sequence[Number], deadline: Deadline) -> None:
+        self.aig = circuit.aig
+        self.wires = circuit.wires
+        self.outputs = outputs
+        self.deadline = deadline
         self.solver = Solver(self.aig, deadline)
-        self.fired: list[Literal] = []
-        self.cut: set[int] = set()
-        for number, fires in enumerate(spec.branches(self.aig, model, circuit.inputs), 1):
-            wire = self.wires.get(f"branch_{number}", [fires])[0]
-            self.fired.append(fires if self.solver.possible(self.aig.differ(wire, fires)) else wire)
-            self.cut |= {wire >> 1, self.fired[-1] >> 1}
+        self.cut: set[int] = set()  # the nodes behind which the sums need not look
+
+    def match(self, name: str, specified: Literal) -> Literal:
+        """The circuit's wire of that `name` if it always equals `specified`, else `specified`."""
+        wire = self.wires.get(name, [specified])[0]
+        matched = specified if self.solver.possible(self.aig.differ(wire, specified)) else wire
+        self.cut |= {wire >> 1, matched >> 1}
+        return matched
 
     def wrong(self, expected: Sequence[Number]) -> Literal:
         return self.aig.some(self.aig.unequal(*pair) for pair in zip(self.outputs, expected, strict=True))
 
-    def vote(self, soma: Vote, hint: Vote | None) -> Sequence[Number]:
+    def vote(self, tally: Tally, ballots: Number, hint: Tally | None) -> Sequence[Number]:
         """The label and any scores."""
         label, *scores = self.outputs
-        if len(soma.biases) == 2 and not scores:
+        if len(tally.biases) == 2 and not scores:
             # The second class wins unless its lead, less one, is negative.
-            (first, first_bias), (second, second_bias) = _columns(soma)
+            (first, first_bias), (second, second_bias) = _columns(tally)
             lead = [b - a for a, b in zip(first, second, strict=True)], second_bias - first_bias - 1
-            return [[self._sum([label[0] ^ 1], *lead, _width(*lead))[0] ^ 1]]
+            return [[self._sum([label[0] ^ 1], ballots, *lead, _width(*lead))[0] ^ 1]]
 
-        counted = soma
-        if hint and _same_winners(soma, hint) and (not scores or hint.branches == soma.branches):
+        counted = tally
+        if hint and _same_winners(tally, hint) and (not scores or hint.weights == tally.weights):
             counted = hint
         columns = _columns(counted)
         words = [self.wires.get(f"tally_{index}", []) for index in range(len(columns))]
         width = max(*(_width(*column) for column in columns), *(len(word) + 1 for word in words))
         padded = ([*word, *[0] * (width - len(word))] for word in words)
-        tallies = [self._sum(word, *column, width) for word, column in zip(padded, columns, strict=True)]
+        sums = [self._sum(word, ballots, *column, width) for word, column in zip(padded, columns, strict=True)]
 
-        expected = [spec.largest(self.aig, tallies, len(label))]
-        for score, tally, column in zip(scores, tallies, _columns(soma), strict=False):
+        expected = [spec.largest(self.aig, sums, len(label))]
+        for score, total, column in zip(scores, sums, _columns(tally), strict=False):
             assert len(score) >= _width(*column), "a score overflows its port"
-            extended = [*tally, *[tally[-1]] * len(score)][: len(score)]
-            expected.append(spec.add(self.aig, extended, spec.constant(soma.biases[0] - counted.biases[0], len(score))))
-        return self.outputs if self._follows(self.wrong(expected), tallies, columns) else expected
+            extended = [*total, *[total[-1]] * len(score)][: len(score)]
+            expected.append(
+                spec.add(self.aig, extended, spec.constant(tally.biases[0] - counted.biases[0], len(score)))
+            )
+        return self.outputs if self._follows(self.wrong(expected), sums, columns) else expected
 
-    def _sum(self, word: Number, weights: Sequence[int], bias: int, width: int) -> Number:
+    def _sum(self, word: Number, ballots: Number, weights: Sequence[int], bias: int, width: int) -> Number:
         """The top bits of a sum of `width` bits: `word` if it is proved to hold them, else the specification's."""
-        terms = [term for term in zip(weights, self.fired, strict=True) if term[0]]
+        terms = [term for term in zip(weights, ballots, strict=True) if term[0]]
         equal, expected = self._compare(word, *shorten(self.aig, word, self.cut, terms, bias), width)
         if equal is None:
             equal = self._compare(word, terms, bias, width)[0]
@@ -93,18 +103,18 @@ class _Sweep:
         expected = spec.weighted_sum(self.aig, ordered, start, width)[-len(word) :]
         return never(self.aig, self.aig.unequal(word, expected), list(places), cut, self.solver), expected
 
-    def _follows(self, wrong: Literal, tallies: Sequence[Number], columns: Sequence[Column]) -> bool:
-        """Whether the outputs are right for all tallies within their ranges, whatever adders lie before them."""
-        solver = Solver(self.aig, self.deadline, free=[bit for tally in tallies for bit in tally])
-        for tally, column in zip(tallies, columns, strict=True):
-            low, high = (spec.constant(end, len(tally)) for end in _ends(*column))
-            solver.assume(spec.less(self.aig, tally, low) ^ 1)
-            solver.assume(spec.less(self.aig, high, tally) ^ 1)
+    def _follows(self, wrong: Literal, sums: Sequence[Number], columns: Sequence[Addends]) -> bool:
+        """Whether the outputs are right for all sums within their ranges, whatever adders lie before them."""
+        solver = Solver(self.aig, self.deadline, free=[bit for total in sums for bit in total])
+        for total, column in zip(sums, columns, strict=True):
+            low, high = (spec.constant(end, len(total)) for end in _ends(*column))
+            solver.assume(spec.less(self.aig, total, low) ^ 1)
+            solver.assume(spec.less(self.aig, high, total) ^ 1)
         return not solver.possible(wrong)
 
 
-def _columns(soma: Vote) -> list[Column]:
-    return [([ballot.weights[label] for ballot in soma.branches], bias) for label, bias in enumerate(soma.biases)]
+def _columns(tally: Tally) -> list[Addends]:
+    return [([weights[label] for weights in tally.weights], bias) for label, bias in enumerate(tally.biases)]
 
 
 def _ends(weights: Sequence[int], bias: int) -> tuple[int, int]:
@@ -116,9 +126,9 @@ def _width(weights: Sequence[int], bias: int) -> int:
     return 1 + max((~end if end < 0 else end).bit_length() for end in _ends(weights, bias))
 
 
-def _same_winners(soma: Vote, other: Vote) -> bool:
+def _same_winners(tally: Tally, other: Tally) -> bool:
     """They differ only by amounts that go to every class alike."""
-    ours, theirs = ([each.biases, *(ballot.weights for ballot in each.branches)] for each in (soma, other))
+    ours, theirs = ([vote.biases, *vote.weights] for vote in (tally, other))
     return len(ours) == len(theirs) and all(
         len({a - b for a, b in zip(*rows, strict=True)}) == 1 for rows in zip(ours, theirs, strict=True)
     )

@@ -1,0 +1,83 @@
+"""Rules that vote. Each branch is one ballot of a tally."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+import numpy as np
+from msgspec import Struct
+
+from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.model.priority import Priority
+from dnm2hw.model.redundancy import essential
+from dnm2hw.model.rules import Branch, RuleBody
+from dnm2hw.model.synapse import Dendrite
+from dnm2hw.model.tally import Tally
+from dnm2hw.text import name
+
+
+class Ballot(Branch, Struct, frozen=True, forbid_unknown_fields=True):
+    """A branch that adds `weights[c]` to the score of each class c. Most weights are zero."""
+
+    weights: tuple[int, ...]
+    dendrites: tuple[Dendrite, ...]
+
+    @property
+    def main_class(self) -> int:
+        return int(np.abs(self.weights).argmax())
+
+    @property
+    def inhibits(self) -> bool:
+        return self.weights[self.main_class] < 0
+
+    def favours(self, labels: np.ndarray) -> np.ndarray:
+        return (np.array(self.weights) == max(self.weights))[labels]
+
+    def outcome(self, classes: Sequence[str]) -> str:
+        return _weights_text(self.weights, classes)
+
+
+class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="vote"):
+    """Scores start at `biases`. The largest wins, and a tie goes to the first class."""
+
+    branches: tuple[Ballot, ...]
+    biases: tuple[int, ...]
+
+    kind: ClassVar[str] = "vote"
+    ordered: ClassVar[bool] = False
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(tuple(ballot.weights for ballot in self.branches), self.biases)
+
+    def ballots(self, signals: Evaluation) -> Iterable[np.ndarray]:
+        signals.prepare(self.synapses)
+        return (signals.unpack(signals.packed_branch(ballot.dendrites)) for ballot in self.branches)
+
+    def simplified(self) -> "Soma":
+        """Equal branches are joined, and those that change no winner are dropped."""
+        always = ((),)
+        totals: dict[tuple[Dendrite, ...], tuple[int, ...]] = {always: self.biases}
+        for ballot in self.branches:
+            if dendrites := essential(ballot.dendrites):
+                before = totals.get(dendrites, (0,) * len(self.biases))
+                totals[dendrites] = tuple(a + b for a, b in zip(before, ballot.weights, strict=True))
+        biases = totals.pop(always)
+        ballots = tuple(Ballot(weights, dendrites) for dendrites, weights in totals.items() if len(set(weights)) > 1)
+        return Vote(ballots, biases) if ballots else Priority((), biases.index(max(biases)))
+
+    def summary(self, label: str) -> str:
+        return (
+            f"Each rule that holds adds to the scores. The largest decides {name(label)}; "
+            "a tie goes to the first class."
+        )
+
+    def fallback(self, classes: Sequence[str]) -> tuple[str, str]:
+        return _weights_text(self.biases, classes), "always"
+
+
+Soma = Priority | Vote  # the bodies of rules
+
+
+def _weights_text(weights: Sequence[int], classes: Sequence[str]) -> str:
+    terms = [f"{weight:+d} to {name(label)}" for weight, label in zip(weights, classes, strict=True) if weight]
+    return ", ".join(terms) or "nothing"
