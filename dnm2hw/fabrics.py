@@ -149,4 +149,3 @@ FABRICS: dict[str, Fabric] = {
         carries=r"\$alu",
     ),
 }
-FAMILIES = FABRICS

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dnm2hw.errors import UserError
-from dnm2hw.model.wording import plain
+from dnm2hw.text import plain
 
 # These words reach command lines and constraint files, so they are kept plain.
 Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9_./-]{0,63}\Z")]

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import msgspec
 
+from dnm2hw import text
 from dnm2hw.emission.board import Board
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Chip
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
 from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
 from dnm2hw.model import CategoryInput, Input, Model, wording
-from dnm2hw.model.publish import is_withheld
 from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, is_module_name, widened
 
@@ -126,11 +126,11 @@ def meanings(model: Model, outside: Model) -> list[str]:
 
 
 def _meaning(inside: Input, outside: Input) -> str:
-    column = wording.name(inside.column)
+    column = text.name(inside.column)
     if isinstance(inside, CategoryInput):
-        named = ((code, category) for code, category in enumerate(inside.categories) if not is_withheld(category))
-        codes = ", ".join(f"{code} = {wording.name(category)}" for code, category in named)
+        named = ((code, category) for code, category in enumerate(inside.categories) if not text.is_withheld(category))
+        codes = ", ".join(f"{code} = {text.name(category)}" for code, category in named)
         return f"{column}: {codes}; any other code = other or missing" if codes else f"{column}: any code"
     step = outside.format.step
-    carried = column if step == 1 else f"floor({column} / {wording.number(step)})"
+    carried = column if step == 1 else f"floor({column} / {text.number(step)})"
     return f"{carried}, for values from {wording.range_text(outside.format)}"

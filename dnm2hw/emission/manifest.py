@@ -11,8 +11,8 @@ from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
 from dnm2hw.model import CategoryInput, Input, Model
-from dnm2hw.model.wording import plain
 from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports
+from dnm2hw.text import plain
 
 # Names reach Yosys scripts and paths, and a folder may come from anyone.
 Identifier = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]{0,99}\Z")]

@@ -12,9 +12,9 @@ from dnm2hw.emission.board import Board
 from dnm2hw.emission.build import Build, working_on
 from dnm2hw.emission.results import Mismatch
 from dnm2hw.errors import UserError
-from dnm2hw.model.wording import plain
 from dnm2hw.programming.serial_link import Link
 from dnm2hw.progress import log
+from dnm2hw.text import plain
 from dnm2hw.verification.mismatch import Vectors, compare
 from dnm2hw.verification.vectors import to_beats
 from dnm2hw.verification.verify import Checks, verify

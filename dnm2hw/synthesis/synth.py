@@ -11,7 +11,6 @@ from dnm2hw.emission.manifest import Manifest, to_json
 from dnm2hw.emission.results import Synthesis
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import FABRICS
-from dnm2hw.model.soma import count_comparators, dendrites_of
 from dnm2hw.netlist import lower
 from dnm2hw.progress import log
 from dnm2hw.synthesis.cells import Cells, synthesise
@@ -79,7 +78,7 @@ def _can_place(manifest: Manifest) -> bool:
 
 
 def _counts(build: Build, cells: Cells) -> Synthesis:
-    manifest, soma = build.manifest, build.model.soma
+    manifest, size = build.manifest, build.model.soma.size
     return Synthesis(
         digest=build.digest,
         target=manifest.target,
@@ -88,9 +87,9 @@ def _counts(build: Build, cells: Cells) -> Synthesis:
         flip_flops=cells.count(cells.fabric.flip_flops),
         carries=cells.count(cells.fabric.carries),
         logic_depth=cells.depth(),
-        dendrites=len(dendrites_of(soma)),
+        dendrites=size.get("dendrites", 0),
         inputs=len(manifest.inputs),
-        comparators=count_comparators(soma),
+        comparators=size.get("comparators", 0),
         gates=lower(build.model, scores=bool(manifest.scores), saturate=manifest.saturate).gate_count,
         latency=manifest.latency,
     )

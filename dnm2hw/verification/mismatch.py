@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dnm2hw import text
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.results import Mismatch
 from dnm2hw.errors import UserError
-from dnm2hw.model import CategoryInput, Input, Values, wording
+from dnm2hw.model import CategoryInput, Input, Values
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.verification.directed import decode
-from dnm2hw.verification.vectors import answers, encode, from_beat, to_beats
+from dnm2hw.verification.vectors import encode, from_beat, to_beats
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Vectors:
     def of_codes(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
         """`codes` is by input and row, and `source` says where they came from."""
         rows = codes.shape[1]
-        return cls([source] * rows, codes, answers(build.outside, build.manifest, decode(build.outside, codes), rows))
+        expected = build.outside.results(decode(build.outside, codes), rows, scores=bool(build.manifest.scores))
+        return cls([source] * rows, codes, expected)
 
     @classmethod
     def of_values(cls, build: Build, values: Values, rows: int) -> "Vectors":
@@ -34,9 +36,8 @@ class Vectors:
         if not rows:
             raise UserError("the table has no rows, so it would check nothing")
         Overflow(build.outside).add(values).report()
-        return cls(
-            ["data"] * rows, encode(build.outside, values, rows), answers(build.model, build.manifest, values, rows)
-        )
+        expected = build.model.results(values, rows, scores=bool(build.manifest.scores))
+        return cls(["data"] * rows, encode(build.outside, values, rows), expected)
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -71,11 +72,11 @@ def _answer_text(build: Build, beat: int | None) -> str:
         return "X"
     classes = build.model.classes
     label, *scores = from_beat(beat, build.manifest.outputs)
-    text = wording.name(classes[label]) if label < len(classes) else f"the code {label}, which is no class"
-    return f"{text} (scores {', '.join(map(str, scores))})" if scores else text
+    answer = text.name(classes[label]) if label < len(classes) else f"the code {label}, which is no class"
+    return f"{answer} (scores {', '.join(map(str, scores))})" if scores else answer
 
 
 def _cell(input_: Input, code: int) -> str:
     if isinstance(input_, CategoryInput):
         return input_.categories[code] if code < len(input_.categories) else "(other)"
-    return wording.number(code * input_.format.step)
+    return text.number(code * input_.format.step)

@@ -6,8 +6,7 @@ import numpy as np
 
 from dnm2hw.emission.manifest import InputPort, LabelPort, Manifest, ScorePort
 from dnm2hw.gateware.uart import protocol
-from dnm2hw.model import Model, NumberInput, Values, Vote
-from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.model import Model, Values
 from dnm2hw.verification.directed import directed_rows, landmarks
 
 AnyPort = InputPort | LabelPort | ScorePort
@@ -17,10 +16,7 @@ def encode(model: Model, values: Values, rows: int) -> np.ndarray:
     """A gap in a column of numbers gets the model's fill value."""
     codes = np.empty((len(model.inputs), rows), np.int64)
     for row, input_ in zip(codes, model.inputs, strict=True):
-        cells = values[input_.column]
-        if isinstance(input_, NumberInput):
-            cells = np.where(np.isnan(cells), input_.fill, cells.astype(np.float64))
-        row[:] = input_.encode(cells)
+        row[:] = input_.encode(values[input_.column])
     return codes
 
 
@@ -41,15 +37,6 @@ def synthetic_codes(model: Model, most: int) -> np.ndarray:
     """Up to `most` random rows, and as many directed ones."""
     rng = np.random.default_rng(0)
     return np.hstack([random_codes(model, most, rng), directed_rows(model, rng, most // 2).codes])
-
-
-def answers(model: Model, manifest: Manifest, values: Values, rows: int) -> np.ndarray:
-    """The label and any scores, by port and row."""
-    signals = Evaluation(model.inputs, values, rows)
-    labels = signals.labels(model.soma)
-    if manifest.scores and isinstance(model.soma, Vote):
-        return np.vstack([labels, signals.scores(model.soma)])
-    return labels[None]
 
 
 def to_beats(codes: np.ndarray, ports: Sequence[AnyPort], size: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from dnm2hw.emission.build import PAGE, VERIFICATION, Build, working_on
 from dnm2hw.emission.manifest import to_json
 from dnm2hw.emission.results import Proof, Verification
 from dnm2hw.errors import UserError
-from dnm2hw.model import Model, Values, Vote
+from dnm2hw.model import Model, Values
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.netlist.vote import tallied
 from dnm2hw.progress import log
@@ -68,8 +68,7 @@ def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Ve
 
 def prove_build(build: Build, circuit: Circuit, seconds: float) -> tuple[Proof, list[int]]:
     """The lowering says what its tally wires count. The proof checks that, like every other hint."""
-    soma = build.model.soma
-    hint = tallied(soma, scores=bool(build.manifest.scores)) if isinstance(soma, Vote) else None
+    hint = tallied(build.model.soma, scores=bool(build.manifest.scores))
     return prove(circuit, build.outside, hint, seconds)
 
 

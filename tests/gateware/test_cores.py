@@ -11,7 +11,6 @@ from random_models import random_model
 from dnm2hw.gateware.core import Core
 from dnm2hw.gateware.stream import StreamCore
 from dnm2hw.model import AtLeast, Format, NumberInput, Priority, Rule
-from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.netlist.ports import input_ports, widened
 from dnm2hw.verification.directed import decode
 from dnm2hw.verification.vectors import random_codes
@@ -37,7 +36,7 @@ def simulate(component, *benches, clocked=False):
 def rows_for(model, count):
     """Each row's codes, and the model's signals on all of them."""
     codes = random_codes(model, count, np.random.default_rng(0))
-    return codes.T.tolist(), Evaluation(model.inputs, decode(model, codes), count)
+    return codes.T.tolist(), model.signals(decode(model, codes), count)
 
 
 @settings(max_examples=60)
@@ -46,13 +45,13 @@ def test_the_core_equals_the_model(model, saturate, scores):
     scores &= not isinstance(model.soma, Priority)
     core = Core(model, scores=scores, saturate=saturate)
     rows, signals = rows_for(widened(model, saturate), 60)
-    expected = np.vstack([signals.labels(model.soma), *(signals.scores(model.soma) if scores else ())])
+    expected = np.vstack([model.soma.labels(signals), *(model.soma.scores(signals) if scores else ())])
     outputs = [core.label, *(getattr(core, f"score_{index}") for index in range(len(expected) - 1))]
 
     async def bench(ctx):
         for row, answer in zip(rows, expected.T.tolist(), strict=True):
-            for each, code in zip(model.inputs, row, strict=True):
-                ctx.set(core[each.column], code)
+            for input_, code in zip(model.inputs, row, strict=True):
+                ctx.set(core[input_.column], code)
             assert [ctx.get(output) for output in outputs] == answer
 
     simulate(core, bench)
@@ -113,6 +112,6 @@ def test_the_stream_keeps_order_under_any_stalls(model, stages, rng):
             received += [(payload.data.label, payload.last)] if valid and ready else []
             if len(received) == len(rows):
                 break
-        assert received == [(label, at % 3 == 0) for at, label in enumerate(signals.labels(model.soma))]
+        assert received == [(label, at % 3 == 0) for at, label in enumerate(model.soma.labels(signals))]
 
     simulate(core, send, receive, clocked=True)

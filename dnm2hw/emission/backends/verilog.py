@@ -5,13 +5,13 @@ import re
 from amaranth.back import rtlil
 from amaranth.lib import wiring
 
-from dnm2hw import tools
+from dnm2hw import text, tools
 from dnm2hw.emission.backends.tidy import tidy
 from dnm2hw.emission.design import Design, meanings
 from dnm2hw.emission.manifest import InputPort, manifest_of
 from dnm2hw.emission.modules import modules_of
 from dnm2hw.emission.templates import render
-from dnm2hw.model import CategoryInput, Input, wording
+from dnm2hw.model import CategoryInput, Input
 
 
 def files(design: Design) -> dict[str, bytes]:
@@ -31,8 +31,8 @@ def verilog_of(design: Design) -> str:
         clamped=clamped,
         meanings=[_comment(meaning) for meaning in meanings(design.model, design.outside)],
         clamps=list(map(_clamp, manifest.inputs, design.outside.inputs)),
-        classes=[_comment(wording.name(name)) for name in design.model.classes],
-        rules=[_comment(line) for line in wording.rule_lines(design.model)],
+        classes=[_comment(text.name(name)) for name in design.model.classes],
+        rules=[_comment(line) for line in design.model.rule_lines()],
         modules=[_convert(component, name) for name, component in modules_of(design).items()],
     )
 
@@ -63,7 +63,7 @@ def _convert(component: wiring.Component, name: str) -> str:
         return tidy((folder / "design.v").read_text(), list(component.signature.members))
 
 
-def _comment(text: str) -> str:
+def _comment(words: str) -> str:
     """ASCII that no tool can take for the end of a comment, or for a directive."""
-    plain = text.encode("ascii", "backslashreplace").decode()
+    plain = words.encode("ascii", "backslashreplace").decode()
     return re.sub(r"(?<=[*(])[*/]|(?<=/)\*|`|\\$", lambda match: f"\\x{ord(match[0]):02x}", plain)
