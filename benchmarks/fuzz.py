@@ -46,7 +46,6 @@ from dnm2hw.model import (
     load,
 )
 from dnm2hw.netlist.lower import lower
-from dnm2hw.report.terminal.text import rules
 
 TOKEN = re.compile(rb'"[^"\n]*"|-?[\w.]+|\[[^][]*\]|\{[^{}]*\}')
 ODD = b'0 1 -1 2 53 64 0.5 -0.0 1e308 5e-324 1e999 nan inf 99999999999999999999 null true [] [[]] {} "" "\\u001b\\n"'
@@ -76,7 +75,7 @@ def model_target(file: Path) -> Target:
         file.write_bytes(content)
         loaded = load(file)
         for model in (loaded, *(point.model for point in loaded.curve)):
-            rules(model)
+            str(model)
             lower(model)
             model.predict_proba(FRAME)
 
@@ -116,7 +115,7 @@ def table_target(file: Path) -> Target:
     def use(content: bytes) -> None:
         file.write_bytes(content)
         with suppress(UserError):
-            model.classify(read_rows(file, model).frame)
+            model.classify(read_rows(file, model.schema).frame)
         read_table(file)
 
     return [text, european, arff, gzip.compress(text), FRAME.to_parquet(), workbook.getvalue(), arrays.getvalue()], use

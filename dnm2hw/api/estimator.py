@@ -2,30 +2,32 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from numbers import Integral
-from os import PathLike
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dnm2hw.data import Reading, Table, table_from
+from dnm2hw.api.keywords import FilePath
+from dnm2hw.api.options import reading_of, settings_of, with_formats
+from dnm2hw.data import table_from
 from dnm2hw.data.cells import tidy
-from dnm2hw.data.conform import as_frame, header_of, listed
+from dnm2hw.data.frames import as_frame, header_of
 from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.errors import UserError
 from dnm2hw.model import Model, load, save
 from dnm2hw.model.evaluate import Evaluator
-from dnm2hw.model.inputs import unnamed
 from dnm2hw.model.row_major import compare_by_rows
 from dnm2hw.settings import Fitness, Loss, Metric, Resampling, Settings, SomaChoice
+from dnm2hw.text import listed, unnamed
 
 
 class DendriticClassifier(ClassifierMixin, BaseEstimator):
@@ -94,41 +96,49 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, ordered: bool = False) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        ordered: bool = False,
+    ) -> Self:
         """Validation keeps together the rows that share one of `groups`, and keeps to time if they are `ordered`."""
         from dnm2hw.api.training import train  # slow to load, and predicting does without it
 
         X = self._checked(X, reset=True)
         labels = _labels(y)
-        keep, categorical = ([_column(X, each) for each in given] for given in (self.keep, self.categorical))
-        reading = Reading(keep=keep, categorical=categorical, classes=self.classes)
-        table = replace(table_from(X, labels, sample_weight, reading, groups), ordered=ordered)
-        model = train(table, self._settings(table, X)).model
+        options = self._options(X)
+        table = replace(table_from(X, labels, sample_weight, reading_of(options), groups), ordered=ordered)
+        settings = with_formats(settings_of(options), options["formats"], table)
+        model = train(table, settings).model
         given = {tidy(label): label for label in (*self.classes, *labels.unique())}
         spell = int if labels.dtype.kind in "iuf" else str  # for a class that only `ports_like` has
         return self._adopt(model, [given[name] if name in given else spell(name) for name in model.classes])
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The label that the gates give each row."""
         check_is_fitted(self)
         values, rows = self.model_.read(self._checked(X, reset=False))
         return self._labels.take(self.model_.decide(values, rows, self._evaluator()))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Calibrated on the training rows, under their weights. The largest is always that of `predict`'s class."""
         check_is_fitted(self)
         return self.model_.predict_proba(self._checked(X, reset=False), self._evaluator())[:, np.argsort(self._labels)]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy. `y` may be one-hot, as for `fit`."""
         return float(super().score(X, as_one_column(y), sample_weight))
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         """Write the model file that the command line would."""
         check_is_fitted(self)
         save(self.model_, path)
 
     @classmethod
-    def from_model(cls, model: Model | str | PathLike[str]) -> Self:
+    def from_model(cls, model: Model | FilePath) -> Self:
         """A fitted estimator, with default parameters. Labels are integers or booleans if all look so, else text."""
         model = model if isinstance(model, Model) else load(model)
         estimator = cls()
@@ -144,7 +154,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = np.sort(self._labels)
         return self
 
-    def _checked(self, X: Any, *, reset: bool) -> Any:
+    def _checked(self, X: ArrayLike, *, reset: bool) -> Any:
         X = as_frame(X) if isinstance(X, Mapping) and not issparse(X) else X
         if hasattr(X, "columns"):  # the model finds its columns by name, so it needs no others and no order
             return validate_data(self, X, skip_check_array=True) if reset else X
@@ -154,21 +164,19 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
     def _evaluator(self) -> Evaluator:
         return Evaluator(compare_by_rows, effective_n_jobs(self.n_jobs or -1))
 
-    def _settings(self, table: Table, X: Any) -> Settings:
-        from dnm2hw.sample.columns import parse_formats
-
-        given = self.get_params(deep=False)
-        given["formats"] = parse_formats({_column(X, name): text for name, text in (self.formats or {}).items()}, table)
-        if isinstance(self.class_weight, Mapping):
-            given["class_weight"] = {tidy(label): weight for label, weight in self.class_weight.items()}
+    def _options(self, X: ArrayLike) -> dict[str, Any]:
+        """The parameters as the keywords of `train_model`."""
         seed = self.random_state
-        given["seed"] = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1))
-        given["jobs"] = self.n_jobs and effective_n_jobs(self.n_jobs)
-        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()}
-        return Settings(**{field.name: plain[field.name] for field in fields(Settings) if field.name in plain})
+        return self.get_params(deep=False) | {
+            "keep": [_column(X, column) for column in self.keep],
+            "categorical": [_column(X, column) for column in self.categorical],
+            "formats": {_column(X, column): text for column, text in (self.formats or {}).items()},
+            "seed": int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)),
+            "jobs": self.n_jobs and effective_n_jobs(self.n_jobs),
+        }
 
 
-def _column(X: Any, column: str | int) -> str:
+def _column(X: ArrayLike, column: str | int) -> str:
     """As the reading options take it. Where a frame's names are integers, an integer is a name and no position."""
     if not isinstance(X, pd.DataFrame) or not any(isinstance(name, Integral) for name in X.columns):
         return str(column)
@@ -180,7 +188,7 @@ def _column(X: Any, column: str | int) -> str:
     return str(column)
 
 
-def _labels(y: Any) -> pd.Series:
+def _labels(y: ArrayLike) -> pd.Series:
     if y is None:
         raise UserError("DendriticClassifier requires y to be passed, but the target y is None")
     y = as_one_column(y)

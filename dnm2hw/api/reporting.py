@@ -4,36 +4,39 @@ from __future__ import annotations
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from dnm2hw.emission.build import PAGE, read_build, working_on
+from dnm2hw.api.keywords import FilePath
+from dnm2hw.api.seal import write_sealed
+from dnm2hw.emission.build import PAGE, Build, read_build, working_on
 from dnm2hw.errors import UserError
-from dnm2hw.model import Model, load
+from dnm2hw.model import CurvePoint, Model, load, published
+from dnm2hw.report.assessment import assess
 from dnm2hw.report.figures.pictures import picture_files
 from dnm2hw.report.html.page import page
-from dnm2hw.report.seal import write_sealed
-from dnm2hw.report.subject import Subject, subject_of, try_on
+from dnm2hw.report.subject import TEST_TOTALS, Subject, encode_test_totals, subject_of
 
 if TYPE_CHECKING:
-    from dnm2hw.data import Layout
-
-Where = str | PathLike[str]
+    from dnm2hw.api.estimator import DendriticClassifier
+    from dnm2hw.data import Layout, Table
 
 
 def write_report(
-    source: Any,
-    path: Where | None = None,
+    source: Build | Model | FilePath | DendriticClassifier | None = None,
+    path: FilePath | None = None,
     *,
-    data: Where | None = None,
+    data: FilePath | None = None,
     layout: Layout | None = None,
-    figures: Where | None = None,
+    figures: FilePath | None = None,
     format: str = "svg",
 ) -> Path:
     """Write one self-contained HTML page, and return its path.
 
-    `source` is a build or its folder, a Model or its file, or a fitted DendriticClassifier. `data` is a file of
-    labelled rows to score the circuit on. With `figures`, each figure is also saved in that folder, as svg or png.
+    `source` is a build or its folder, a Model or its file, or a fitted DendriticClassifier. By default it is the
+    folder build, or model.json if that has not been built. `data` is a file of labelled rows to score the circuit on,
+    cut into cells as `layout` says. With `figures`, each figure is also saved in that folder, as svg or png.
     """
+    source = _latest() if source is None else source
     subject = _subject(source)
     target = _beside(source, subject) if path is None else Path(path)
     if target.suffix.lower() not in (".html", ".htm"):
@@ -41,8 +44,8 @@ def write_report(
     if data is not None:
         from dnm2hw.data import Layout, read_test  # here, since pandas is slow to load
 
-        table = read_test(Path(data), subject.model, layout or Layout())
-        subject = Subject(subject.model, subject.build, try_on(subject.model, table, "given rows"))
+        table = read_test(Path(data), subject.model.schema, layout or Layout())
+        subject = Subject(subject.model, subject.build, assess(subject.model, table, "given rows"))
     drawn = {} if figures is None else picture_files(subject, Path(figures), format)
     if subject.build and target.resolve() == (subject.build.folder / PAGE).resolve():
         with working_on(subject.build.folder) as (build, files):  # so that the next build removes the page
@@ -55,7 +58,26 @@ def write_report(
     return target
 
 
-def _subject(source: Any) -> Subject:
+def add_page(folder: Path, test: Table | None, curve: tuple[CurvePoint, ...] = (), train: Table | None = None) -> Path:
+    """Put the page of a build into its folder, with the totals of the `test` rows.
+
+    The folder's model has no `curve`, and the page shows only its figures. With `train`, it tells of repeated rows.
+    """
+    with working_on(folder) as (build, files):
+        if test:
+            files.add(TEST_TOTALS, encode_test_totals(build, test, train))
+        files.add(PAGE, page(subject_of(build, curve)))
+    return folder / PAGE
+
+
+def _latest() -> Path:
+    model, built = Path("model.json"), Path("build", "model.json")
+    if not built.is_file() or (model.is_file() and published(load(model)) != published(load(built))):
+        return model
+    return built.parent
+
+
+def _subject(source: object) -> Subject:
     where = getattr(source, "folder", source)
     if not isinstance(where, str | PathLike):
         if not isinstance(model := getattr(source, "model_", source), Model):
@@ -66,7 +88,7 @@ def _subject(source: Any) -> Subject:
     return Subject(load(where))
 
 
-def _beside(source: Any, subject: Subject) -> Path:
+def _beside(source: object, subject: Subject) -> Path:
     if subject.build:
         return subject.build.folder / PAGE
     return Path(source).with_suffix(".html") if isinstance(source, str | PathLike) else Path(PAGE)

@@ -1,17 +1,121 @@
-"""Training, joined to the hardware flow that counts its LUTs."""
+"""From a user's table to a saved model."""
 
-from dnm2hw.data import Table
-from dnm2hw.model import Model
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from dnm2hw.api.keywords import FilePath, TrainOptions, check_keywords
+from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats
+from dnm2hw.data import Table, read_split
+from dnm2hw.errors import InterruptedAndSaved
+from dnm2hw.files import check_writable
+from dnm2hw.model import Model, check_replaceable, save
+from dnm2hw.netlist.overflow import Overflow
+from dnm2hw.progress import log
+from dnm2hw.report.terminal.training import training_json, training_text
 from dnm2hw.settings import Settings
-from dnm2hw.train import pipeline
-from dnm2hw.train.pipeline import Trained
+
+if TYPE_CHECKING:
+    from dnm2hw.train.pipeline import Trained
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    """A model with the rows that it was trained and tested on. `print` shows what `dnm2hw train` does."""
+
+    model: Model
+    train: Table
+    test: Table | None
+    neuron_answers: np.ndarray | None  # the sigmoid neuron's, for the test rows or else for the training rows
+    beyond_ports: int | None  # how many values of the test rows no port can carry
+
+    def __str__(self) -> str:
+        return training_text(self.model, self.train, self.test, self.neuron_answers)
+
+    def summary(self) -> dict[str, Any]:
+        """The figures of `dnm2hw train --json`, such as "test_accuracy"."""
+        figures = training_json(self.model, self.train, self.test, self.neuron_answers)
+        return figures | {"beyond_ports": self.beyond_ports}
+
+
+def train_model(
+    data: FilePath | pd.DataFrame, path: FilePath | None = None, **options: Unpack[TrainOptions]
+) -> TrainingResult:
+    """Split a labelled table, train a circuit on one part and test it on the other, as `dnm2hw train` does.
+
+    With `path`, the model is saved there. If training is cut short, the best model so far is saved beside it.
+    """
+    check_keywords(options, TrainOptions)
+    return train_and_save(data, None if path is None else Path(path), options)
+
+
+def train_and_save(data: FilePath | pd.DataFrame, path: Path | None, options: Keywords) -> TrainingResult:
+    """`train_model`, for options that may hold those of other steps too."""
+    reading, splitting, settings = reading_of(options), splitting_of(options), settings_of(options)
+    if path:
+        check_replaceable(path)
+        check_writable(path)
+    rows, test = read_split(data, reading, splitting, settings.seed)
+    settings = with_formats(settings, options.get("formats"), rows)
+    if settings.ports_like:
+        rows, test = _with_classes(settings.ports_like.classes, rows, test)
+    trained = _train_or_rescue(rows, settings, path) if path else train(rows, settings)
+    if path:
+        save(trained.model, path)
+    neuron_answers = trained.neuron.classify((test or rows).features) if trained.neuron else None
+    beyond_ports = _count_beyond_ports(trained.model, test) if test else None
+    return TrainingResult(trained.model, rows, test, neuron_answers, beyond_ports)
 
 
 def train(table: Table, settings: Settings) -> Trained:
+    """Train on every row of `table`. This joins training to the synthesis that counts its LUTs."""
+    from dnm2hw.train import pipeline  # numba is slow to load, and a bad table is refused without it
+
     return pipeline.train(table, settings, _count_luts)
 
 
 def _count_luts(model: Model) -> int:
-    from dnm2hw.synthesis.synth import count_luts  # only a budget needs Amaranth and Yosys
+    from dnm2hw.synthesis.count import count_luts  # only a budget needs Amaranth and Yosys
 
     return count_luts(model)
+
+
+def _with_classes(classes: tuple[str, ...], rows: Table, test: Table | None) -> tuple[Table, Table | None]:
+    """Both tables with these class codes. Classes that only the test rows have come last."""
+    unseen = [name for name in test.classes[len(rows.classes) :] if name not in classes] if test else []
+    return rows.with_classes(classes), test and test.with_classes((*classes, *unseen))
+
+
+def _train_or_rescue(rows: Table, settings: Settings, path: Path) -> Trained:
+    from dnm2hw.train.pipeline import Interrupted, Uncounted
+
+    try:
+        return train(rows, settings)
+    except Interrupted as interrupted:
+        rescued = _rescue(interrupted.model, path)
+        log.info("Interrupted. The best model so far is in %s", rescued)
+        raise InterruptedAndSaved(f"the best model so far is in {rescued}") from None
+    except Uncounted as failure:
+        assert failure.model
+        log.info("The trained model, which may exceed the budget, is kept in %s", _rescue(failure.model, path))
+        raise
+
+
+def _rescue(model: Model, beside: Path) -> Path:
+    """Save the model of a run that cannot finish, under a name that overwrites nothing."""
+    names = (beside.with_name(f"{beside.stem}.interrupted-{number}.json") for number in count(1))
+    path = next(name for name in names if not name.exists())
+    save(model, path)
+    return path
+
+
+def _count_beyond_ports(model: Model, test: Table) -> int:
+    overflow = Overflow(model).add(model.values(test.features))
+    overflow.report("the test rows")
+    return overflow.counts.total()

@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 
 from dnm2hw.cli.stderr import showing_progress
-from dnm2hw.errors import UserError
+from dnm2hw.errors import InterruptedAndSaved, UsageError, UserError
 from dnm2hw.stopping import stopping_cleanly
 
 # Each module defines `command`, and imports what is slow to load inside it.
@@ -27,6 +27,10 @@ class _Commands(click.Group):
         try:
             with stopping_cleanly(), showing_progress():
                 return super().invoke(ctx)
+        except InterruptedAndSaved:
+            raise SystemExit(130) from None
+        except UsageError as error:
+            raise click.UsageError(str(error)) from error
         except UserError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:

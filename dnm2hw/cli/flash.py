@@ -1,3 +1,5 @@
+"""`dnm2hw flash`"""
+
 from pathlib import Path
 
 import click
@@ -10,6 +12,6 @@ from dnm2hw.cli.hardware_options import folder_argument
 @click.option("--persistent", is_flag=True, help="Write the flash memory, as is always done on iCE40 boards.")
 def command(folder: Path, persistent: bool) -> None:
     """Load a verified build's bitstream onto its board, with openFPGALoader."""
-    from dnm2hw.programming.on_board import flash
+    from dnm2hw import flash
 
     click.echo(f"Loaded {flash(folder, persistent=persistent)}")

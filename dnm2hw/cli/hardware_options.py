@@ -1,74 +1,48 @@
 """The options that `build` shares with `emit`, `verify` and `synth`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
-from dnm2hw.cli.table_options import Command, bundle, take
-from dnm2hw.fabrics import FAMILIES
+from dnm2hw.cli.option_groups import option_group
+from dnm2hw.fabrics import FABRICS
 
 folder_argument = click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="build")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 place_option = click.option("--place/--no-place", default=True, help="Place and route, if nextpnr is installed.")
 
 
-def emit_options(command: Command) -> Command:
-    """Gives `hardware`, and `folder`."""
-
-    def make(given: dict[str, Any]) -> object:
-        from dnm2hw.emission.board import load_board
-        from dnm2hw.emission.design import Options
-
-        given["board"] = None if given["board"] is None else load_board(given["board"])
-        return take(given, Options)
-
-    return bundle(
-        command,
-        "hardware",
-        make,
-        click.option(
-            "--target",
-            type=click.Choice(list(FAMILIES)),
-            help="The FPGA family.  [default: the board's, else ice40]",
-        ),
-        click.option("--device", metavar="NAME", help="To place on, such as up5k or 85k.  [default: hx8k, 25k]"),
-        click.option("--board", metavar="NAME", help="Add a UART top level for a board, or for your own TOML file."),
-        click.option(
-            "--interface",
-            type=click.Choice(["comb", "axis"]),
-            help="Combinational, or AXI4-Stream.  [default: comb; axis with --board, --pipeline or --clock-mhz]",
-        ),
-        click.option("--pipeline", type=int, metavar="N", help="The stages of an axis core, which are its latency."),
-        click.option("--clock-mhz", type=float, metavar="F", help="Find the fewest stages that meet this clock."),
-        click.option("--name", default="model", help="Of the module and its file."),
-        click.option("--scores", is_flag=True, help="Also put out a vote model's scores."),
-        click.option(
-            "--saturate",
-            metavar="BITS|wide|none",
-            help="The width of number ports; s16 makes them all signed, and none gives the narrowest.  "
-            "[default: wide; none for the comb module of a model with --max-luts]",
-        ),
-        click.option("-o", "--output", "folder", metavar="DIR", type=click.Path(path_type=Path), default="build"),
-    )
+emit_options = option_group(
+    click.option(
+        "--target",
+        type=click.Choice(list(FABRICS)),
+        help="The FPGA family.  [default: the board's, else ice40]",
+    ),
+    click.option("--device", metavar="NAME", help="To place on, such as up5k or 85k.  [default: hx8k, 25k]"),
+    click.option("--board", metavar="NAME", help="Add a UART top level for a board, or for your own TOML file."),
+    click.option(
+        "--interface",
+        type=click.Choice(["comb", "axis"]),
+        help="Combinational, or AXI4-Stream.  [default: comb; axis with --board, --pipeline or --clock-mhz]",
+    ),
+    click.option("--pipeline", type=int, metavar="N", help="The stages of an axis core, which are its latency."),
+    click.option("--clock-mhz", type=float, metavar="F", help="Find the fewest stages that meet this clock."),
+    click.option("--name", default="model", help="Of the module and its file."),
+    click.option("--scores", is_flag=True, help="Also put out a vote model's scores."),
+    click.option(
+        "--saturate",
+        metavar="BITS|wide|none",
+        help="The width of number ports; s16 makes them all signed, and none gives the narrowest.  "
+        "[default: wide; none for the comb module of a model with --max-luts]",
+    ),
+    click.option("-o", "--output", "folder", metavar="DIR", type=click.Path(path_type=Path), default="build"),
+)
 
 
-def verify_options(command: Command) -> Command:
-    """Gives `checks`."""
-
-    def make(given: dict[str, Any]) -> object:
-        from dnm2hw.verification.verify import Checks
-
-        return take(given, Checks)
-
-    return bundle(
-        command,
-        "checks",
-        make,
-        click.option("--proof-seconds", type=float, default=60, metavar="S", help="Time for the proof; 0 skips it."),
-        click.option("--require-proof", is_flag=True, help="Fail unless the proof is finished."),
-        click.option("--gate-level", is_flag=True, help="Also simulate the synthesised iCE40 netlist."),
-        click.option(
-            "--engine", type=click.Choice(["icarus", "yosys"]), help="The simulator.  [default: icarus if installed]"
-        ),
-    )
+verify_options = option_group(
+    click.option("--proof-seconds", type=float, default=60, metavar="S", help="Time for the proof; 0 skips it."),
+    click.option("--require-proof", is_flag=True, help="Fail unless the proof is finished."),
+    click.option("--gate-level", is_flag=True, help="Also simulate the synthesised iCE40 netlist."),
+    click.option(
+        "--engine", type=click.Choice(["icarus", "yosys"]), help="The simulator.  [default: icarus if installed]"
+    ),
+)

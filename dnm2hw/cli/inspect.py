@@ -1,32 +1,28 @@
 """`dnm2hw inspect`"""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from dnm2hw.cli.option_groups import json_option
 from dnm2hw.cli.table_options import TABLE, reading_options
-
-if TYPE_CHECKING:
-    from dnm2hw.data import Reading
+from dnm2hw.text import aligned, counted, name, number, percent
 
 
 @click.command("inspect")
 @click.argument("data", type=TABLE)
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 @reading_options
-def command(data: str, as_json: bool, reading: "Reading") -> None:
+def command(data: str, as_json: bool, **options: Any) -> None:
     """Show how DATA is understood, without training."""
-    from dnm2hw.data.survey import survey
+    from dnm2hw import inspect
 
-    found = survey(data, reading)
-    click.echo(json.dumps(found, indent=1) if as_json else _text(found))
+    survey = inspect(data, **options)
+    click.echo(json.dumps(survey, indent=1) if as_json else _text(survey))
 
 
-def _text(found: dict[str, Any]) -> str:
-    from dnm2hw.model.wording import name, number
-    from dnm2hw.report.terminal.text import aligned, counted, percent
-
+def _text(survey: dict[str, Any]) -> str:
     def values(column: dict[str, Any]) -> str:
         if column["kind"] == "category":
             more = ["..."] if column["distinct"] > len(column["examples"]) else []
@@ -36,25 +32,25 @@ def _text(found: dict[str, Any]) -> str:
     columns = [
         (
             str(place),
-            name(each["name"]),
-            each["kind"],
-            *(str(each.get(key, "")) for key in ("missing", "distinct")),
-            values(each),
+            name(column["name"]),
+            column["kind"],
+            *(str(column.get(key, "")) for key in ("missing", "distinct")),
+            values(column),
         )
-        for place, each in enumerate(found["columns"], 1)
+        for place, column in enumerate(survey["columns"], 1)
     ]
-    labelled = sum(found["class_rows"])
+    labelled = sum(survey["class_rows"])
     classes = [
         (name(label), f"{rows:,}", percent(rows / labelled))
-        for label, rows in zip(found["classes"], found["class_rows"], strict=True)
+        for label, rows in zip(survey["classes"], survey["class_rows"], strict=True)
     ]
-    header = "a header" if found["header"] else "no header"
-    comma = " and a decimal comma" if found["decimal"] == "," else ""
-    unlabelled = f" ({found['unlabelled_rows']:,} without a label)" if found["unlabelled_rows"] else ""
+    header = "a header" if survey["header"] else "no header"
+    comma = " and a decimal comma" if survey["decimal"] == "," else ""
+    unlabelled = f" ({survey['unlabelled_rows']:,} without a label)" if survey["unlabelled_rows"] else ""
     return "\n".join(
         [
-            f"Read as {found['form']}, with {header}{comma}.",
-            f"{counted(found['rows'], 'row')}{unlabelled} and {counted(len(found['features']), 'feature')}.\n",
+            f"Read as {survey['form']}, with {header}{comma}.",
+            f"{counted(survey['rows'], 'row')}{unlabelled} and {counted(len(survey['features']), 'feature')}.\n",
             aligned([("", "column", "kind", "missing", "distinct", "values"), *columns], "><<>><") + "\n",
             aligned([("class", "rows", "share"), *classes], "<>>"),
         ]

@@ -1,15 +1,9 @@
-"""The papers' settings, as options that `train`, `build` and `compare` share. Each is named as its field of Settings,
-which checks them."""
-
-from collections.abc import Callable
-from functools import reduce
-from typing import Any
+"""The papers' settings, as options that `train`, `build` and `compare` share."""
 
 import click
 
+from dnm2hw.cli.option_groups import Decorator, option_group
 from dnm2hw.optim import MECHANISMS, OPTIMIZERS
-
-Command = Callable[..., Any]
 
 _SHARED = (
     click.option("--without", type=click.Choice(MECHANISMS), multiple=True, help="Switch off a mechanism of fg-ade."),
@@ -33,7 +27,7 @@ _SHARED = (
 )
 
 
-def neuron_options(*, fitness: str) -> Callable[[Command], Command]:
+def neuron_options(*, fitness: str) -> Decorator:
     """All but the choice of optimizer, of which `compare` takes several. `fitness` is the default one."""
     choice = click.option(
         "--fitness",
@@ -41,9 +35,10 @@ def neuron_options(*, fitness: str) -> Callable[[Command], Command]:
         default=fitness,
         help="Score each individual as the gates that it prunes to, or as the papers' sigmoid neuron.",
     )
-    return lambda command: reduce(lambda inner, option: option(inner), reversed((choice, *_SHARED)), command)
+    return option_group(choice, *_SHARED)
 
 
-def paper_options(command: Command) -> Command:
-    choice = click.option("--optimizer", default="rde", metavar="NAME", help=f"One of {', '.join(OPTIMIZERS)}.")
-    return choice(neuron_options(fitness="circuit")(command))
+paper_options = option_group(
+    click.option("--optimizer", default="rde", metavar="NAME", help=f"One of {', '.join(OPTIMIZERS)}."),
+    neuron_options(fitness="circuit"),
+)

@@ -3,46 +3,36 @@
 import csv
 import io
 import sys
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from dnm2hw.cli.table_options import TABLE, layout_options
 from dnm2hw.progress import log
-
-if TYPE_CHECKING:
-    from dnm2hw.data import Layout
+from dnm2hw.text import is_formula, plain
 
 
 @click.command("predict")
 @click.argument("model_file", metavar="MODEL", type=click.Path(dir_okay=False))
 @click.argument("data", type=TABLE)
 @layout_options
-def command(model_file: str, data: str, layout: "Layout") -> None:
+def command(model_file: str, data: str, **options: Any) -> None:
     """Write the circuit's label for each row of DATA, as CSV."""
-    from dnm2hw.data import stream_rows
-    from dnm2hw.model import load
-    from dnm2hw.model.wording import plain
-    from dnm2hw.netlist.overflow import Overflow
+    from dnm2hw import load
+    from dnm2hw.api.models import predict_blocks
 
     model = load(model_file)
     texts = [model.label, *model.classes]
-    if any(map(_is_formula, texts)):
+    if any(map(is_formula, texts)):
         log.warning("A spreadsheet would take some of these labels for formulas; import the column as text")
     header, *lines = (_line(plain(text) if sys.stdout.isatty() else text) for text in texts)
-    out, overflow = sys.stdout.buffer, Overflow(model)
-    for rows in stream_rows(data, model, layout):  # the header waits for the first block, so bad input writes nothing
-        values = model.values(rows.frame)
-        overflow.add(values)
-        out.write(header + b"".join(map(lines.__getitem__, model.decide(values, len(rows)).tolist())))
-        header = b""
+    out = sys.stdout.buffer
+    for answers in predict_blocks(model, data, **options):
+        out.write(header + b"".join(map(lines.__getitem__, answers.tolist())))
+        out.flush()
+        header = b""  # it waited for the first block, so that bad input writes nothing
     out.write(header)
     out.flush()
-    overflow.report()
-
-
-def _is_formula(text: str) -> bool:
-    return text.startswith(("=", "+", "-", "@")) and any(mark in text for mark in "=(!|")
 
 
 def _line(text: str) -> bytes:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from dnm2hw.cli.table_options import TABLE, layout_of, loose_layout_options
+from dnm2hw.cli.table_options import TABLE, layout_options
+from dnm2hw.text import plain
 
 
 @click.command("report")
@@ -14,26 +15,17 @@ from dnm2hw.cli.table_options import TABLE, layout_of, loose_layout_options
 @click.option("-o", "--output", type=click.Path(dir_okay=False), help="[default: DIR/report.html, or MODEL as .html]")
 @click.option("--figures", metavar="DIR", type=click.Path(file_okay=False), help="Also save each figure here.")
 @click.option("--format", "kind", type=click.Choice(["svg", "png"]), default="svg", help="Of the saved figures.")
-@loose_layout_options
+@layout_options
 def command(
-    source: Path | None, data: str | None, output: str | None, figures: str | None, kind: str, **given: Any
+    source: Path | None, data: str | None, output: str | None, figures: str | None, kind: str, **options: Any
 ) -> None:
     """Write one HTML page about a model or a build.
 
     By default it is about the folder build, or about model.json if that has not been built.
     """
-    from dnm2hw.api.reporting import write_report
-    from dnm2hw.model.wording import plain
+    from dnm2hw import write_report
+    from dnm2hw.api.options import layout_of
 
-    layout = layout_of(given) if data else None
-    path = write_report(source or _latest(), output, data=data, layout=layout, figures=figures, format=kind)
+    layout = layout_of(options) if data else None
+    path = write_report(source, output, data=data, layout=layout, figures=figures, format=kind)
     click.echo(plain(f"Wrote {path}" + (f", and the figures in {figures}" if figures else "")))
-
-
-def _latest() -> Path:
-    from dnm2hw.model import load, published
-
-    model, built = Path("model.json"), Path("build", "model.json")
-    if not built.is_file() or (model.is_file() and published(load(model)) != published(load(built))):
-        return model
-    return built.parent

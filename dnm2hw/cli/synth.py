@@ -1,8 +1,11 @@
+"""`dnm2hw synth`"""
+
 from pathlib import Path
 
 import click
 
-from dnm2hw.cli.hardware_options import folder_argument, json_option, place_option
+from dnm2hw.cli.hardware_options import folder_argument, place_option
+from dnm2hw.cli.option_groups import json_option
 
 
 @click.command("synth")
@@ -11,9 +14,9 @@ from dnm2hw.cli.hardware_options import folder_argument, json_option, place_opti
 @json_option
 def command(folder: Path, place: bool, as_json: bool) -> None:
     """Count a build's LUTs, find its Fmax, and make its board's bitstream."""
+    from dnm2hw import synth
     from dnm2hw.emission.manifest import to_json
-    from dnm2hw.report.terminal.hardware_text import synthesis_text
-    from dnm2hw.synthesis.synth import synth
+    from dnm2hw.report.terminal.hardware import synthesis_text
 
-    result = synth(folder, place_and_route=place)
+    result = synth(folder, place=place)
     click.echo(to_json(result) if as_json else synthesis_text(result), nl=not as_json)

@@ -1,14 +1,38 @@
 """The options that `train` and `build` share."""
 
 from collections.abc import Iterable
-from functools import reduce
 
 import click
 
+from dnm2hw.cli.option_groups import option_group
 from dnm2hw.cli.paper_options import paper_options
-from dnm2hw.cli.table_options import TABLE, Command, reading_options, splitting_options
+from dnm2hw.cli.table_options import TABLE, reading_options, splitting_options
 
-_OPTIONS = (
+
+def _pairs(texts: Iterable[str], option: str, example: str) -> dict[str, str]:
+    """A name may hold an equals sign, and a value cannot."""
+    values = {}
+    for text in texts:
+        name, sign, value = text.rpartition("=")
+        if not sign:
+            raise click.UsageError(f"{option} takes a name and a value, as in {example}, not {text!r}")
+        values[name.strip()] = value
+    return values
+
+
+def _formats(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    return _pairs(texts, "--format", "adc=u12")
+
+
+def _class_weight(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, float] | str | None:
+    if texts == ("balanced",):
+        return "balanced"
+    return {name: click.FLOAT(text) for name, text in _pairs(texts, "--class-weight", "fraud=5").items()} or None
+
+
+training_options = option_group(
     click.argument("data", type=TABLE),
     reading_options,
     splitting_options,
@@ -27,12 +51,17 @@ _OPTIONS = (
         help="What to train for. F1 is the rarer class's, or the mean over more than two.",
     ),
     click.option(
-        "--class-weight", metavar="CLASS=W", multiple=True, help="Count a class's rows W times; or give 'balanced'."
+        "--class-weight",
+        metavar="CLASS=W",
+        multiple=True,
+        callback=_class_weight,
+        help="Count a class's rows W times; or give 'balanced'.",
     ),
     click.option(
         "--format",
         "formats",
         metavar="COL=u12",
+        callback=_formats,
         multiple=True,
         help="Fix a port: u12, s16, or s16.8 with 8 fraction bits. COL may be '*', for all numbers.",
     ),
@@ -47,18 +76,3 @@ _OPTIONS = (
     click.option("--refine/--no-refine", default=True, help="Without, the result is the optimizer's pruned neuron."),
     paper_options,
 )
-
-
-def training_options(command: Command) -> Command:
-    return reduce(lambda inner, option: option(inner), reversed(_OPTIONS), command)
-
-
-def pairs(texts: Iterable[str], option: str, example: str) -> dict[str, str]:
-    """A name may hold an equals sign, and a value cannot."""
-    found = {}
-    for text in texts:
-        name, sign, value = text.rpartition("=")
-        if not sign:
-            raise click.UsageError(f"{option} takes a name and a value, as in {example}, not {text!r}")
-        found[name.strip()] = value
-    return found

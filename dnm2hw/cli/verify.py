@@ -1,9 +1,12 @@
+"""`dnm2hw verify`"""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
-from dnm2hw.cli.hardware_options import folder_argument, json_option, verify_options
+from dnm2hw.cli.hardware_options import folder_argument, verify_options
+from dnm2hw.cli.option_groups import json_option
 from dnm2hw.cli.table_options import TABLE, layout_options
 
 
@@ -13,14 +16,16 @@ from dnm2hw.cli.table_options import TABLE, layout_options
 @verify_options
 @json_option
 @layout_options
-def command(folder: Path, data: str | None, checks: Any, as_json: bool, layout: Any) -> None:
+def command(folder: Path, data: str | None, as_json: bool, **options: Any) -> None:
     """Check the Verilog against the model, on vectors and by proof."""
-    from dnm2hw.api.hardware import values_in
+    from dnm2hw import VerificationFailed, verify
     from dnm2hw.emission.manifest import to_json
-    from dnm2hw.report.terminal.hardware_text import verification_text
-    from dnm2hw.verification.verify import verify
+    from dnm2hw.report.terminal.hardware import verification_text
 
-    result = verify(folder, checks, (lambda model: values_in(data, model, layout)) if data else None)
+    try:
+        result = verify(folder, data, **options)
+    except VerificationFailed as failure:
+        result = failure.verification
     click.echo(to_json(result) if as_json else verification_text(result), nl=not as_json)
     if result.failure:
         raise click.ClickException(result.failure)
