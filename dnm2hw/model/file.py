@@ -14,6 +14,7 @@ from dnm2hw.model.validate import validate
 from dnm2hw.text import plain
 
 _LINE = 110  # characters; what is shorter stays on one line
+_RARE_KEYS = ("radix", "units")  # written only if they hold something
 
 
 class _Preamble(msgspec.Struct):
@@ -30,7 +31,12 @@ class _Outline(_Preamble):
 
 def dumps(model: Model) -> bytes:
     """The content of the file for `model`."""
-    return _lay_out(msgspec.to_builtins(model), b"") + b"\n"
+    content = msgspec.to_builtins(model)
+    for part in (content, *(point["model"] for point in content["curve"])):
+        for key in _RARE_KEYS:
+            if not part[key]:
+                del part[key]
+    return _lay_out(content, b"") + b"\n"
 
 
 def _lay_out(value: object, margin: bytes) -> bytes:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 from msgspec import Struct
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from dnm2hw.data.schema import Schema
 
-    Rows = pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike
+    Rows: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike
 
 AnyBody = Priority | Vote  # every kind of `Body` that a file can hold
 

@@ -1,9 +1,12 @@
-"""Cutting a netlist into stages of equal depth, for a fabric whose LUTs have `lut_inputs` inputs."""
+"""Cutting a netlist into stages of equal depth, counted in a fabric's LUTs."""
 
+from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
 from dnm2hw.netlist.lower import Netlist
 
+_DEFAULT_FABRIC = FABRICS[DEFAULT_TARGET]
 
-def lut_levels(netlist: Netlist, lut_inputs: int) -> list[int]:
+
+def lut_levels(netlist: Netlist, fabric: Fabric) -> list[int]:
     """For each node, about how many LUTs lie on the longest path to it. A gate joins its operands' LUT if it fits."""
     levels: list[int] = []
     leaves: list[set[int]] = []
@@ -13,20 +16,20 @@ def lut_levels(netlist: Netlist, lut_inputs: int) -> list[int]:
         merged = {
             leaf for operand in operands for leaf in (leaves[operand] if levels[operand] == level else (operand,))
         }
-        if operands and (level == 0 or len(merged) > lut_inputs):
+        if operands and (level == 0 or len(merged) > fabric.lut_inputs):
             level, merged = level + 1, set(operands)
         levels.append(level)
         leaves.append(merged)
     return levels
 
 
-def lut_depth(netlist: Netlist, lut_inputs: int = 4) -> int:
+def lut_depth(netlist: Netlist, fabric: Fabric = _DEFAULT_FABRIC) -> int:
     """About how many LUTs lie on the longest path, and at least 1. More stages than this make no design faster."""
-    levels = lut_levels(netlist, lut_inputs)
+    levels = lut_levels(netlist, fabric)
     return max([1, *(levels[index] for index in netlist.live)])
 
 
-def schedule(netlist: Netlist, stages: int, lut_inputs: int = 4) -> list[int]:
+def schedule(netlist: Netlist, stages: int, fabric: Fabric = _DEFAULT_FABRIC) -> list[int]:
     """For each node, how many registers lie between the inputs and it."""
-    depth = lut_depth(netlist, lut_inputs)
-    return [max(0, min(level, depth) * min(stages, depth) - 1) // depth for level in lut_levels(netlist, lut_inputs)]
+    depth = lut_depth(netlist, fabric)
+    return [max(0, min(level, depth) * min(stages, depth) - 1) // depth for level in lut_levels(netlist, fabric)]

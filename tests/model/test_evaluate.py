@@ -25,7 +25,6 @@ from dnm2hw.model import (
     annotate,
     comparisons,
     evaluate,
-    simplify,
 )
 from dnm2hw.model.evaluate import Evaluator
 from dnm2hw.model.row_major import compare_by_rows
@@ -146,7 +145,7 @@ def test_ties_go_to_the_first_class_and_scores_do_not_overflow():
 @given(models)
 def test_simplifying_keeps_the_function(model):
     values = random_values(model, 3000)
-    assert np.array_equal(replace(model, soma=simplify(model.soma)).decide(values, 3000), model.decide(values, 3000))
+    assert np.array_equal(replace(model, soma=model.soma.simplified()).decide(values, 3000), model.decide(values, 3000))
 
 
 @settings(max_examples=40)

@@ -27,7 +27,6 @@ from dnm2hw.model import (
     load,
     save,
 )
-from dnm2hw.model.wording import rule_lines
 
 FRAME = pd.DataFrame({"x": [0.0, 2, 3], "k": pd.Categorical(["p", "q", "p"])})
 RULES = Model(
@@ -176,7 +175,7 @@ def test_a_changed_file_gives_a_working_model_or_a_clear_error(path, keys, value
         return
     for model in (loaded, *(point.model for point in loaded.curve)):
         assert model.decide(random_values(model, 9), 9).max() < len(model.classes)
-        assert rule_lines(model)
+        assert model.rule_lines()
 
 
 @given(st.integers(0, len(dumps(MODEL)) - 2), st.binary(max_size=3))

@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 import dnm2hw
+from dnm2hw.api.reporting import add_page
 from dnm2hw.data import Table
 from dnm2hw.model import CategoryInput, CurvePoint, In, Model, NeuronRecord, Priority, Rule, Training, published
-from dnm2hw.report.html.page import add_page
 from dnm2hw.sample.columns import describe
 from dnm2hw.settings import Settings
 
@@ -48,3 +48,8 @@ def test_the_folders_model_answers_alike_by_name_and_by_position(build):
 def test_categories_that_are_not_private_are_all_listed():
     model = replace(MODEL, inputs=(CategoryInput("who", WHO.categories),))
     assert published(model).inputs == model.inputs
+
+
+def test_the_notation_of_unused_columns_is_withheld():
+    model = replace(MODEL, radix={"secret column": "hex"}, units={"secret column": "{} V", "y": "{} A"})
+    assert (published(model).radix, published(model).units) == ({}, {"y": "{} A"})

@@ -9,9 +9,9 @@ from faults import KINDS, with_fault
 from hardware import model_of
 from random_models import random_model
 
+from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.design import Design
 from dnm2hw.emission.manifest import manifest_of
-from dnm2hw.emission.verilog import verilog_of
 from dnm2hw.model import AtLeast, Ballot, Below, Vote
 from dnm2hw.netlist.vote import tallied
 from dnm2hw.verification.circuit import read_circuit
@@ -26,7 +26,7 @@ def circuit_of(model):
 
 
 def hint(model):
-    return tallied(model.soma, scores=False) if isinstance(model.soma, Vote) else None
+    return tallied(model.soma, scores=False)
 
 
 def labels(model, codes):
