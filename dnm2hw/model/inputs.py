@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from dnm2hw.errors import UserError
 from dnm2hw.model.checks import require, require_distinct
-from dnm2hw.text import unnamed as unnamed  # OLD
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,7 +91,7 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
         return np.where(gaps, self.fill, numbers) if gaps.any() else numbers
 
     def encode(self, values: np.ndarray) -> np.ndarray:
-        """The codes that the port carries for `values`."""
+        """The codes that the port carries for `values`. A gap gets that of `fill`."""
         numbers = self._filled(np.asarray(values, np.float64))
         return np.floor_divide(self.format.saturate(numbers), self.format.step).astype(np.int64)
 

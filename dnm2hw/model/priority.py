@@ -23,12 +23,15 @@ class Rule(Branch, Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def main_class(self) -> int:
+        """The class that it names."""
         return self.label
 
     def favours(self, labels: np.ndarray) -> np.ndarray:
+        """Only the class that it names."""
         return labels == self.label
 
     def outcome(self, classes: Sequence[str]) -> str:
+        """The name of its class."""
         return name(classes[self.label])
 
 
@@ -47,6 +50,7 @@ class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_fi
         return [*(rule.label for rule in self.branches), self.default]
 
     def labels(self, signals: Evaluation) -> np.ndarray:
+        """The class of the first rule that fires, else the default."""
         return self._first_to_fire(signals, self.answers)
 
     def cases(self, signals: Evaluation) -> np.ndarray:
@@ -54,6 +58,7 @@ class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_fi
         return self._first_to_fire(signals, range(len(self.branches) + 1))
 
     def case_labels(self, classes: int) -> Sequence[int]:
+        """Its `answers`."""
         return self.answers
 
     def _first_to_fire(self, signals: Evaluation, answers: Sequence[int]) -> np.ndarray:
@@ -71,6 +76,7 @@ class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_fi
         return signals.numbers(planes)
 
     def validate(self, columns: Mapping[str, Input], classes: int) -> None:
+        """Each rule, and the default, must also name a class that exists."""
         super().validate(columns, classes)
         for label in self.answers:
             require(0 <= label < classes, f"the soma names class {label}, but they run from 0 to {classes - 1}")
@@ -94,9 +100,11 @@ class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_fi
         return Priority(tuple(rules), default)
 
     def summary(self, label: str) -> str:
+        """That the order decides."""
         if not self.branches:
             return f"No column affects {name(label)}."
         return f"The first rule that holds decides {name(label)}."
 
     def fallback(self, classes: Sequence[str]) -> tuple[str, str]:
+        """The default class."""
         return name(classes[self.default]), "otherwise" if self.branches else "always"

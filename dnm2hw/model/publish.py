@@ -6,7 +6,6 @@ from dnm2hw.model.body import Body
 from dnm2hw.model.inputs import CategoryInput, Input
 from dnm2hw.model.model import Model
 from dnm2hw.text import is_unnamed, withheld
-from dnm2hw.text import is_withheld as is_withheld  # OLD
 
 
 def published(model: Model) -> Model:

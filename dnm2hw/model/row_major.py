@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.lib.stride_tricks import as_strided
 
-from dnm2hw.jit import kernel
+from dnm2hw.jit import compiled
 from dnm2hw.model.comparisons import Comparisons, compare
 
 _WORD = 64  # rows
@@ -48,7 +48,7 @@ def prefetch(_: Any, address: Any) -> Any:
     return types.void(types.intp), generate
 
 
-@kernel()
+@compiled()
 def _compare(table: np.ndarray, places: np.ndarray, tests: np.ndarray, limits: np.ndarray) -> np.ndarray:
     """A word's rows are read in order and turned into columns, on which the comparisons vectorise.
 

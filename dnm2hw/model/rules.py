@@ -67,10 +67,12 @@ class RuleBody(Body):
 
     @property
     def dendrites(self) -> list[Dendrite]:
+        """Those of all branches, in order."""
         return [dendrite for branch in self.branches for dendrite in branch.dendrites]
 
     @property
     def columns(self) -> Set[str]:
+        """Those that its synapses test."""
         return {synapse.column for synapse in self.synapses}
 
     @property
@@ -97,10 +99,12 @@ class RuleBody(Body):
         return probes
 
     def categories_used(self, column: CategoryInput) -> Set[str]:
+        """Those that a synapse lists."""
         tests = (test for test in self.synapses if isinstance(test, In | NotIn) and test.column == column.column)
         return {category for test in tests for category in test.categories}
 
     def supports(self, signals: Evaluation, truth: np.ndarray) -> np.ndarray:
+        """The rows on which each dendrite fired, those that it reached, and those that it got right."""
         counts = []
         undecided = np.ones(len(truth), bool)
         for branch in self.branches:
@@ -113,6 +117,7 @@ class RuleBody(Body):
         return np.array(counts, np.int64).reshape(-1, 3)
 
     def validate(self, columns: Mapping[str, Input], classes: int) -> None:
+        """Each synapse must suit its column."""
         for synapse in self.synapses:
             if synapse.column not in columns:
                 raise UserError(f"a synapse tests {synapse.column!r}, which is no input")

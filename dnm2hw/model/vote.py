@@ -23,16 +23,20 @@ class Ballot(Branch, Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def main_class(self) -> int:
+        """The first class with the heaviest weight, of either sign."""
         return int(np.abs(self.weights).argmax())
 
     @property
     def inhibits(self) -> bool:
+        """Whether that weight is negative."""
         return self.weights[self.main_class] < 0
 
     def favours(self, labels: np.ndarray) -> np.ndarray:
+        """The classes with its largest weight."""
         return (np.array(self.weights) == max(self.weights))[labels]
 
     def outcome(self, classes: Sequence[str]) -> str:
+        """As in `+2 to worn, -1 to sound`."""
         return _weights_text(self.weights, classes)
 
 
@@ -47,9 +51,11 @@ class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field=
 
     @property
     def tally(self) -> Tally:
+        """The branches' weights, and the biases."""
         return Tally(tuple(ballot.weights for ballot in self.branches), self.biases)
 
     def ballots(self, signals: Evaluation) -> Iterable[np.ndarray]:
+        """Whether each branch fires."""
         signals.prepare(self.synapses)
         return (signals.unpack(signals.packed_branch(ballot.dendrites)) for ballot in self.branches)
 
@@ -66,12 +72,14 @@ class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field=
         return Vote(ballots, biases) if ballots else Priority((), biases.index(max(biases)))
 
     def summary(self, label: str) -> str:
+        """That the scores decide."""
         return (
             f"Each rule that holds adds to the scores. The largest decides {name(label)}; "
             "a tie goes to the first class."
         )
 
     def fallback(self, classes: Sequence[str]) -> tuple[str, str]:
+        """The biases."""
         return _weights_text(self.biases, classes), "always"
 
 

@@ -39,23 +39,3 @@ def conditions(dendrite: Dendrite) -> list[str]:
 def dendrite_text(dendrite: Dendrite) -> str:
     """Its `conditions`, joined by `and`."""
     return " and ".join(conditions(dendrite))
-
-
-# OLD
-from dnm2hw.text import plain as plain  # noqa
-
-
-def outcome_text(branch, classes):  # type: ignore
-    return branch.outcome(classes)
-
-
-def soma_text(model):  # type: ignore
-    return model.soma.summary(model.label)
-
-
-def fallback(model):  # type: ignore
-    return model.soma.fallback(model.classes)
-
-
-def rule_lines(model):  # type: ignore
-    return model.rule_lines()

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Protocol, Self, TypeVar
 
 # A literal is twice a node, plus one if inverted. Node 0 is false.
 Literal = int
 Number = Sequence[Literal]  # lowest bit first
+
+
+class _Algebra(Protocol):
+    def __and__(self, other: Self, /) -> Self: ...
+
+    def __invert__(self) -> Self: ...
+
+
+Truth = TypeVar("Truth", bound=_Algebra)
 
 
 class Aig:
@@ -72,12 +81,16 @@ class Aig:
         return order
 
     def evaluate(
-        self, roots: Sequence[Literal], leaves: Mapping[int, Any], false: Any, pulse: Callable[[], None] = lambda: None
-    ) -> list[Any]:
+        self,
+        roots: Sequence[Literal],
+        leaves: Mapping[int, Truth],
+        false: Truth,
+        pulse: Callable[[], None] = lambda: None,
+    ) -> list[Truth]:
         """In any algebra that has & and ~, such as arrays of bits or decision diagrams. `pulse` may break it off."""
         values = {0: false, **leaves}
 
-        def value(literal: Literal) -> Any:
+        def value(literal: Literal) -> Truth:
             return ~values[literal >> 1] if literal & 1 else values[literal >> 1]
 
         for node in self.walk(roots, leaves):

@@ -11,14 +11,17 @@ _CONFLICTS = 3000  # between two looks at the clock
 
 
 class OutOfTime(Exception):
-    pass
+    """The proof's deadline has passed."""
 
 
 class Deadline:
+    """The moment that lies `seconds` ahead."""
+
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
 
     def check(self) -> None:
+        """Raise `OutOfTime` if it has come."""
         if time.monotonic() >= self._end:
             raise OutOfTime
 
@@ -27,15 +30,16 @@ class Solver:
     """Gates become clauses when a question first reaches them. The nodes of `free` are taken for inputs."""
 
     def __init__(self, aig: Aig, deadline: Deadline, free: Iterable[Literal] = ()) -> None:
-        self._aig, self.deadline = aig, deadline
+        self._aig = aig
+        self.deadline = deadline
         self._solver = Cadical195(bootstrap_with=[[-1]])
         self._variables = {0: 1}
         for literal in free:
             self._variables.setdefault(literal >> 1, len(self._variables) + 1)
 
-    def assume(self, *some: Literal) -> None:
+    def assume(self, *literals: Literal) -> None:
         """From now on, at least one of these holds."""
-        self._solver.add_clause(self._encode(some))
+        self._solver.add_clause(self._encode(literals))
 
     def possible(self, *literals: Literal) -> bool:
         """Whether all of `literals` can hold at once."""
