@@ -1,15 +1,18 @@
 """The package works away from its checkout, with all its templates, benches and boards."""
 
+import ast
 import json
 import os
 import shutil
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,7 +49,26 @@ def test_cocotb_is_required_only_where_it_has_a_wheel(python, system, machine, h
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = [*project["dependencies"], *project["optional-dependencies"]["test"]]
     where = {"python_version": python, "sys_platform": system, "platform_machine": machine}
-    assert {Requirement(each).marker.evaluate(where) for each in wanted if each.startswith("cocotb")} == {has_wheel}
+    assert {Requirement(line).marker.evaluate(where) for line in wanted if line.startswith("cocotb")} == {has_wheel}
+
+
+def imported_modules(file):
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module
+
+
+def test_every_package_that_we_import_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    declared = {Requirement(line).name for line in [*project["dependencies"], *extras["resample"], *extras["dask"]]}
+    files = [*ROOT.glob("dnm2hw/**/*.py"), *ROOT.glob("sim/*.py")]
+    imported = {module.partition(".")[0] for file in files for module in imported_modules(file)}
+    providers = packages_distributions()
+    needed = {canonicalize_name(providers[name][0]) for name in imported & providers.keys()}
+    assert "numpy" in needed and needed - declared == {"dnm2hw"}
 
 
 def test_an_install_from_git_has_every_file_and_runs_the_main_job(clone, tmp_path):

@@ -5,7 +5,7 @@ from hardware import fails, succeeds
 
 import dnm2hw
 from dnm2hw import tools
-from dnm2hw.api import emitting as emit
+from dnm2hw.emission.backends import verilog
 
 
 @pytest.fixture
@@ -39,8 +39,8 @@ def test_emit_beside_the_whole_model_leaves_it_whole(table, tmp_path):
 
 
 def test_a_mismatch_stops_it_before_synthesis(table, tmp_path, monkeypatch):
-    right = emit.verilog_of
-    monkeypatch.setattr(emit, "verilog_of", lambda design: right(design).replace(" & ", " | "))
+    right = verilog.verilog_of
+    monkeypatch.setattr(verilog, "verilog_of", lambda design: right(design).replace(" & ", " | "))
     assert "On this input" in fails("build", *table, "--engine", "yosys")
     assert not (tmp_path / "build" / "synthesis.json").exists()
 
