@@ -9,9 +9,9 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import cocotb
-from cocotb.handle import HierarchyObject, LogicArrayObject
 from cocotb.triggers import Timer
 from cocotb_tools.runner import get_results, get_runner
 from dnm2hw.sim.checks import Described, Seen, require, uart_check, uart_levels
@@ -20,6 +20,7 @@ from dnm2hw.sim.comb import CLOCK, check, driven, instance, watched  # a build f
 FOLDER = Path(__file__).resolve().parent
 WORK = FOLDER / "sim_build"
 UART_CLOCK_NS = 10
+Handle = Any  # of a module or a signal; cocotb learns its members and its type only from the simulator
 
 
 def manifest() -> Described:
@@ -32,14 +33,14 @@ def pairs(name: str) -> list[list[str]]:
     return [line.split() for line in (FOLDER / name).read_text().splitlines()]
 
 
-def number(signal: LogicArrayObject) -> Seen:
+def number(signal: Handle) -> Seen:
     """The signal's present value."""
     bits = str(signal.value)
     return None if bits.strip("01") else int(bits, 2)
 
 
 @cocotb.test()
-async def classifies(dut: HierarchyObject) -> None:
+async def classifies(dut: Handle) -> None:
     """Every vector gets its answer."""
     vectors = pairs("vectors.txt")
     answers = await run(dut, [int(row, 16) for row, _ in vectors])
@@ -49,7 +50,7 @@ async def classifies(dut: HierarchyObject) -> None:
         require(answer == int(expected, 16), f"the input {row} gave {answer}, not {int(expected, 16)}")
 
 
-async def run(dut: HierarchyObject, rows: list[int]) -> list[Seen]:
+async def run(dut: Handle, rows: list[int]) -> list[Seen]:
     """The answers to `rows`, by the interface's driver."""
     design = manifest()
     inputs = {name: dut[name] for name in driven(design)}
@@ -72,7 +73,7 @@ async def run(dut: HierarchyObject, rows: list[int]) -> list[Seen]:
 
 
 @cocotb.test(skip=not (FOLDER / "frames.txt").exists())
-async def answers_over_uart(dut: HierarchyObject) -> None:
+async def answers_over_uart(dut: Handle) -> None:
     """Every request to the board's top level gets its reply."""
     design = manifest()
     divisor = round(design["board"]["clock_mhz"] * 1e6 / design["board"]["baud"])

@@ -14,7 +14,6 @@ from dnm2hw.fabrics import FABRICS
 from dnm2hw.netlist import lower
 from dnm2hw.progress import log
 from dnm2hw.synthesis.cells import Cells, synthesise
-from dnm2hw.synthesis.count import count_luts as count_luts
 from dnm2hw.synthesis.place import missing_placer, pack_bitstream, place
 
 

@@ -9,7 +9,7 @@ from dnm2hw.sim.checks import Seen, require, uart_check, uart_levels
 
 from dnm2hw import tools
 from dnm2hw.emission.manifest import Manifest
-from dnm2hw.jit import kernel
+from dnm2hw.jit import compiled
 from dnm2hw.verification.aig import Aig
 from dnm2hw.verification.circuit import SCRIPT, Machine
 
@@ -102,7 +102,7 @@ class _Module:
         return None if _UNKNOWN in levels else sum(1 << place for place, level in enumerate(levels) if level)
 
 
-@kernel()
+@compiled()
 def _run(
     gates: np.ndarray,
     first_register: int,

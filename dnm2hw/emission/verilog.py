@@ -1,1 +1,0 @@
-from dnm2hw.emission.backends.verilog import verilog_of as verilog_of
