@@ -1,4 +1,4 @@
-"""What a report is about: a model, perhaps its build, and what some rows say of it. It holds totals, never a row."""
+"""What a report is about: a model, perhaps its build, and what some rows say of it."""
 
 from __future__ import annotations
 
@@ -6,88 +6,62 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dnm2hw.model import Model, annotate
-from dnm2hw.model.evidence import Support
-from dnm2hw.model.soma import dendrites_of
-from dnm2hw.report.confusion import Confusion
-from dnm2hw.report.repeats import Repeats
+from dnm2hw.model import CurvePoint, Model
+from dnm2hw.report.assessment import Assessment, assess
 
 if TYPE_CHECKING:
     from dnm2hw.data import Table
     from dnm2hw.emission.build import Build
-    from dnm2hw.emission.folder import Folder
 
 TEST_TOTALS = "test_totals.json"  # in a build folder, so that a later report can still speak of the test rows
 
 
-class Trial(Struct, frozen=True):
-    """The circuit on some labelled rows."""
-
-    rows_are: str
-    classes: tuple[str, ...]  # the model's, then any that training never saw
-    counts: tuple[tuple[int, ...], ...]
-    supports: tuple[Support, ...]
-    repeats: Repeats | None = None  # known only where the training rows were at hand
-
-    @property
-    def confusion(self) -> Confusion:
-        return Confusion(np.array(self.counts))
-
-
-class _Kept(Struct, frozen=True):
-    digest: str
-    trial: Trial
-
-
 @dataclass(frozen=True)
 class Subject:
+    """All that the page and the figures are made from."""
+
     model: Model
     build: Build | None = None
-    tested: Trial | None = None
+    tested: Assessment | None = None  # on rows that training did not use
 
     @property
-    def trials(self) -> list[Trial]:
-        """The one that says most comes first."""
-        trials = [self.tested] if self.tested else []
-        if evidence := self.model.evidence:
-            trials.append(Trial("training rows", self.model.classes, evidence.confusion, evidence.dendrites))
-        return trials
+    def trained(self) -> Assessment | None:
+        """The totals of the training rows, if the model holds them."""
+        if not (evidence := self.model.evidence):
+            return None
+        return Assessment("training rows", self.model.classes, evidence.confusion, evidence.dendrites)
+
+    @property
+    def assessments(self) -> list[Assessment]:
+        """Those that there are. The one that says most about new rows comes first."""
+        return [assessment for assessment in (self.tested, self.trained) if assessment]
 
 
-def subject_of(build: Build) -> Subject:
-    """With the totals of its test rows, if they were kept and no file has changed since."""
+class _TestTotals(Struct, frozen=True):
+    digest: str  # of the build
+    assessment: Assessment = msgspec.field(name="trial")  # as released build folders have it
+
+
+def subject_of(build: Build, curve: tuple[CurvePoint, ...] = ()) -> Subject:
+    """`build` with the totals of its test rows, if they were kept and no file has changed since.
+
+    A build folder's model has no curve, so one may be given.
+    """
+    model = replace(build.model, curve=curve)
     try:
-        kept = msgspec.json.decode((build.folder / TEST_TOTALS).read_bytes(), type=_Kept)
+        totals = msgspec.json.decode((build.folder / TEST_TOTALS).read_bytes(), type=_TestTotals)
     except (FileNotFoundError, ValueError):
-        return Subject(build.model, build)
-    return Subject(build.model, build, kept.trial if kept.digest == build.digest else None)
+        return Subject(model, build)
+    return Subject(model, build, totals.assessment if totals.digest == build.digest else None)
 
 
-def keep_totals(build: Build, folder: Folder, test: Table, train: Table | None) -> None:
-    repeats = None if train is None else Repeats.of(build.model, train, test)
+def encode_test_totals(build: Build, test: Table, train: Table | None) -> bytes:
+    """The content of the file `TEST_TOTALS`. With `train`, it tells of repeated rows."""
+    assessment = assess(build.model, test, "test rows", train)
     # A class that only test rows have is no name that the circuit uses, so the folder does not get it.
     unseen = (f"(unseen {number + 1})" for number in range(len(test.classes) - len(build.model.classes)))
-    trial = replace(try_on(build.model, test, "test rows"), classes=(*build.model.classes, *unseen), repeats=repeats)
-    folder.add(TEST_TOTALS, msgspec.json.encode(_Kept(build.digest, trial)))
-
-
-def try_on(model: Model, table: Table, rows_are: str) -> Trial:
-    counts = Confusion.of(table.labels, model.classify(table.features), len(table.classes)).counts
-    known = table.labels < len(model.classes)
-    supports = tuple(  # on a row of a new class, a dendrite that fires is wrong
-        Support(own.fired + new.fired, own.reached + new.reached, own.right)
-        for own, new in zip(_supports(model, table, known), _supports(model, table, ~known), strict=True)
-    )
-    return Trial(rows_are, table.classes, tuple(map(tuple, counts.tolist())), supports)
-
-
-def _supports(model: Model, table: Table, rows: np.ndarray) -> tuple[Support, ...]:
-    if not rows.any():
-        return (Support(0, 0, 0),) * len(dendrites_of(model.soma))
-    evidence = annotate(model, table.features[rows], table.labels[rows].clip(max=len(model.classes) - 1)).evidence
-    assert evidence
-    return evidence.dendrites
+    assessment = replace(assessment, classes=(*build.model.classes, *unseen))
+    return msgspec.json.encode(_TestTotals(build.digest, assessment))

@@ -10,15 +10,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from dnm2hw.model import Dendrite, Model, Priority, Synapse
-from dnm2hw.model.soma import branches_of, synapses_of
+from dnm2hw.model import Dendrite, Model, RuleBody, Synapse
 from dnm2hw.model.synapse import comparator
-from dnm2hw.model.wording import dendrite_name, fallback, name, outcome_text, synapse_text
-from dnm2hw.report.figures.morphology import branch_colour
-from dnm2hw.report.figures.plotting import ACCENT, FAINT, INK, MUTED, PAPER, shortened
+from dnm2hw.model.wording import dendrite_name, synapse_text
+from dnm2hw.report.figures.plotting import ACCENT, FAINT, INK, MUTED, PAPER, Picture, branch_colour
 from dnm2hw.report.figures.sketch import CENTRE, RIGHT, Point, Sketch, text_width
+from dnm2hw.text import name, shortened
 
 _COMPARATOR = "#e3eef8"
 _ROW, _GAP, _MARGIN, _SOMA = 15.0, 7.0, 14.0, 24.0
@@ -47,15 +45,17 @@ class _Product(NamedTuple):
         return max(1, len(self.dendrite)) * _ROW + _GAP
 
 
-def circuit(model: Model) -> Figure:
-    placed = [(place, each) for place, branch in enumerate(branches_of(model.soma)) for each in branch.dendrites]
-    sheets = _sheets([_Product(number, *each) for number, each in enumerate(placed)])
-    schematic = _Schematic(model)
+def circuit(model: Model, body: RuleBody) -> Picture:
+    """The schematic of `body`, in the names of `model`."""
+    placed = [(place, dendrite) for place, branch in enumerate(body.branches) for dendrite in branch.dendrites]
+    sheets = _sheets([_Product(number, place, dendrite) for number, (place, dendrite) in enumerate(placed)])
+    schematic = _Schematic(model, body)
     height = max(110, _ROW + _GAP + max(sum(product.height for product in sheet) for sheet in sheets))
     for place, sheet in enumerate(sheets):
         schematic.sheet(sheet, _MARGIN + place * schematic.width, height, place + 1, len(sheets))
     width = schematic.output((len(sheets) * schematic.width - _MARGIN, _MARGIN + height / 2))
-    return schematic.figure(width, height + 2 * _MARGIN)
+    caption = "A box is a comparator on an input port, a tag uses one that is drawn earlier, and a bubble inverts it."
+    return Picture("Logic circuit", caption, schematic.figure(width, height + 2 * _MARGIN))
 
 
 def _sheets(products: Sequence[_Product]) -> list[list[_Product]]:
@@ -71,32 +71,34 @@ def _test_text(synapse: Synapse) -> str:
 
 
 class _Schematic(Sketch):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, body: RuleBody) -> None:
         super().__init__()
         self.model = model
+        self.body = body
         self.drawn: set[Synapse] = set()
-        self.outcomes = [shortened(outcome_text(branch, model.classes), 36) for branch in model.soma.branches]
-        self.tests = max((text_width(_test_text(each)) + 16 for each in synapses_of(model.soma)), default=40)
+        self.outcomes = [shortened(branch.outcome(model.classes), 36) for branch in body.branches]
+        self.tests = max((text_width(_test_text(synapse)) + 16 for synapse in body.synapses), default=40)
         self.ands = self.tests + 22
         self.ors = self.ands + 58
         self.soma = self.ors + 36 + max(map(text_width, self.outcomes), default=0)
         self.width = self.soma + _SOMA + 2 * _MARGIN
 
     def sheet(self, products: Sequence[_Product], left: float, height: float, part: int, parts: int) -> None:
+        """Draw sheet number `part` of `parts`, which holds `products` and its share of the soma."""
         top = _MARGIN + _GAP / 2
-        for place, own in groupby(products, lambda product: product.branch):
+        for place, members in groupby(products, lambda product: product.branch):
             outputs = []
-            for product in own:
+            for product in members:
                 outputs.append(self._dendrite(product, left, top))
                 top += product.height
             self._branch(place, outputs, left)
         if part == parts:
-            outcome, when = fallback(self.model)
+            outcome, when = self.body.fallback(self.model.classes)
             room = int((self.soma - 20) / text_width("x"))
             self.text((left + self.soma - 16, top + _ROW / 2), shortened(f"{when} {outcome}", room), MUTED, side=RIGHT)
             self.line([(left + self.soma - 12, top + _ROW / 2), (left + self.soma, top + _ROW / 2)])
         self.box((left + self.soma, _MARGIN), _SOMA, height, INK)
-        title = "priority encoder" if isinstance(self.model.soma, Priority) else "adders and argmax"
+        title = "priority encoder" if self.body.ordered else "adders and argmax"
         title += f", part {part} of {parts}" if parts > 1 else ""
         repeats = math.ceil(height / _ONE_SHEET * 2)
         for y in (np.arange(repeats) + 0.5) * height / repeats:
@@ -104,7 +106,8 @@ class _Schematic(Sketch):
 
     def output(self, at: Point) -> float:
         """Draw the label's port, and return the width of the whole drawing."""
-        (x, y), title = at, shortened(name(self.model.label), 24)
+        x, y = at
+        title = shortened(name(self.model.label), 24)
         self.line([at, (x + 16, y)], INK, 2)
         self.shape([(x + 16, y - 4), (x + 24, y), (x + 16, y + 4)], INK)
         self.text((x + 28, y), title, size=10)
@@ -137,7 +140,7 @@ class _Schematic(Sketch):
             self.circle((left + self.ands - 3.4, y), 3, "white", INK)
 
     def _branch(self, place: int, inputs: Sequence[float], left: float) -> None:
-        branch = self.model.soma.branches[place]
+        branch = self.body.branches[place]
         tint = branch_colour(branch)
         output = self._gate(_OR, left + self.ors, inputs, tint)
         self.line([(left + self.ors + 8 * (len(inputs) > 1), output), (left + self.soma, output)], tint, 1.4)

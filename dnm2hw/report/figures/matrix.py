@@ -7,11 +7,10 @@ import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
-from dnm2hw.model.wording import name
-from dnm2hw.report.confusion import Confusion
-from dnm2hw.report.figures.plotting import ACCENT, COLOURS, INK, MUTED, PAPER, shortened
+from dnm2hw.metrics import Confusion
+from dnm2hw.report.figures.plotting import ACCENT, COLOURS, INK, MUTED, PAPER
 from dnm2hw.report.figures.sketch import CENTRE, LEFT, RIGHT, Sketch, text_width
-from dnm2hw.report.terminal.text import percent
+from dnm2hw.text import name, percent, shortened
 
 _MARGIN, _SHADES = 12, 16
 _ZEROS_SHOWN = 5  # classes; in a larger matrix, empty cells let the errors stand out
@@ -19,8 +18,12 @@ _SCORE = text_width("precision") + 10
 
 
 def matrix(confusion: Confusion, classes: Sequence[str], rows_are: str) -> Figure:
-    """Cells are shaded by their share of the true class: blue if right, orange if wrong."""
-    sketch, titles = Sketch(), [shortened(name(each), 24) for each in classes]
+    """Cells are shaded by their share of the true class: blue if right, orange if wrong.
+
+    `rows_are` says which rows were counted, such as "test rows".
+    """
+    sketch = Sketch()
+    titles = [shortened(name(label), 24) for label in classes]
     widest = max(map(text_width, titles))
     width = max(text_width(f"{confusion.counts.max():,}") + 8, min(70, 240 / len(classes)), 18)
     height = max(15, min(48, 220 / len(classes)))
@@ -32,7 +35,8 @@ def matrix(confusion: Confusion, classes: Sequence[str], rows_are: str) -> Figur
 
     sketch.box((left, top), right - left, bottom - top, PAPER)
     for truth, answer in np.argwhere((confusion.counts > 0) | (len(classes) <= _ZEROS_SHOWN)):
-        count, x, y = confusion.counts[truth, answer], left + width * answer, top + height * truth
+        count = confusion.counts[truth, answer]
+        x, y = left + width * answer, top + height * truth
         depth = math.ceil(_SHADES * count / max(1, confusion.support[truth])) / _SHADES
         sketch.box((x + 0.5, y + 0.5), width - 1, height - 1, _shade(ACCENT if truth == answer else COLOURS[1], depth))
         sketch.text((x + width / 2, y + height / 2), f"{count:,}", "white" if depth > 0.7 else INK, side=CENTRE)

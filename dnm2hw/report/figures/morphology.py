@@ -6,50 +6,43 @@ from itertools import groupby
 import numpy as np
 from matplotlib.figure import Figure
 
-from dnm2hw.model import Ballot, Model, Rule, Synapse
-from dnm2hw.model.soma import branches_of, dendrites_of
+from dnm2hw.model import Model, RuleBody, Synapse
 from dnm2hw.model.synapse import comparator
-from dnm2hw.model.wording import dendrite_name, fallback, name, outcome_text, synapse_text
-from dnm2hw.report.figures.plotting import INK, MUTED, colour, shortened
+from dnm2hw.model.wording import dendrite_name, synapse_text
+from dnm2hw.report.figures.plotting import INK, MUTED, Picture, branch_colour, colour
 from dnm2hw.report.figures.sketch import CENTRE, RIGHT, Point, Sketch, text_width
-from dnm2hw.report.terminal.text import counted
+from dnm2hw.text import counted, name, shortened
 
-LABELLED = 30  # dendrites; a larger neuron is drawn as a fan, and its tests are left to the rules
+_LABELLED = 30  # dendrites; a larger neuron is drawn as a fan, and its tests are left to the rules
 _ROW, _BEND, _SOMA, _MARGIN = 27, 60, 27, 14
 _OPENING = 0.16  # radians left free on each side of the fan's axon
 
 
-def morphology(model: Model) -> Figure:
-    return _tree(model) if len(dendrites_of(model.soma)) <= LABELLED else _fan(model)
+def morphology(model: Model, body: RuleBody) -> Picture:
+    """`body` in the names of `model`, drawn as a tree or, if it is large, as a fan."""
+    if len(body.dendrites) <= _LABELLED:
+        caption = "A dendrite fires when all its synapses hold, and a branch when any of its dendrites does."
+        return Picture("Morphology", caption, _tree(model, body))
+    caption = "Each ray is a dendrite and each bead a synapse, gathered by the class that they affect most."
+    return Picture("Morphology", caption, _fan(model, body))
 
 
-def class_of(branch: Rule | Ballot) -> int:
-    """The class that a branch affects most."""
-    return branch.label if isinstance(branch, Rule) else int(np.abs(branch.weights).argmax())
-
-
-def _inhibits(branch: Rule | Ballot) -> bool:
-    return isinstance(branch, Ballot) and branch.weights[class_of(branch)] < 0
-
-
-def branch_colour(branch: Rule | Ballot) -> str:
-    return MUTED if _inhibits(branch) else colour(class_of(branch))
-
-
-def _tree(model: Model) -> Figure:
+def _tree(model: Model, body: RuleBody) -> Figure:
     """One row for each dendrite, with every test written out."""
-    sketch, dendrites = Sketch(), dendrites_of(model.soma)
-    outcomes = [shortened(outcome_text(branch, model.classes), 36) for branch in branches_of(model.soma)]
+    sketch = Sketch()
+    dendrites = body.dendrites
+    outcomes = [shortened(branch.outcome(model.classes), 36) for branch in body.branches]
     tips = _MARGIN + 26 + max((sum(map(_room, dendrite)) for dendrite in dendrites), default=0)
     forks = tips + _BEND / 2
     stems = forks + max(map(text_width, outcomes), default=0) + 12
     height = max(len(dendrites), 3) * _ROW
     soma = (stems + _BEND + _SOMA + height / 10, _MARGIN + height / 2 + 4)
     rows = enumerate(soma[1] + (np.arange(len(dendrites)) - (len(dendrites) - 1) / 2) * _ROW)
-    for branch, outcome in zip(branches_of(model.soma), outcomes, strict=True):
-        tint, own = branch_colour(branch), [next(rows) for _ in branch.dendrites]
-        middle = (own[0][1] + own[-1][1]) / 2
-        for index, y in own:
+    for branch, outcome in zip(body.branches, outcomes, strict=True):
+        tint = branch_colour(branch)
+        members = [next(rows) for _ in branch.dendrites]
+        middle = (members[0][1] + members[-1][1]) / 2
+        for index, y in members:
             x = tips - sum(map(_room, dendrites[index]))
             sketch.text((x - 5, y), dendrite_name(index), MUTED, side=RIGHT)
             sketch.line([(x, y), *_bend((tips, y), (forks, middle))], tint, 1.4)
@@ -60,15 +53,16 @@ def _tree(model: Model) -> Figure:
                 x += _room(synapse)
         sketch.line([(forks, middle), *_bend((stems, middle), soma)], tint, 2.6)
         sketch.text((forks + 4, middle - 9), outcome, tint)
-    width = _soma(sketch, model, soma, _SOMA + 24)
-    return sketch.figure(max(width, _key(sketch, model, height + 2 * _MARGIN + 8)), height + 3 * _MARGIN + 8)
+    width = _soma(sketch, model, body, soma, _SOMA + 24)
+    return sketch.figure(max(width, _key(sketch, model, body, height + 2 * _MARGIN + 8)), height + 3 * _MARGIN + 8)
 
 
-def _fan(model: Model) -> Figure:
+def _fan(model: Model, body: RuleBody) -> Figure:
     """One ray for each dendrite, gathered by class."""
-    sketch, dendrites = Sketch(), dendrites_of(model.soma)
-    branches = sorted(branches_of(model.soma), key=lambda branch: (class_of(branch), _inhibits(branch)))
-    pitch = 2 * (math.pi - _OPENING) / (len(dendrites) + 2 * len(set(map(class_of, branches))))
+    sketch = Sketch()
+    dendrites = body.dendrites
+    branches = sorted(body.branches, key=lambda branch: (branch.main_class, branch.inhibits))
+    pitch = 2 * (math.pi - _OPENING) / (len(dendrites) + 2 * len({branch.main_class for branch in branches}))
     roots = max(120.0, 3.3 / pitch)
     longest = max(1, *map(len, dendrites))
     stride = min(11.0, 110 / longest)
@@ -80,18 +74,19 @@ def _fan(model: Model) -> Figure:
         return middle + np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=-1)
 
     angle = _OPENING
-    for label, group in groupby(branches, class_of):
-        first, size = angle + pitch, 0
+    for label, group in groupby(branches, lambda branch: branch.main_class):
+        first = angle + pitch
+        size = 0
         for branch in group:
             tint = branch_colour(branch)
             angles = first + pitch * (size + 0.5 + np.arange(len(branch.dendrites)))
             fork = (roots * 0.7, angles.mean())
             sketch.line(place(np.array([(0, fork[1]), fork])), tint, 0.5 if len(angles) == 1 else 1.3)
             for dendrite, ray in zip(branch.dendrites, angles, strict=True):
-                seats = np.array([(roots + stride * step, ray) for step in range(len(dendrite) + 1)])
-                sketch.line(place(np.vstack([_bend(fork, (roots, ray)), seats[-1]])), tint, 0.6)
-                for synapse, seat in zip(dendrite, place(seats)[1:], strict=True):
-                    _synapse(sketch, seat, synapse, tint, min(2.6, 0.45 * roots * pitch, 0.4 * stride))
+                beads = np.array([(roots + stride * step, ray) for step in range(len(dendrite) + 1)])
+                sketch.line(place(np.vstack([_bend(fork, (roots, ray)), beads[-1]])), tint, 0.6)
+                for synapse, bead in zip(dendrite, place(beads)[1:], strict=True):
+                    _synapse(sketch, bead, synapse, tint, min(2.6, 0.45 * roots * pitch, 0.4 * stride))
             size += len(angles)
         angle = first + pitch * (size + 1)
         arc = np.linspace(first, angle - pitch, 49)
@@ -101,8 +96,8 @@ def _fan(model: Model) -> Figure:
         sketch.text(
             tuple(place(np.array([rim + 12, arc.mean()]))), caption, colour(label), side=CENTRE, size=10, angle=tilt
         )
-    width = _soma(sketch, model, (middle, middle), rim - 20)
-    return sketch.figure(max(width, 2 * middle, _key(sketch, model, 2 * middle)), 2 * middle + _MARGIN)
+    width = _soma(sketch, model, body, (middle, middle), rim - 20)
+    return sketch.figure(max(width, 2 * middle, _key(sketch, model, body, 2 * middle)), 2 * middle + _MARGIN)
 
 
 def _caption(title: str, dendrites: int, room: float) -> str:
@@ -127,11 +122,11 @@ def _synapse(sketch: Sketch, at: Point, synapse: Synapse, tint: str, radius: flo
     sketch.circle(at, radius, "white" if inverse else tint, tint)
 
 
-def _soma(sketch: Sketch, model: Model, at: Point, axon: float) -> float:
+def _soma(sketch: Sketch, model: Model, body: RuleBody, at: Point, axon: float) -> float:
     """Draw the soma and its axon, and return the width that they need."""
     x, y = at
     sketch.circle(at, _SOMA, INK)
-    sketch.text(at, type(model.soma).__name__.lower(), "white", side=CENTRE)
+    sketch.text(at, body.kind, "white", side=CENTRE)
     sketch.line([at, (x + axon, y)], INK, 2.6)
     sketch.shape([(x + axon, y - 5), (x + axon + 9, y), (x + axon, y + 5)], INK)
     title = shortened(name(model.label), 24)
@@ -139,16 +134,16 @@ def _soma(sketch: Sketch, model: Model, at: Point, axon: float) -> float:
     return x + axon + 14 + text_width(title, 10) + _MARGIN
 
 
-def _key(sketch: Sketch, model: Model, y: float) -> float:
+def _key(sketch: Sketch, model: Model, body: RuleBody, y: float) -> float:
     """Draw the legend, and return the width that it needs."""
     x = _MARGIN + 4.0
     for fill, meaning in ((MUTED, "direct synapse (>=, in)"), ("white", "inverse synapse (<, not in)")):
         sketch.circle((x, y), 3.4, fill, MUTED)
         sketch.text((x + 8, y), meaning, MUTED)
         x += text_width(meaning) + 28
-    outcome, when = fallback(model)
+    outcome, when = body.fallback(model.classes)
     note = f"{when}: {shortened(outcome, 32)}"
-    if any(map(_inhibits, branches_of(model.soma))):
+    if any(branch.inhibits for branch in body.branches):
         note = f"grey branches lower a score; {note}"
     sketch.text((x, y), note, MUTED)
     return x + text_width(note) + _MARGIN

@@ -5,6 +5,7 @@ import math
 import warnings
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -12,8 +13,9 @@ from matplotlib.font_manager import fontManager
 
 from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
-from dnm2hw.model.wording import plain
+from dnm2hw.model import Branch
 from dnm2hw.progress import log
+from dnm2hw.text import shortened
 
 FORMATS = ("svg", "png")
 INK, MUTED, FAINT, PAPER, ACCENT = "#1c2430", "#5f6b7a", "#d9dee5", "#f3f5f8", "#1f6fb2"
@@ -44,25 +46,32 @@ _STYLE = {
 }
 
 
+class Picture(NamedTuple):
+    """A figure, with the words that stand above it on the page."""
+
+    title: str
+    caption: str
+    figure: Figure
+
+
 def style() -> AbstractContextManager[None]:
     """Draw within this, and the user's own matplotlib settings have no effect."""
     return matplotlib.style.context(["default", _STYLE])
 
 
 def new_figure(width: float, height: float) -> Figure:
-    """Sizes are in inches."""
+    """An empty figure for plots with axes. Sizes are in inches."""
     return Figure((width, height), layout="constrained")
 
 
 def colour(label: int) -> str:
-    """Of a class, in every figure and on the page."""
+    """The colour of the class with this index, in every figure and on the page."""
     return COLOURS[label % len(COLOURS)]
 
 
-def shortened(text: str, limit: int = 40) -> str:
-    """The middle goes, since names often differ only at their ends, and a test ends in its threshold."""
-    text = plain(text)
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-((limit - 1) // 2) :]}"
+def branch_colour(branch: Branch) -> str:
+    """That of the class that `branch` affects most, or grey if it lowers that class's score."""
+    return MUTED if branch.inhibits else colour(branch.main_class)
 
 
 def label(text: str, limit: int = 40) -> str:
@@ -71,7 +80,7 @@ def label(text: str, limit: int = 40) -> str:
 
 
 def render(figure: Figure, kind: str) -> bytes:
-    """The content of an SVG or PNG file."""
+    """The content of a file of `figure`, whose `kind` is svg or png."""
     if kind not in FORMATS:
         raise UserError(f"a figure is saved as {' or '.join(FORMATS)}, not as {kind!r}")
     dpi = min(_PNG_DPI, math.sqrt(_PNG_PIXELS / figure.get_size_inches().prod()))
@@ -86,4 +95,5 @@ def render(figure: Figure, kind: str) -> bytes:
 
 
 def save(figure: Figure, path: Path) -> None:
+    """Write `figure` to `path`, in the format that its suffix names."""
     write_atomically(path, render(figure, path.suffix.removeprefix(".").lower()))

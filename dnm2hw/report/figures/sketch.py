@@ -29,10 +29,11 @@ _CELL = 0.602  # the width of a character, as a share of the font's size
 
 
 def text_width(text: str, size: float = TEXT_SIZE) -> float:
+    """The width of `text` in points, in the monospaced font at this `size`."""
     return cell_len(text) * _CELL * size
 
 
-class _Look(NamedTuple):
+class _Style(NamedTuple):
     fill: str
     stroke: str
     width: float
@@ -47,36 +48,41 @@ class _Text(NamedTuple):
 
 
 class Sketch:
-    """Lines lie under shapes, and shapes under text."""
+    """A drawing that is built up part by part. Lines lie under shapes, and shapes under text."""
 
     def __init__(self) -> None:
-        self._paths: dict[_Look, list[Path]] = defaultdict(list)
+        self._paths: dict[_Style, list[Path]] = defaultdict(list)
         self._texts: list[_Text] = []
 
     def line(self, points: Points, colour: str = INK, width: float = 0.8) -> None:
-        self._paths[_Look("none", colour, width)].append(Path(points))
+        """Draw an open line through `points`."""
+        self._paths[_Style("none", colour, width)].append(Path(points))
 
     def shape(self, outline: Points, fill: str, stroke: str = "none") -> None:
-        self._paths[_Look(fill, stroke, 0.8)].append(Path(np.vstack([outline, outline[0]]), closed=True))
+        """Draw a closed polygon, with the colours of its inside and its edge."""
+        self._paths[_Style(fill, stroke, 0.8)].append(Path(np.vstack([outline, outline[0]]), closed=True))
 
     def box(self, corner: Point, width: float, height: float, fill: str, stroke: str = "none") -> None:
+        """Draw a rectangle from its top left `corner`."""
         x, y = corner
         self.shape([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], fill, stroke)
 
     def circle(self, centre: Point, radius: float, fill: str, stroke: str = "none") -> None:
+        """Draw a circle, with the colours of its inside and its edge."""
         unit = Path.unit_circle()
-        self._paths[_Look(fill, stroke, 0.8)].append(Path(np.asarray(unit.vertices) * radius + centre, unit.codes))
+        self._paths[_Style(fill, stroke, 0.8)].append(Path(np.asarray(unit.vertices) * radius + centre, unit.codes))
 
     def text(
         self, at: Point, text: str, colour: str = INK, *, side: float = LEFT, size: float = TEXT_SIZE, angle: float = 0
     ) -> None:
-        """`at` is halfway up the letters, at the `side` of the text. `angle` is in degrees, anticlockwise."""
+        """Write `text`, with `at` halfway up the letters at its `side`. `angle` is in degrees, anticlockwise."""
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         back, down = side * text_width(text, size), 0.35 * size
         start = (at[0] - back * cos + down * sin, at[1] + back * sin + down * cos)
         self._texts.append(_Text(start, text, colour, size, angle))
 
     def figure(self, width: float, height: float) -> Figure:
+        """The finished drawing, on a sheet of this size in points."""
         figure = Figure((width / 72, height / 72))
         to_canvas = Affine2D().translate(0, -height).scale(1 / width, -1 / height) + figure.transFigure
         for (fill, stroke, thickness), paths in self._paths.items():
@@ -93,7 +99,7 @@ class _Texts(Artist):
         self.texts = texts
 
     def draw(self, renderer: RendererBase) -> None:
-        fonts = {size: FontProperties(MONOSPACE, size=size) for size in {each.size for each in self.texts}}
+        fonts = {size: FontProperties(MONOSPACE, size=size) for size in {text.size for text in self.texts}}
         pen = renderer.new_gc()
         _, height = renderer.get_canvas_width_height()
         for start, text, colour, size, angle in self.texts:

@@ -4,7 +4,15 @@ import numpy as np
 from msgspec import structs
 from random_models import random_model
 
-from dnm2hw.report.terminal.text import aligned, curve, percent, rules, scores, training_summary
+from dnm2hw.report.merit import merits_on
+from dnm2hw.report.terminal.curve import curve_text
+from dnm2hw.report.terminal.rules import rules_text
+from dnm2hw.report.terminal.training import training_text
+from dnm2hw.text import aligned, percent
+
+
+def scores(*arguments):
+    return merits_on(*arguments).text()
 
 
 def words(text):
@@ -12,7 +20,7 @@ def words(text):
 
 
 def test_rules_of_a_vote(votes):
-    assert words(rules(votes))[1:] == [
+    assert words(rules_text(votes))[1:] == [
         "d1 +2 to yes if age >= 32",
         "d2 or job is clerk",
         "d3 -1 to yes, +3 to maybe if age < 16 and job is clerk",
@@ -22,10 +30,10 @@ def test_rules_of_a_vote(votes):
 
 def test_long_rules_are_shortened_but_keep_their_default():
     model = random_model(0, dendrites=500)
-    short = rules(model, 30).splitlines()
+    short = rules_text(model, 30).splitlines()
     assert len(short) == 23
     assert "480 more" in short[-2]
-    assert short[-1] == rules(model).splitlines()[-1]
+    assert short[-1] == rules_text(model).splitlines()[-1]
 
 
 def test_the_baseline_is_the_majority_of_the_training_rows(loans, table):
@@ -51,7 +59,7 @@ def test_the_accuracy_on_new_rows_stands_beside_that_on_all(loans, table):
 
 def test_a_saved_curve_that_lists_the_circuit_twice_marks_it_once(loans):
     twice = structs.replace(loans, curve=(*loans.curve, structs.replace(loans.curve[1], luts=9)))
-    assert curve(twice).count("this model") == 1
+    assert curve_text(twice).count("this model") == 1
 
 
 def test_training_accuracy_is_not_called_a_test(loans, table):
@@ -67,9 +75,9 @@ def test_a_class_that_training_never_saw_counts_as_wrong(loans, table):
 
 
 def test_the_curve_marks_estimates_and_the_model(loans, votes, table):
-    assert words(curve(loans))[2:4] == ["1 ~0 50.00% priority 0", "2 4 75.00% priority 3 <- this model"]
-    assert curve(loans) in training_summary(loans, table, None)
-    assert curve(votes) == ""
+    assert words(curve_text(loans))[2:4] == ["1 ~0 50.00% priority 0", "2 4 75.00% priority 3 <- this model"]
+    assert curve_text(loans) in training_text(loans, table, None)
+    assert curve_text(votes) == ""
 
 
 def test_rounding_never_claims_perfection():

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from PIL import Image
 
 import dnm2hw
+from dnm2hw.api.reporting import add_page
 from dnm2hw.emission.build import VERIFICATION, read_build
 from dnm2hw.emission.manifest import to_json
 from dnm2hw.emission.results import Mismatch, Verification
-from dnm2hw.report.html.page import add_page
 
 FIGURES = ["circuit", "confusion", "convergence", "curve", "morphology"]
 

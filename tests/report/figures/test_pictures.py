@@ -10,8 +10,8 @@ from random_models import random_model
 
 from dnm2hw.model import Priority, Rule
 from dnm2hw.netlist import lower
-from dnm2hw.report.figures.pictures import pictures
 from dnm2hw.report.figures.plotting import INK, render
+from dnm2hw.report.pictures import pictures
 from dnm2hw.report.subject import Subject
 
 
@@ -59,7 +59,7 @@ def test_names_stay_text_whatever_the_users_settings(hostile):
         for name, figure in drawn.items():
             shown = "\n".join(text.text for text in texts(figure))
             assert r"$\x$" in shown
-            assert name == "curve" or all(each in shown for each in ("<b>x</b>", "年齢", r"a\nb\x1b[31m"))
+            assert name == "curve" or all(part in shown for part in ("<b>x</b>", "年齢", r"a\nb\x1b[31m"))
         for name in ("circuit", "curve"):
             darkest, _ = Image.open(io.BytesIO(render(drawn[name], "png"))).convert("L").getextrema()
             assert darkest < 100

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from random_models import random_model, random_values
 
 from dnm2hw.model import Priority, save
-from dnm2hw.report.terminal.decision import decision
+from dnm2hw.report.terminal.rules import decision_text
 
 
 def words(result):
@@ -104,7 +104,7 @@ def test_bad_input_names_its_cause(run, arguments, message):
 def test_the_votes_shown_add_up_to_the_answer(seed):
     model = random_model(seed, "vote", synapses=(1, 2))
     row = random_values(model, 1, seed)
-    text = decision(model, row)
+    text = decision_text(model, row)
     scores = np.zeros(len(model.classes), int)
     for weight, label in re.findall(r"([+-]\d+) to c(\d)", text):
         scores[int(label)] += int(weight)
@@ -114,7 +114,7 @@ def test_the_votes_shown_add_up_to_the_answer(seed):
 
 def test_names_stay_text(run, hostile):
     save(hostile, "model.json")
-    row = decision(hostile, random_values(hostile, 1))
+    row = decision_text(hostile, random_values(hostile, 1))
     for text in (run("explain").stdout, row):
         assert text.replace("\n", "").isprintable()
         assert all(name in text for name in ("[red]", "<b>x</b>", r"a\nb\x1b[31m", "年齢"))

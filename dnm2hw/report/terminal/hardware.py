@@ -5,13 +5,12 @@ from dnm2hw.emission.design import meanings
 from dnm2hw.emission.manifest import Ports
 from dnm2hw.emission.results import Mismatch, Synthesis, Verification
 from dnm2hw.model import Model
-from dnm2hw.model.wording import name, plain
-from dnm2hw.report.terminal.text import aligned, counted, percent
+from dnm2hw.text import aligned, counted, name, percent, plain
 
 _SHOWN_PORTS = 40
 
-ENGINES = {"icarus": "cocotb and Icarus Verilog", "yosys": "Yosys, on an and-inverter graph of the file"}
-PROOFS = {
+_ENGINES = {"icarus": "cocotb and Icarus Verilog", "yosys": "Yosys, on an and-inverter graph of the file"}
+_PROOFS = {
     "proved": "proved: equal to the model for every input",
     "counterexample": "counterexample",
     "not proved": "not proved in the time allowed",
@@ -20,8 +19,10 @@ PROOFS = {
 
 
 def build_text(build: Build, *, every_port: bool = True) -> str:
+    """What `emit` prints. Without `every_port`, a long list of ports is left to the header of the Verilog."""
     manifest = build.manifest
-    kind = f"AXI4-Stream, latency {counted(manifest.latency, 'clock')}" if manifest.latency else "combinational"
+    interface = manifest.wiring
+    kind = f"{interface.title}, latency {counted(manifest.latency, 'clock')}" if interface.clock else interface.title
     lines = [f"Wrote {plain(str(build.folder / manifest.verilog))}: module {manifest.top}, {kind}"]
     if manifest.board:
         lines[0] += f"; top level {manifest.board_top} for {manifest.board.name}"
@@ -32,6 +33,7 @@ def build_text(build: Build, *, every_port: bool = True) -> str:
 
 
 def port_rows(model: Model, outside: Model, ports: Ports) -> list[tuple[str, str, str]]:
+    """The name, format and meaning of each of `ports`. `outside` is `model` as those ports show it."""
     classes = ", ".join(f"{code} = {name(label)}" for code, label in enumerate(ports.output.classes))
     scores = (f"the score of {name(label)}" for label in ports.output.classes)
     described = zip((*ports.inputs, *ports.outputs), (*meanings(model, outside), classes, *scores), strict=False)
@@ -39,19 +41,21 @@ def port_rows(model: Model, outside: Model, ports: Ports) -> list[tuple[str, str
 
 
 def verification_rows(result: Verification) -> list[tuple[str, str]]:
+    """What was checked, as pairs of a heading and a text."""
     sources = ", ".join(f"{count:,} {source}" for source, count in result.sources.items() if count)
     return [
-        ("engine", ENGINES[result.engine] + ("; also at gate level" if result.gate_level else "")),
+        ("engine", _ENGINES[result.engine] + ("; also at gate level" if result.gate_level else "")),
         ("vectors", f"{result.vectors:,} ({sources})"),
         ("synapses", f"{result.synapses_decisive:,} of {result.synapses:,} seen to decide the label"),
         *([("beyond a port", f"{counted(result.beyond_ports, 'value')}, clamped")] if result.beyond_ports else []),
         ("mismatches", f"{result.mismatches:,}"),
         *([("also checked", ", ".join(result.checked))] if result.checked else []),
-        ("proof", PROOFS[result.proof]),
+        ("proof", _PROOFS[result.proof]),
     ]
 
 
 def verification_text(result: Verification) -> str:
+    """What `verify` prints."""
     lines = [
         "Verification passed" if result.passed else "Verification FAILED",
         aligned(verification_rows(result), "<<"),
@@ -60,10 +64,12 @@ def verification_text(result: Verification) -> str:
 
 
 def failure_text(result: Verification) -> str:
+    """Why verification failed, with the input that differs if there is one."""
     return f"{result.failure}\n{mismatch_text(result.mismatch)}" if result.mismatch else str(result.failure)
 
 
 def mismatch_text(mismatch: Mismatch, subject: str = "the Verilog") -> str:
+    """The input on which `subject` differs from the model, in values and in port codes."""
     cells = zip(mismatch.row.items(), mismatch.ports.items(), strict=True)
     rows = [(name(column), name(value), port, str(code)) for (column, value), (port, code) in cells]
     heading = (
@@ -73,6 +79,7 @@ def mismatch_text(mismatch: Mismatch, subject: str = "the Verilog") -> str:
 
 
 def synthesis_rows(result: Synthesis) -> list[tuple[str, str, str]]:
+    """Resources and timing, each as a name, a number and a unit."""
     rows = [
         ("LUTs", f"{result.luts:,}", ""),
         ("flip-flops", f"{result.flip_flops:,}", ""),
@@ -87,13 +94,17 @@ def synthesis_rows(result: Synthesis) -> list[tuple[str, str, str]]:
         share = f"{percent(result.device_share)} of the {result.device}'s {result.device_cells:,}"
         rows.append(("logic cells", f"{result.cells:,}", share))
     if result.fmax_mhz:
-        needed = f", and {result.clock_mhz:g} is needed" if result.clock_mhz else ""
-        rows.append(
-            ("Fmax", f"{result.fmax_mhz:.1f}", f"MHz{needed or ('' if result.latency else ', between registers')}")
-        )
+        rows.append(("Fmax", f"{result.fmax_mhz:.1f}", f"MHz{_fmax_note(result)}"))
     return rows
 
 
+def _fmax_note(result: Synthesis) -> str:
+    if result.clock_mhz:
+        return f", and {result.clock_mhz:g} is needed"
+    return "" if result.flip_flops else ", between registers"  # logic with no registers is timed in a harness
+
+
 def synthesis_text(result: Synthesis) -> str:
+    """What `synth` prints."""
     lines = [f"Synthesis of {result.top} for {result.target}", aligned(synthesis_rows(result), "<><")]
     return "\n".join([*lines, f"Bitstream: {plain(result.bitstream)}"] if result.bitstream else lines)

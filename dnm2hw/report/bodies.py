@@ -1,0 +1,49 @@
+"""How each kind of body is shown. A new kind needs one entry in `VIEWS`, and nothing else in this package."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from dnm2hw.model import Body, Model, RuleBody, Values
+from dnm2hw.report.reasons import priority_reasons, vote_reasons
+from dnm2hw.report.tile import Tile
+from dnm2hw.text import counted
+
+if TYPE_CHECKING:
+    from dnm2hw.report.figures.plotting import Picture
+
+Kind = TypeVar("Kind", bound=Body)
+
+
+class BodyView(NamedTuple, Generic[Kind]):
+    """The parts of the terminal's text and of the page that depend on the kind of body."""
+
+    title: str  # in the page's header
+    template: str  # of the page's section on the rules, in html/templates
+    size: Callable[[Kind], Tile]
+    pictures: Callable[[Model, Kind], dict[str, Picture]]  # of the section on structure, by the name of their file
+    reasons: Callable[[Model, Kind, Values], Iterable[str]]  # the paragraphs that say why one row got its answer
+
+
+def _rules_size(body: RuleBody) -> Tile:
+    size = body.size
+    return Tile("Dendrites", f"{size['dendrites']:,}", f"with {counted(size['synapses'], 'synapse')}")
+
+
+def _rules_pictures(model: Model, body: RuleBody) -> dict[str, Picture]:
+    from dnm2hw.report.figures.circuit import circuit  # here, since matplotlib is slow to load and text needs none
+    from dnm2hw.report.figures.morphology import morphology
+
+    return {"morphology": morphology(model, body), "circuit": circuit(model, body)}
+
+
+VIEWS: dict[str, BodyView[Any]] = {
+    "priority": BodyView("priority soma", "rules.html", _rules_size, _rules_pictures, priority_reasons),
+    "vote": BodyView("vote soma", "rules.html", _rules_size, _rules_pictures, vote_reasons),
+}
+
+
+def view_of(model: Model) -> BodyView[Body]:
+    """How the body of `model` is shown."""
+    return VIEWS[model.soma.kind]

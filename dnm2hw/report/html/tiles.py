@@ -1,0 +1,41 @@
+"""Which headline figures the page has."""
+
+from collections.abc import Iterator
+
+from dnm2hw.emission.results import Verification
+from dnm2hw.report.bodies import view_of
+from dnm2hw.report.curve import chosen_point, luts_text
+from dnm2hw.report.merit import merits_of
+from dnm2hw.report.subject import Subject
+from dnm2hw.report.tile import Tile
+from dnm2hw.text import counted
+
+
+def tiles(subject: Subject) -> Iterator[Tile]:
+    """How well the model answers, how large it is, and whether its Verilog is right."""
+    if merits := merits_of(subject):
+        yield from merits.tiles()
+    yield view_of(subject.model).size(subject.model.soma)
+    yield from _resources(subject)
+    yield _verdict(subject.build.verification if subject.build else None)
+
+
+def _resources(subject: Subject) -> Iterator[Tile]:
+    build = subject.build
+    if build and (synthesis := build.synthesis):
+        bridge = ", with the UART" if build.manifest.board else ""
+        yield Tile("LUTs", f"{synthesis.luts:,}", f"on {synthesis.target}{bridge}")
+        if synthesis.fmax_mhz:
+            yield Tile("Fmax", f"{synthesis.fmax_mhz:.1f} MHz", f"on the {synthesis.device}")
+    elif point := chosen_point(subject.model):
+        yield Tile("LUTs", luts_text(point), "counted in training, on ice40" if point.counted else "an estimate")
+
+
+def _verdict(result: Verification | None) -> Tile:
+    if result is None:
+        return Tile("Verilog", "Not verified", "no result for these files", "unknown")
+    if not result.passed:
+        return Tile("Verilog", "Failed", "it did not pass verification", "bad")
+    if result.proof == "proved":
+        return Tile("Verilog", "Proved", "equal to the model for every input", "good")
+    return Tile("Verilog", "Simulated", f"on {counted(result.vectors, 'vector')}, but not proved", "unknown")

@@ -1,0 +1,53 @@
+"""The figures of a report, for the page and for separate files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from dnm2hw.model import Model
+from dnm2hw.report.bodies import view_of
+from dnm2hw.report.curve import rising_at
+from dnm2hw.report.figures import charts, neuron
+from dnm2hw.report.figures.plotting import Picture, render, style
+from dnm2hw.report.merit import merits_of
+from dnm2hw.report.subject import Subject
+
+
+def pictures_by_section(subject: Subject) -> dict[str, dict[str, Picture]]:
+    """The figures that `subject` has the facts for, by the section of the page and then by the name of their file."""
+    model = subject.model
+    merits = merits_of(subject)
+    with style():
+        return {
+            "structure": view_of(model).pictures(model, model.soma),
+            "accuracy": merits.pictures() if merits else {},
+            "training": dict(_of_training(model)),
+        }
+
+
+def pictures(subject: Subject) -> dict[str, Picture]:
+    """The same figures, by the name of their file alone."""
+    return {name: picture for section in pictures_by_section(subject).values() for name, picture in section.items()}
+
+
+def picture_files(subject: Subject, folder: Path, kind: str) -> dict[Path, bytes]:
+    """The path in `folder` and the content of each figure's file, whose `kind` is svg or png."""
+    drawn = pictures(subject)
+    return {folder / f"{name}.{kind}": render(picture.figure, kind.lower()) for name, picture in drawn.items()}
+
+
+def _of_training(model: Model) -> Iterator[tuple[str, Picture]]:
+    if model.curve:
+        caption = "The circuits that training found, scored on training rows held out for validation."
+        if size := rising_at(model):
+            caption += f" The curve still rises at {size:,} LUTs, the largest size tried."
+        yield "curve", Picture("Accuracy versus LUTs", caption, charts.curve(model))
+    if not (training := model.training):
+        return
+    refined = " Refinement came after, and produced this circuit." if training.stage == "refine" else ""
+    if training.convergence:
+        caption = f"The optimiser's search for the neuron's weights.{refined}"
+        yield "convergence", Picture("Convergence", caption, charts.convergence(training.convergence))
+    if training.neuron:
+        yield "heat-map", Picture("q/w of each synapse", f"As the optimiser left it.{refined}", neuron.heat_map(model))
+        yield "before-pruning", Picture("The neuron before pruning", "", neuron.before_pruning(model))
+        yield "after-pruning", Picture("The neuron after pruning", "", neuron.after_pruning(model))

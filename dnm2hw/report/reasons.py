@@ -1,0 +1,82 @@
+"""Which dendrites of a body of rules decided one row."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from dnm2hw.model import Dendrite, Model, RuleBody, Synapse, Values
+from dnm2hw.model.wording import dendrite_name, dendrite_text, synapse_text
+from dnm2hw.text import aligned, counted, name
+
+_SHOWN_MISSES = 12
+
+
+class _Firing(NamedTuple):
+    """What one dendrite does on the row."""
+
+    name: str
+    branch: int  # the index of its branch
+    outcome: str  # of that branch
+    dendrite: Dendrite
+    unmet: list[Synapse]
+
+    @property
+    def fired(self) -> bool:
+        return not self.unmet
+
+    @property
+    def rule(self) -> tuple[str, str, str]:
+        return self.name, self.outcome, f"if {dendrite_text(self.dendrite)}"
+
+    @property
+    def needs(self) -> tuple[str, str, str]:
+        return self.name, self.outcome, "needs " + " and ".join(map(synapse_text, self.unmet))
+
+
+def priority_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]:
+    """The dendrites that decided, those before them that did not fire, and those after them that did."""
+    firings = _firings(model, body, row)
+    first = next((firing.branch for firing in firings if firing.fired), len(firings))
+    deciding = [firing.rule for firing in firings if firing.fired and firing.branch == first]
+    default, _ = body.fallback(model.classes)
+    yield paragraph("Decided by", deciding or [("-", default, "the default, since no dendrite fires")])
+    if missed := [firing.needs for firing in firings if firing.branch < first]:
+        hidden = len(missed) - _SHOWN_MISSES
+        more = f"\n  ... and {counted(hidden, 'other')}" if hidden > 0 else ""
+        yield paragraph("Earlier in the order, but not firing", missed[:_SHOWN_MISSES]) + more
+    if overruled := [firing.rule for firing in firings if firing.fired and firing.branch > first]:
+        yield paragraph("Firing, but later in the order", overruled)
+
+
+def vote_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]:
+    """The dendrites that fired, and the score of each class."""
+    fired = [firing for firing in _firings(model, body, row) if firing.fired]
+    rules = [
+        # A branch votes once, however many of its dendrites fire.
+        (firing.name, "", f"or {dendrite_text(firing.dendrite)}")
+        if previous and previous.branch == firing.branch
+        else firing.rule
+        for previous, firing in zip((None, *fired), fired, strict=False)
+    ]
+    yield paragraph("Decided by", [*rules, ("-", *body.fallback(model.classes))])
+    scores = body.scores(model.signals(row, 1))[:, 0].tolist()
+    (answer,) = model.decide(row, 1)
+    mark = "<- the largest" if scores.count(scores[answer]) == 1 else "<- the first of the largest"
+    table = [
+        (name(label), str(scores[index]), mark if index == answer else "") for index, label in enumerate(model.classes)
+    ]
+    yield f"Scores\n{aligned(table, '<><')}"
+
+
+def paragraph(heading: str, rows: Sequence[Sequence[str]]) -> str:
+    """`rows` as a left-aligned table under `heading`."""
+    return f"{heading}\n{aligned(rows, '<' * len(rows[0]))}"
+
+
+def _firings(model: Model, body: RuleBody, row: Values) -> list[_Firing]:
+    signals = model.signals(row, 1)
+    firings: list[_Firing] = []
+    for index, branch in enumerate(body.branches):
+        for dendrite in branch.dendrites:
+            unmet = [synapse for synapse in dendrite if not signals.synapse(synapse)[0]]
+            firings.append(_Firing(dendrite_name(len(firings)), index, branch.outcome(model.classes), dendrite, unmet))
+    return firings

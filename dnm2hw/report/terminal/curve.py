@@ -1,0 +1,24 @@
+"""What `curve` prints."""
+
+from dnm2hw.model import Model
+from dnm2hw.report.curve import chosen_point, luts_text, measure_name, rising_at
+from dnm2hw.text import aligned, percent
+
+
+def curve_text(model: Model) -> str:
+    """The accuracy-versus-LUT curve as a table, or nothing if the model has none."""
+    if not model.curve:
+        return ""
+    chosen = chosen_point(model)
+    rows = [("point", "LUTs", measure_name(model), "soma", "dendrites", "")]
+    for number, point in enumerate(model.curve, 1):
+        body = point.model.soma
+        dendrites = str(body.size.get("dendrites", ""))
+        mark = "<- this model" if point is chosen else ""
+        rows.append((str(number), luts_text(point), percent(point.validation), body.kind, dendrites, mark))
+    lines = ["What LUTs buy, on training rows held out for validation", aligned(rows, ">>><><")]
+    if not all(point.counted for point in model.curve):
+        lines.append("  ~ marks an estimate, not a count by synthesis")
+    if largest := rising_at(model):
+        lines.append(f"  The curve still rises at {largest:,} LUTs, the largest size tried. --max-luts can allow more")
+    return "\n".join(lines)

@@ -1,0 +1,34 @@
+"""What `explain` prints: a model's rules, or why it gave one row its answer."""
+
+import math
+
+from dnm2hw.model import Input, Model, NumberInput, Values
+from dnm2hw.report.bodies import view_of
+from dnm2hw.report.reasons import paragraph
+from dnm2hw.text import name, number
+
+
+def rules_text(model: Model, limit: int | None = None) -> str:
+    """The model in words. If it has more dendrites than `limit`, only the first are listed."""
+    if limit is None or len(model.soma.dendrites) <= limit:
+        return str(model)
+    heading, *dendrites, fallback = model.rule_lines()
+    shown = limit * 2 // 3
+    rest = f"  ... and {len(dendrites) - shown} more dendrites, which `dnm2hw explain` lists"
+    return "\n".join([heading, *dendrites[:shown], rest, fallback])
+
+
+def decision_text(model: Model, row: Values) -> str:
+    """The answer for `row`, which has one value for each input, then those values, and the body's reasons."""
+    (answer,) = model.head.names(model.decide(row, 1))
+    paragraphs = [f"The circuit answers {name(answer)} for {name(model.label)}."]
+    if model.inputs:
+        values = [(name(port.column), _value_text(port, row[port.column][0])) for port in model.inputs]
+        paragraphs.append(paragraph("Inputs", values))
+    return "\n\n".join([*paragraphs, *view_of(model).reasons(model, model.soma, row)])
+
+
+def _value_text(port: Input, value: float) -> str:
+    if isinstance(port, NumberInput):
+        return f"missing, taken as {number(port.fill)}" if math.isnan(value) else number(value)
+    return name(port.categories[int(value)]) if value < len(port.categories) else "missing, or not seen in training"
