@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from dnm2hw.sim.axis import RESET, RESULTS, ROWS
 
 from dnm2hw import tools
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.errors import UserError
+from dnm2hw.sim.axis import RESET, RESULTS, ROWS
 from dnm2hw.verification.aig import Aig, Literal, Number
 
 Known = Literal | None  # None for a bit that may depend on anything besides the row

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import msgspec
 import numpy as np
-from dnm2hw.sim.checks import Seen, require, uart_check, uart_levels
 
 from dnm2hw import tools
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.jit import compiled
+from dnm2hw.sim.checks import Seen, require, uart_check, uart_levels
 from dnm2hw.verification.aig import Aig
 from dnm2hw.verification.circuit import SCRIPT, Machine
 

@@ -13,7 +13,6 @@ from types import ModuleType
 from typing import NamedTuple, cast
 
 import numpy as np
-from dnm2hw.sim import checks
 from find_libpython import find_libpython
 
 from dnm2hw import tools
@@ -21,6 +20,7 @@ from dnm2hw.emission.folder import MANIFEST
 from dnm2hw.emission.manifest import Manifest, to_json
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import FABRICS
+from dnm2hw.sim import checks
 from dnm2hw.synthesis.cells import synthesise
 from dnm2hw.verification.vectors import bench_files
 

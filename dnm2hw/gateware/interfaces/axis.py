@@ -4,14 +4,14 @@ from amaranth.build import Platform
 from amaranth.hdl import Cat, ClockDomain, Module, Signal, Value, ValueLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
-from dnm2hw.sim import axis
-from dnm2hw.sim.axis import CLOCK, RESET, RESULTS, ROWS, Channel
 
 from dnm2hw.gateware.interfaces.interface import Header, Interface
 from dnm2hw.gateware.stream import beats, pipeline
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import Bus, beat_width
+from dnm2hw.sim import axis
+from dnm2hw.sim.axis import CLOCK, RESET, RESULTS, ROWS, Channel
 from dnm2hw.text import counted
 
 

@@ -2,13 +2,13 @@
 
 from amaranth.hdl import Module, Value, ValueLike
 from amaranth.lib import stream
-from dnm2hw.sim import comb
 
 from dnm2hw.gateware.core import Core
 from dnm2hw.gateware.interfaces.interface import Header, Interface
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist
 from dnm2hw.netlist.ports import Bus, comb_bus
+from dnm2hw.sim import comb
 
 
 class Combinational(Interface):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from amaranth.hdl import Module, Value, ValueLike
 from amaranth.lib import stream, wiring
-from dnm2hw.sim.checks import Driver
 
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist
 from dnm2hw.netlist.ports import Bus
+from dnm2hw.sim.checks import Driver
 
 
 class Header(NamedTuple):
