@@ -25,8 +25,9 @@ from dnm2hw.optim.fg_ade import FGADE
 from dnm2hw.optim.search import BudgetSpent, Search, minimiser_named
 from dnm2hw.settings import Settings
 from dnm2hw.study.compare import compare
+from dnm2hw.study.dataset import Dataset
+from dnm2hw.study.run import Run
 from dnm2hw.study.tables import markdown
-from dnm2hw.study.trial import Dataset, Trial
 
 BUDGET, DIMENSIONS, SEEDS = 5000, 30, range(30)
 TRAINERS = ("fg-ade", "de", "pso-ga", "bp")
@@ -104,9 +105,9 @@ def sample(table, rows):
 def classes(options):
     """Mean test accuracy: the neuron's (least to most) / its circuit's; then the circuit's under circuit fitness."""
     digits = read_table(options.data / "mnist" / "train.csv.gz")
-    test = read_test(options.data / "mnist" / "test.csv.gz", digits)
+    test = read_test(options.data / "mnist" / "test.csv.gz", digits.schema)
     # The neuron's cost goes with rows × inputs. Two grey levels let its kernel share most of that work between rows.
-    digits, test = (replace(each, features=each.features // 128) for each in (sample(digits, 1000), test))
+    digits, test = (replace(table, features=table.features // 128) for table in (sample(digits, 1000), test))
     rows = []
     for dataset, repeats in (
         (Dataset("Wine", table_from(*load_wine(return_X_y=True))), 30),
@@ -133,7 +134,7 @@ def resources(width, optimizer):
     """Runs in a process of its own, whose peak memory is then this model's."""
     x, y = make_classification(500, width, n_informative=5, n_clusters_per_class=1, class_sep=1.5, random_state=0)
     dataset = Dataset("synthetic", table_from(x, y))
-    runs = [Trial(optimizer, aldnm(optimizer, seed=seed), False).run(dataset).measures for seed in range(3)]
+    runs = [Run(optimizer, aldnm(optimizer, seed=seed), False).perform(dataset).measures for seed in range(3)]
     mean = {name: np.mean([run[name] for run in runs]) for name in runs[0]}
     scores = (f"{mean[f'{kind}_accuracy']:.3f}" for kind in ("neuron", "circuit"))
     return [
@@ -162,9 +163,9 @@ def imbalance(options):
     for how in "none", "smote", "undersample":
         optimizers = {name: aldnm(name, resample=how) for name in TRAINERS}
         summary = compare(datasets, optimizers, options.output, repeats=3, jobs=options.jobs).summary
-        for name, own in summary.groupby("data"):
+        for name, results in summary.groupby("data"):
             cell = "{0.neuron_accuracy:.3f} / {0.neuron_recall:.2f} / {0.neuron_f1:.2f} ({0.circuit_f1:.2f})"
-            rows.append([name, how, *map(cell.format, own.itertuples())])
+            rows.append([name, how, *map(cell.format, results.itertuples())])
     return ["table", "resampling", *TRAINERS], sorted(rows)
 
 

@@ -47,7 +47,9 @@ def measure(table):
 
     def plain(points):
         w, q, _, _ = shape.neurons(points)
-        return np.array([((plain_neuron.output(x, *own) - table.labels) ** 2).mean() for own in zip(w, q, strict=True)])
+        return np.array(
+            [((plain_neuron.output(x, *neuron) - table.labels) ** 2).mean() for neuron in zip(w, q, strict=True)]
+        )
 
     def fit(fitness):
         return seconds(lambda: train(table, Settings(refine=False, fitness=fitness, jobs=1)), 5)

@@ -24,9 +24,9 @@ if __name__ == "__main__":
             sizes = {"max_leaf_nodes": [2, 4, 8, 16, 32, 64, 128]}
             tree = GridSearchCV(DecisionTreeClassifier(random_state=0), sizes, scoring="f1", n_jobs=-1)
             fitted = (
-                each.fit(train.features, train.labels == rare)
-                for each in (DendriticClassifier(random_state=seed), tree)
+                model.fit(train.features, train.labels == rare)
+                for model in (DendriticClassifier(random_state=seed), tree)
             )
-            scores.append([f1_score(test.labels == rare, each.predict(test.features)) for each in fitted])
+            scores.append([f1_score(test.labels == rare, model.predict(test.features)) for model in fitted])
         ours, theirs = np.mean(scores, axis=0)
         print(f"{path.name}: dnm2hw {ours:.3f}, tree {theirs:.3f}; by split {np.round(scores, 3).tolist()}", flush=True)

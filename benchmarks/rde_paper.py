@@ -40,7 +40,7 @@ def dataset(data, name):
     if name not in FIXED:
         return Dataset(name, read_table(data / "paper" / f"{name.lower()}.csv"))
     table = read_table(data / "paper-splits" / f"{FIXED[name]}-train.csv")
-    return Dataset(name, table, read_test(data / "paper-splits" / f"{FIXED[name]}-test.csv", table))
+    return Dataset(name, table, read_test(data / "paper-splits" / f"{FIXED[name]}-test.csv", table.schema))
 
 
 def settings(optimizer, seed=0):
@@ -56,7 +56,9 @@ def table_2(study):
     for kind in "neuron", "circuit":
         means = study.summary.set_index(["optimizer", "data"]).reindex(columns=[f"{kind}_accuracy"]).iloc[:, 0]
         accuracies[kind] = means.unstack().loc[names, PAPER.columns]
-    texts = [own.assign(Mean=own.mean(axis=1)).map("{:.3f}".format).replace("nan", "–") for own in accuracies.values()]
+    texts = [
+        frame.assign(Mean=frame.mean(axis=1)).map("{:.3f}".format).replace("nan", "–") for frame in accuracies.values()
+    ]
     cells = texts[0] + " / " + texts[1] + " / " + texts[2]
     print(table_2.__doc__, end="\n\n")
     for some in cells.columns[:4], cells.columns[4:8], cells.columns[8:]:
@@ -64,7 +66,7 @@ def table_2(study):
 
     papers = [name for name in names if name in PAPER.index]
     ranks = {
-        f"mean rank, {kind}": own.loc[papers].rank(ascending=False).mean(axis=1) for kind, own in accuracies.items()
+        f"mean rank, {kind}": frame.loc[papers].rank(ascending=False).mean(axis=1) for kind, frame in accuracies.items()
     }
     minutes = study.runs.groupby("optimizer").cpu_seconds.sum() / 60
     totals = pd.DataFrame(ranks | {"processor minutes": minutes}).loc[names].map("{:.2f}".format).replace("nan", "–")
@@ -82,9 +84,9 @@ def table_3(data, folder, repeats):
     """The run whose circuit is best on the training rows, and the mean of all. Gates have two inputs."""
     rows = []
     for name, claimed in TABLE_3.items():
-        own = dataset(data, name)
-        models = [train(own.table, settings("rde", seed=seed)).model for seed in range(repeats)]
-        counts = pd.DataFrame(morphology(model, own) for model in models)
+        split_rows = dataset(data, name)
+        models = [train(split_rows.table, settings("rde", seed=seed)).model for seed in range(repeats)]
+        counts = pd.DataFrame(morphology(model, split_rows) for model in models)
         best = counts.pop("training").idxmax()
         drawn = pictures(Subject(models[best]))
         for picture in PICTURES:
@@ -94,14 +96,14 @@ def table_3(data, folder, repeats):
     print(markdown(["table", "run", *counts], rows))
 
 
-def morphology(model, own):
+def morphology(model, split_rows):
     dendrites = dendrites_of(model.soma)
     return {
         **sizes(model),
         "AND": sum(len(dendrite) - 1 for dendrite in dendrites),
         "OR": max(0, len(dendrites) - 1),
-        "training": (model.classify(own.table.features) == own.table.labels).mean(),
-        "circuit accuracy": (model.classify(own.test.features) == own.test.labels).mean(),
+        "training": (model.classify(split_rows.table.features) == split_rows.table.labels).mean(),
+        "circuit accuracy": (model.classify(split_rows.test.features) == split_rows.test.labels).mean(),
     }
 
 

@@ -15,19 +15,19 @@ from joblib import Parallel, delayed
 
 from dnm2hw import Settings
 from dnm2hw.data import read_table, split
-from dnm2hw.neuron.evolve import Optimised
-from dnm2hw.sample.rows import Sample
 from dnm2hw.train import pipeline
+from dnm2hw.train.outcome import Outcome, Point
 
 
-def no_neuron(table, columns, weights, settings):
-    return Optimised(Sample.of(table, columns).constant, None, None, ())
+def start_from_a_constant(run):
+    run.pruned = run.sample.constant
+    run.outcome = Outcome(Point(run.pruned))
 
 
 VARIANTS = {
     "RDE alone": (False, nullcontext),
-    "refinement alone": (True, lambda: mock.patch.object(pipeline, "optimise", no_neuron)),
-    "both, without the teacher": (True, lambda: mock.patch("dnm2hw.train.refine.teach", return_value=None)),
+    "refinement alone": (True, lambda: mock.patch.object(pipeline, "prune", start_from_a_constant)),
+    "both, without the teacher": (True, lambda: mock.patch("dnm2hw.train.stages.distill.distill")),
     "both": (True, nullcontext),
 }
 

@@ -7,11 +7,11 @@ from numbers import Integral
 from typing import Any, Literal, get_args
 
 from dnm2hw.errors import UserError
+from dnm2hw.metrics import Metric
 from dnm2hw.model import Format, Model
 from dnm2hw.optim import MECHANISMS, OPTIMIZERS
 
 SomaChoice = Literal["auto", "priority", "vote"]
-Metric = Literal["accuracy", "balanced-accuracy", "f1"]
 Fitness = Literal["circuit", "neuron"]
 Loss = Literal["squared-error", "accuracy"]
 Resampling = Literal["none", "smote", "undersample"]
@@ -21,6 +21,31 @@ DEFAULT_CEILING = 512  # estimated LUTs, without a budget: under half of the sma
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """How to train. Values that cannot work raise `UserError`.
+
+    Attributes:
+        max_luts: A budget that the circuit keeps, as synthesis counts it. With None, validation picks the size.
+        soma: How the dendrites are joined. "auto" lets validation decide.
+        refine: Whether to go on improving the circuit after the neuron is pruned.
+        effort: Multiplies the steps of the search.
+        metric: What to train for.
+        class_weight: How many times a row of each named class counts, or "balanced".
+        formats: The fixed port of each named column of numbers.
+        ports_like: A model whose ports and class codes are kept.
+        seed: Decides every random choice.
+        jobs: The number of threads, which changes no result. None takes every core.
+        optimizer: A name in `dnm2hw.optim.OPTIMIZERS`, or a function of a `dnm2hw.optim.search.Search`.
+        without: The mechanisms of FG-ADE that are switched off.
+        fitness: Whether a neuron is scored as the gates that it prunes to, or with its sigmoids.
+        loss: The sigmoid neuron's loss.
+        dendrites: Of each neuron.
+        population: The individuals that the optimizer keeps.
+        evaluations: The optimizer's budget for each neuron.
+        steepness: λ, the slope of every sigmoid.
+        soma_threshold: θ, the sum of the dendrites above which the neuron fires.
+        resample: How the classes of the training rows are balanced.
+    """
+
     max_luts: int | None = None
     soma: SomaChoice = "auto"
     refine: bool = True
@@ -30,11 +55,11 @@ class Settings:
     formats: Mapping[str, Format] = field(default_factory=dict)
     ports_like: Model | None = None
     seed: int = 0
-    jobs: int | None = None  # None takes every core
+    jobs: int | None = None
 
     # The papers' settings
     optimizer: str | Callable[..., Any] = "rde"
-    without: tuple[str, ...] = ()  # mechanisms of FG-ADE that are switched off
+    without: tuple[str, ...] = ()
     fitness: Fitness = "circuit"
     loss: Loss = "squared-error"
     dendrites: int = 10

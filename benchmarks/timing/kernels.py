@@ -14,6 +14,7 @@ from timing.clock import best_of, call
 from timing.tables import Size
 
 from dnm2hw import DendriticClassifier, Settings, table_from
+from dnm2hw.fabrics import FABRICS
 from dnm2hw.neuron.circuit_fitness import CircuitFitness
 from dnm2hw.neuron.inputs import signals_of
 from dnm2hw.neuron.neuron_fitness import NeuronFitness
@@ -22,7 +23,7 @@ from dnm2hw.sample.columns import describe
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.distill.space import Space
 from dnm2hw.train.rules.search import Schedule, anneal
-from dnm2hw.train.select.fold_data import Course
+from dnm2hw.train.select.fold_data import FoldData
 
 FITS = {
     "fit": {},
@@ -30,11 +31,11 @@ FITS = {
     "fit, no refinement, neuron fitness": {"refine": False, "fitness": "neuron", "evaluations": 3000},
 }
 LOOPS = {
-    "anneal.gains": ["weigh", "vote_gains", "_priority_gains"],
-    "anneal.grow": ["_narrow", "_worth", "_scan"],
-    "anneal.state": ["loss", "refire"],
-    "circuit_fitness": ["_fire", "_cost_of_firing"],
-    "neuron_kernel": ["_faint", "_add_dendrites"],
+    "train.rules.gains": ["weigh", "vote_gains", "_priority_gains"],
+    "train.rules.grow": ["_narrow", "_worth", "_scan"],
+    "train.rules.state": ["loss", "refire"],
+    "neuron.circuit_fitness": ["_fire", "_cost_of_firing"],
+    "neuron.continuous": ["_faint", "_add_dendrites"],
 }
 
 
@@ -42,11 +43,11 @@ def kernels(table):
     """Calls of the kernels, of which training runs several side by side."""
     columns, settings, rng = describe(table.features, Settings()), Settings(), np.random.default_rng(0)
     sample = Sample.of(table, columns)
-    course = Course(sample, Space(sample), thrifty=False)
-    problem, schedule = course.plain(np.ones(sample.classes)), Schedule(128.0, 5000, 0.8, 0.05, 1e-5)
+    fold = FoldData(sample, Space(sample), FABRICS["ice40"], cheap_thresholds=False)
+    problem, schedule = fold.real_problem(np.ones(sample.classes)), Schedule(128.0, 5000, 0.8, 0.05, 1e-5)
 
     def search(vote):
-        anneal(problem, course.blanks(vote=vote)[0], schedule, np.random.default_rng(0), np.zeros(1, np.uint8))
+        anneal(problem, fold.blanks(vote=vote)[0], schedule, np.random.default_rng(0), np.zeros(1, np.uint8))
 
     signals = signals_of(columns, table.features, most_thresholds=255, most_categories=64)
     shape, weights = Shape(len(signals), settings.dendrites, settings.soma_threshold), np.ones(len(table))
@@ -97,7 +98,7 @@ def _inspect():
     rows = []
     for module, names in LOOPS.items():
         for name in names:
-            assembly = next(iter(resolve_name(f"dnm2hw.train.{module}:{name}").inspect_asm().values()))
+            assembly = next(iter(resolve_name(f"dnm2hw.{module}:{name}").inspect_asm().values()))
             widths = [*map(_width, _innermost_loops(assembly[: assembly.index(".Lfunc_end")]))]
             rows.append((f"`{module}.{name}`", len(widths), sum(map(bool, widths)), max(widths, default=0)))
     return rows

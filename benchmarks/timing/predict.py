@@ -47,8 +47,8 @@ def rivals(options, name):
 
 
 def race(models, rows, threads):
-    own, other = (best_of(3, call, model.set_params(n_jobs=threads).predict, rows).seconds for model in models)
-    return f"{own * 1000:.0f} ms ({other / own:.1f}×)"
+    ours, other = (best_of(3, call, model.set_params(n_jobs=threads).predict, rows).seconds for model in models)
+    return f"{ours * 1000:.0f} ms ({other / ours:.1f}×)"
 
 
 def predict(options):

@@ -46,7 +46,7 @@ class Size(NamedTuple):
         def ballot(label):
             columns = rng.choice(X.columns, 3, replace=False).tolist()
             dendrite = tuple((AtLeast, Below)[rng.integers(2)](name, int(rng.integers(-8, 9)) / 4) for name in columns)
-            return Ballot(tuple(int(each == label) for each in range(self.classes)), (dendrite,))
+            return Ballot(tuple(int(other == label) for other in range(self.classes)), (dendrite,))
 
         soma = Vote(tuple(ballot(index % self.classes) for index in range(self.dendrites)), (0,) * self.classes)
         used = {synapse.column for synapse in synapses_of(soma)}

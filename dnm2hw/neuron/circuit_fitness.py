@@ -7,7 +7,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from dnm2hw.data.table import Table
-from dnm2hw.jit import kernel
+from dnm2hw.jit import compiled
 from dnm2hw.neuron.inputs import Signal, read
 from dnm2hw.neuron.parameters import Shape
 
@@ -17,9 +17,11 @@ _WEIGHT_LEVELS = 16  # to an octave; the rows of a word share one weight
 
 
 class BitSets(NamedTuple):
-    above: np.ndarray  # for each threshold of each signal, the rows that reach it
-    firsts: np.ndarray  # where each signal's thresholds start in `above`, and where the last one's end
-    rows: np.ndarray  # the bits that stand for a row
+    """The rows that pass each threshold, as bits."""
+
+    above: np.ndarray  # uint64 (thresholds, words): for each threshold of each signal, the rows that reach it
+    firsts: np.ndarray  # int64 (signals + 1,): where each signal's thresholds start, and where the last one's end
+    rows: np.ndarray  # uint64 (words,): the bits that stand for a row
 
 
 class CircuitFitness:
@@ -59,10 +61,11 @@ class CircuitFitness:
 
 @intrinsic
 def popcount(_: Any, word: Any) -> Any:
+    """How many bits of a word are set."""
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@kernel(error_model="numpy")
+@compiled(error_model="numpy")
 def _fire(sets: BitSets, w: np.ndarray, q: np.ndarray, fired: np.ndarray) -> bool:
     """Sets `fired` to the rows that pass one dendrite. False if a constant-0 synapse deletes it."""
     for word in range(len(fired)):
@@ -81,7 +84,7 @@ def _fire(sets: BitSets, w: np.ndarray, q: np.ndarray, fired: np.ndarray) -> boo
     return True
 
 
-@kernel()
+@compiled()
 def _add_votes(tally: np.ndarray, fired: np.ndarray, votes: int) -> None:
     """Adds `votes` to the count of each row that fired. `tally` holds one bit of all counts in each of its rows."""
     for word in range(len(fired)):
@@ -93,7 +96,7 @@ def _add_votes(tally: np.ndarray, fired: np.ndarray, votes: int) -> None:
         fired[word] = carry
 
 
-@kernel(fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _cost_of_firing(sets: BitSets, points: np.ndarray, dendrites: int, weighted: bool, costs: np.ndarray) -> np.ndarray:
     inputs, words = len(sets.firsts) - 1, len(costs)
     synapses = dendrites * inputs

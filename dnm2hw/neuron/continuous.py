@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from dnm2hw.jit import kernel
+from dnm2hw.jit import compiled
 from dnm2hw.neuron.parameters import Neurons
 
 _MOST_ENTRIES = 128  # of one table; more would fall out of the cache
@@ -25,18 +25,18 @@ _SERIES = tuple(map(float, Chebyshev.interpolate(np.exp2, 6, [-0.5, 0.5]).conver
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in a float64's low bits
 
 
-class Plan(NamedTuple):
+class FactorTable(NamedTuple):
     """Some rows, arranged for `membranes`. The table holds the leaves' factors, and then the pairs' products."""
 
-    leaf_inputs: np.ndarray
-    leaf_values: np.ndarray
-    pairs: np.ndarray  # two earlier entries each
-    entries: np.ndarray  # by row: those that it multiplies
-    plain_inputs: np.ndarray  # these take too many values for a table
-    plain_values: np.ndarray  # by row
+    leaf_inputs: np.ndarray  # intp (leaves,): a leaf is one value of one input
+    leaf_values: np.ndarray  # float64 (leaves,)
+    pairs: np.ndarray  # intp (pairs, 2): two earlier entries each
+    entries: np.ndarray  # intp (rows, groups): those that each row multiplies
+    plain_inputs: np.ndarray  # intp (plain,): these take too many values for a table
+    plain_values: np.ndarray  # float64 (rows, plain)
 
 
-def plan(x: np.ndarray) -> Plan:
+def tabulate(x: np.ndarray) -> FactorTable:
     """`x` goes by input, then by row."""
     rows = x.shape[1]
     most = min(_MOST_ENTRIES, rows // 2)
@@ -55,7 +55,7 @@ def plan(x: np.ndarray) -> Plan:
                 continue
         groups.append(entries)
     plain = np.flatnonzero(counts > most)
-    return Plan(
+    return FactorTable(
         np.repeat(tabled, counts[tabled]),
         np.concatenate([np.empty(0), *(levels[index][0] for index in tabled)]),
         np.concatenate(pairs),
@@ -65,10 +65,10 @@ def plan(x: np.ndarray) -> Plan:
     )
 
 
-def membranes(rows: Plan, neurons: Neurons, steepness: float) -> np.ndarray:
+def membranes(rows: FactorTable, neurons: Neurons, steepness: float) -> np.ndarray:
     """Σ v·z − θ, by neuron and then by row."""
     count, dendrites, _ = neurons.w.shape
-    w, q, v = (np.ascontiguousarray(each).reshape(count * dendrites, -1) for each in neurons[:3])
+    w, q, v = (np.ascontiguousarray(parameter).reshape(count * dendrites, -1) for parameter in neurons[:3])
     gain, sums = steepness / math.log(2), np.zeros((count, len(rows.entries)))
     lanes = max(_VECTOR, min(_MOST_LANES, _MOST_CELLS // (1 + len(rows.leaf_inputs) + len(rows.pairs))))
 
@@ -85,7 +85,7 @@ def membranes(rows: Plan, neurons: Neurons, steepness: float) -> np.ndarray:
     return np.subtract(sums, neurons.theta[:, None], out=sums)
 
 
-@kernel(fastmath=True)
+@compiled(fastmath=True)
 def _faint(w: np.ndarray, q: np.ndarray, gain: float) -> np.ndarray:
     """The dendrites that stay below 2^-_FAINT_BITS on any row, by log₂(1 + 2^p) ≥ max(0, p, 1 + p/2)."""
     faint = np.empty(len(w), np.bool_)
@@ -98,7 +98,7 @@ def _faint(w: np.ndarray, q: np.ndarray, gain: float) -> np.ndarray:
     return faint
 
 
-@kernel()
+@compiled()
 def _lanes(values: np.ndarray, chosen: np.ndarray, scale: float) -> np.ndarray:
     """The chosen rows as columns, padded to whole vectors."""
     lanes = np.zeros((values.shape[1], len(chosen) + -len(chosen) % _VECTOR))
@@ -108,7 +108,7 @@ def _lanes(values: np.ndarray, chosen: np.ndarray, scale: float) -> np.ndarray:
     return lanes
 
 
-@kernel(fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _exp2(power: float) -> np.float64:
     """2^power to 8 digits, for |power| < 1000, in operations that vectorise; the C library's exp does not."""
     rounded = np.float64(power + _ROUNDER)
@@ -118,9 +118,9 @@ def _exp2(power: float) -> np.float64:
     return np.int64(np.float64(series).view(np.int64) + exponent).view(np.float64)
 
 
-@kernel(fastmath={"contract"}, error_model="numpy")
+@compiled(fastmath={"contract"}, error_model="numpy")
 def _add_dendrites(
-    rows: Plan, w: np.ndarray, q: np.ndarray, v: np.ndarray, firsts: np.ndarray, sums: np.ndarray
+    rows: FactorTable, w: np.ndarray, q: np.ndarray, v: np.ndarray, firsts: np.ndarray, sums: np.ndarray
 ) -> None:
     """`firsts` has the lane at which each neuron starts, and the one at which the last ends."""
     lanes, leaves = w.shape[1], len(rows.leaf_inputs)

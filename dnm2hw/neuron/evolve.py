@@ -10,6 +10,7 @@ from joblib import effective_n_jobs
 
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
+from dnm2hw.metrics import majority
 from dnm2hw.model import NeuronRecord, Priority, Soma
 from dnm2hw.neuron.circuit_fitness import CircuitFitness
 from dnm2hw.neuron.inputs import Signal, signals_of
@@ -34,14 +35,26 @@ _NANOSECONDS = {"circuit": 1.5e8, "neuron": 1e10}
 
 
 @dataclass(frozen=True)
-class Optimised:
-    soma: Soma
+class Evolved:
+    """The best neurons that a minimiser found, and the rows that they learned from."""
+
+    neurons: Neurons
+    shape: Shape
+    signals: Sequence[Signal]
+    table: Table
+    weights: np.ndarray  # of the table's rows
     neuron: TrainedNeuron | None  # under neuron fitness
     record: NeuronRecord | None  # None where no column varies
     convergence: tuple[tuple[int, float], ...]  # evaluations of each neuron, and the mean of their best losses
 
+    def pruned(self) -> Soma:
+        """The gates that the neurons become."""
+        if not self.signals:
+            return Priority((), majority(self.table.labels, self.weights))
+        return prune(self.neurons, self.signals, self.table, self.weights, weighted=self.shape.weighted)
 
-def optimise(table: Table, columns: list[Column], weights: np.ndarray, settings: Settings) -> Optimised:
+
+def evolve_neurons(table: Table, columns: list[Column], weights: np.ndarray, settings: Settings) -> Evolved:
     """The neurons learn apart, each its class against the rest, since their losses only add up."""
     table, weights = _rows(table, columns, weights, settings)
     width = max(1, len(columns))
@@ -69,8 +82,12 @@ def optimise(table: Table, columns: list[Column], weights: np.ndarray, settings:
     neurons = shape.neurons(np.array([search.best for search in searches]))
     spent = np.unique(np.linspace(settings.population, budget, _CONVERGENCE_POINTS, dtype=int))
     losses = np.mean([search.best_by(spent) for search in searches], axis=0)
-    return Optimised(
-        prune(neurons, signals, table, weights, weighted=shape.weighted),
+    return Evolved(
+        neurons,
+        shape,
+        signals,
+        table,
+        weights,
         TrainedNeuron(signals, neurons, settings.steepness) if settings.fitness == "neuron" else None,
         NeuronRecord(tuple(signal.name for signal in signals), _nested(neurons.w), _nested(neurons.q)),
         tuple(zip(spent.tolist(), losses.round(6).tolist(), strict=True)),
@@ -150,13 +167,14 @@ def _budget(shape: Shape, table: Table, settings: Settings) -> int:
     return max(settings.population, int(settings.evaluations * min(1, affordable / Settings.evaluations)))
 
 
-def _constant(table: Table, weights: np.ndarray, shape: Shape, settings: Settings) -> Optimised:
+def _constant(table: Table, weights: np.ndarray, shape: Shape, settings: Settings) -> Evolved:
     """With no input, only the commonest class's neuron fires."""
-    commonest = int(np.bincount(table.labels, weights).argmax())
+    commonest = majority(table.labels, weights)
     silent = np.array(targets(len(table.classes))) != commonest
     none = np.empty((len(silent), shape.dendrites, 0))
-    neuron = TrainedNeuron([], Neurons(none, none, np.zeros(none.shape[:2]), silent - 0.5), settings.steepness)
-    return Optimised(Priority((), commonest), neuron if settings.fitness == "neuron" else None, None, ())
+    neurons = Neurons(none, none, np.zeros(none.shape[:2]), silent - 0.5)
+    neuron = TrainedNeuron([], neurons, settings.steepness) if settings.fitness == "neuron" else None
+    return Evolved(neurons, shape, [], table, weights, neuron, None, ())
 
 
 def _nested(values: np.ndarray) -> tuple[tuple[tuple[float, ...], ...], ...]:

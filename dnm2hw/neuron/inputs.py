@@ -22,16 +22,20 @@ class NumberSignal:
 
     @property
     def name(self) -> str:
+        """The input's name in the model's record."""
         return self.column.name
 
     @property
     def steps(self) -> int:
+        """The number of thresholds."""
         return len(self.thresholds)
 
     def rank(self, values: np.ndarray) -> np.ndarray:
+        """How many of the signal's steps each value reaches."""
         return np.searchsorted(self.thresholds, values, "right")
 
     def scale(self, values: np.ndarray) -> np.ndarray:
+        """Each value's place in [0, 1]."""
         if self.by_rank:
             return self.rank(values) / self.steps
         least, most = self.column.distinct[[0, -1]] / 2  # halved, so that their difference is finite
@@ -58,15 +62,19 @@ class CategorySignal:
 
     @property
     def name(self) -> str:
+        """The input's name in the model's record."""
         return f"{self.column.column} = {self.column.categories[self.code]}"
 
     def rank(self, values: np.ndarray) -> np.ndarray:
+        """How many of the signal's steps each value reaches."""
         return (values == self.code).astype(np.intp)
 
     def scale(self, values: np.ndarray) -> np.ndarray:
+        """Each value's place in [0, 1]."""
         return (values == self.code).astype(np.float64)
 
     def synapse(self, cut: float, *, inverse: bool) -> Synapse:
+        """The test for the category, or against it if inverse. Every `cut` gives the same."""
         return (NotIn if inverse else In)(self.column.column, (self.column.categories[self.code],))
 
 
@@ -95,9 +103,9 @@ def signals_of(
 def read(signals: Sequence[Signal], frame: pd.DataFrame) -> Iterator[tuple[Signal, np.ndarray]]:
     """Each signal with the values of its column."""
     for name, group in groupby(signals, lambda signal: name_of(signal.column)):
-        own = list(group)
-        values = own[0].column.values(frame[name])
-        yield from ((signal, values) for signal in own)
+        same_column = list(group)
+        values = same_column[0].column.values(frame[name])
+        yield from ((signal, values) for signal in same_column)
 
 
 def scaled(signals: Sequence[Signal], frame: pd.DataFrame) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.table import Table
-from dnm2hw.neuron.continuous import membranes, plan
+from dnm2hw.neuron.continuous import membranes, tabulate
 from dnm2hw.neuron.inputs import Signal, scaled
 from dnm2hw.neuron.parameters import Neurons, Shape
 from dnm2hw.settings import Settings
@@ -22,13 +22,13 @@ class NeuronFitness:
 
     def __init__(self, signals: Sequence[Signal], table: Table, weights: np.ndarray, settings: Settings) -> None:
         self.x = scaled(signals, table.features)
-        self.plan = plan(self.x)
+        self.factors = tabulate(self.x)
         self.labels, self.weights = table.labels, weights
         self.steepness, self.squared = settings.steepness, settings.loss == "squared-error"
 
     def loss(self, shape: Shape, points: np.ndarray, target: int) -> np.ndarray:
         """Each point's weighted sum of errors."""
-        potentials = membranes(self.plan, shape.neurons(points), self.steepness)
+        potentials = membranes(self.factors, shape.neurons(points), self.steepness)
         outputs = self._sigmoid(potentials) if self.squared else (potentials > 0).astype(np.float64)
         outputs -= self.labels == target
         return np.einsum("pr,r->p", np.square(outputs, out=outputs), self.weights)
@@ -36,7 +36,7 @@ class NeuronFitness:
     def gradient(self, shape: Shape, point: np.ndarray, target: int) -> np.ndarray:
         """Of ½ Σ weight × (y − target)². With δ = weight × (y − target) × λy(1 − y), and e = δ·v·z·λ(1 − φ), it is
         Σ e·x for w, −Σ e for q, Σ δ·z for v, and −Σ δ for θ."""
-        w, q, v, theta = (each[0] for each in shape.neurons(point[None]))
+        w, q, v, theta = (parameter[0] for parameter in shape.neurons(point[None]))
         total = np.zeros(2 * w.size + len(v) + 1)
         step = max(16, _SLOPES_AT_ONCE // w.size)
         for first in range(0, len(self.labels), step):
@@ -70,9 +70,10 @@ class TrainedNeuron:
     steepness: float
 
     def classify(self, frame: pd.DataFrame) -> np.ndarray:
+        """The class of each row, as an index."""
         labels = np.empty(len(frame), np.intp)
         for first in range(0, len(frame), NeuronFitness.BLOCK):
             rows = slice(first, first + NeuronFitness.BLOCK)
-            potentials = membranes(plan(scaled(self.signals, frame.iloc[rows])), self.neurons, self.steepness)
+            potentials = membranes(tabulate(scaled(self.signals, frame.iloc[rows])), self.neurons, self.steepness)
             labels[rows] = potentials[0] > 0 if len(potentials) == 1 else potentials.argmax(axis=0)
         return labels

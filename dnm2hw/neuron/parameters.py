@@ -19,13 +19,13 @@ _LIVE_SYNAPSES = 3  # in each dendrite of a sparse start
 class Neurons(NamedTuple):
     """Several neurons of one shape. The first axis of each array goes over them."""
 
-    w: np.ndarray  # by dendrite, then by input
-    q: np.ndarray
-    v: np.ndarray  # by dendrite
-    theta: np.ndarray
+    w: np.ndarray  # float64 (neurons, dendrites, inputs)
+    q: np.ndarray  # float64 (neurons, dendrites, inputs)
+    v: np.ndarray  # float64 (neurons, dendrites)
+    theta: np.ndarray  # float64 (neurons,)
 
 
-class State(IntEnum):
+class SynapseState(IntEnum):
     """What a synapse's bit, w·x − q > 0, does as x goes from 0 to 1. It is 2 × (the bit at 1) + (the bit at 0)."""
 
     CONSTANT_0 = 0
@@ -35,6 +35,7 @@ class State(IntEnum):
 
 
 def states(w: np.ndarray, q: np.ndarray) -> np.ndarray:
+    """The `SynapseState` of each synapse."""
     return 2 * (w > q) + (q < 0)
 
 
@@ -53,17 +54,21 @@ class Shape:
 
     @property
     def weighted(self) -> bool:
+        """Whether v and θ are learned."""
         return self.theta is None
 
     @property
     def synapses(self) -> int:
+        """Of one neuron."""
         return self.dendrites * self.inputs
 
     @property
     def size(self) -> int:
+        """The length of the vector."""
         return 2 * self.synapses + self.weighted * (self.dendrites + 1)
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most of each coordinate."""
         return np.where(np.arange(self.size) < 2 * self.synapses, -1.0, 0.0), np.ones(self.size)
 
     def neurons(self, points: np.ndarray) -> Neurons:
@@ -76,6 +81,7 @@ class Shape:
         return Neurons(w, q, np.ones((count, self.dendrites)), np.full(count, self.theta))
 
     def uniform(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """`count` vectors, drawn evenly within the bounds."""
         low, high = self.bounds()
         return low + (high - low) * rng.random((count, self.size))
 

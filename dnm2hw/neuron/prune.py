@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from dnm2hw.data.table import Table
-from dnm2hw.model import Ballot, Dendrite, Priority, Rule, Soma, Vote, simplify
+from dnm2hw.model import Ballot, Dendrite, Priority, Rule, Soma, Vote
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.neuron.circuit_fitness import MOST_VOTES
 from dnm2hw.neuron.inputs import Signal
-from dnm2hw.neuron.parameters import Neurons, State, states, targets
+from dnm2hw.neuron.parameters import Neurons, SynapseState, states, targets
 from dnm2hw.sample.columns import inputs_for, name_of
 
 
@@ -23,25 +23,25 @@ def prune(neurons: Neurons, signals: Sequence[Signal], table: Table, weights: np
     ]
     unordered = Priority(tuple(Rule(label, (dendrite,)) for label, dendrite, _ in survivors), 0)
     if len(labels) == 1 and not weighted:
-        return simplify(unordered)
+        return unordered.simplified()
 
     columns = {name_of(signal.column): signal.column for signal in signals}.values()
     inputs = inputs_for(unordered, columns, keep_unused=False)
-    rows = Evaluation(inputs, {each.column: each.values(table.features[each.column]) for each in inputs}, len(table))
+    rows = Evaluation(inputs, {port.column: port.values(table.features[port.column]) for port in inputs}, len(table))
     if not weighted:
-        return simplify(_purest_first(unordered.branches, rows, table, weights))
+        return _purest_first(unordered.branches, rows, table, weights).simplified()
     bars = np.zeros(len(table.classes))
     bars[labels] = neurons.theta
-    votes = [simplify(_vote(survivors, bars, scale)) for scale in (1, 3, 7, MOST_VOTES)]
-    return min(votes, key=lambda vote: weights[rows.labels(vote) != table.labels].sum())  # the coarsest among equals
+    votes = [_vote(survivors, bars, scale).simplified() for scale in (1, 3, 7, MOST_VOTES)]
+    return min(votes, key=lambda vote: weights[vote.labels(rows) != table.labels].sum())  # the coarsest among equals
 
 
 def _dendrite(w: np.ndarray, q: np.ndarray, signals: Sequence[Signal]) -> Dendrite | None:
-    own = states(w, q)
-    if (own == State.CONSTANT_0).any():
+    synapse_states = states(w, q)
+    if (synapse_states == SynapseState.CONSTANT_0).any():
         return None
-    live = np.flatnonzero(own != State.CONSTANT_1).tolist()
-    return tuple(signals[k].synapse(q[k] / w[k], inverse=own[k] == State.INVERSE) for k in live)
+    live = np.flatnonzero(synapse_states != SynapseState.CONSTANT_1).tolist()
+    return tuple(signals[k].synapse(q[k] / w[k], inverse=synapse_states[k] == SynapseState.INVERSE) for k in live)
 
 
 def _purest_first(rules: Sequence[Rule], rows: Evaluation, table: Table, weights: np.ndarray) -> Priority:

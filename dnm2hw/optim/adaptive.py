@@ -9,6 +9,7 @@ from dnm2hw.optim.search import Search
 
 
 def mean(values: np.ndarray, weights: np.ndarray) -> float:
+    """The weighted mean."""
     return float((weights * values).sum() / weights.sum())
 
 

@@ -36,9 +36,11 @@ class CJADE(JADE):
         self.recent: deque[tuple[int, float]] = deque(maxlen=50)  # each probe's map and gain
 
     def merits(self, maps: np.ndarray, gains: np.ndarray) -> np.ndarray:
+        """Each map's merit, from the `maps` and `gains` of the recent probes."""
         return np.bincount(maps, gains > 0, len(MAPS)) / np.maximum(1, np.bincount(maps, minlength=len(MAPS)))
 
     def chances(self) -> np.ndarray:
+        """Of each map, to be chosen for the next probe."""
         weights = np.full(len(MAPS), 0.01)
         if len(self.recent) == self.recent.maxlen:
             weights += self.merits(*map(np.array, zip(*self.recent, strict=True)))

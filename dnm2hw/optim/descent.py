@@ -8,6 +8,7 @@ _EVALUATIONS_AN_EPOCH = 15  # so that the papers' budget of 15,000 buys their 1,
 
 
 def descend(search: Search) -> None:
+    """Follow the gradient from one point."""
     if search.gradient is None:
         raise UserError("back-propagation needs a gradient, and this search has none")
     point = search.start()[0]

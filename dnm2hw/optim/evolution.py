@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dnm2hw.jit import kernel
+from dnm2hw.jit import compiled
 from dnm2hw.optim.search import Search
 
 
@@ -31,17 +31,20 @@ class Evolution(ABC):
 
     @classmethod
     def minimise(cls, search: Search, **options: Any) -> None:
+        """Evolve until the budget is spent. `options` go to the variant's constructor."""
         evolution = cls(search, **options)
         while True:
             evolution.generation()
 
     @abstractmethod
-    def mutate(self) -> Brood: ...
+    def mutate(self) -> Brood:
+        """This generation's mutants."""
 
     def learn(self, gains: np.ndarray) -> None:  # noqa: B027
         """Sees how far each trial beat its rival, before the winners move in."""
 
     def generation(self) -> None:
+        """Mutate, cross over, and let each trial that is no worse replace its rival."""
         mutants, crossover, parents, rivals = self.mutate()
         parents = self.everyone if parents is None else parents
         rivals = self.everyone if rivals is None else rivals
@@ -84,7 +87,7 @@ class DE(Evolution):
         return Brood(a + 0.5 * (b - c), 0.7)
 
 
-@kernel()
+@compiled()
 def _cross(
     x: np.ndarray,
     mutants: np.ndarray,

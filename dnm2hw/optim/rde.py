@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dnm2hw.jit import kernel
+from dnm2hw.jit import compiled
 from dnm2hw.optim.evolution import Brood, Evolution
 
 
@@ -25,12 +25,12 @@ class RDE(Evolution):
         return Brood(_mutants(self.x, *donors, scale), 0.9, parents=v, rivals=u)
 
 
-@kernel()
+@compiled()
 def _mutants(x: np.ndarray, v: np.ndarray, best: np.ndarray, a: np.ndarray, b: np.ndarray, scale: float) -> np.ndarray:
     """The paper's equation 14, in one pass, since every training runs it."""
     mutants = np.empty((len(v), x.shape[1]))
     for i in range(len(v)):
-        own, leader, peer, poor = x[v[i]], x[best[i]], x[a[i]], x[b[i]]
-        for d in range(len(own)):
-            mutants[i, d] = own[d] + scale * (leader[d] - own[d] + peer[d] - poor[d])
+        base, leader, peer, poor = x[v[i]], x[best[i]], x[a[i]], x[b[i]]
+        for d in range(len(base)):
+            mutants[i, d] = base[d] + scale * (leader[d] - base[d] + peer[d] - poor[d])
     return mutants

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from dnm2hw.errors import UserError
-from dnm2hw.jit import kernel
+from dnm2hw.jit import compiled
 from dnm2hw.optim import OPTIMIZERS
 
 
@@ -43,6 +43,7 @@ class Search:
         return self.spent / self.budget
 
     def uniform(self, count: int) -> np.ndarray:
+        """`count` points, drawn evenly within the bounds."""
         return self.low + (self.high - self.low) * self.rng.random((count, len(self.low)))
 
     def redraw(self, coordinates: np.ndarray) -> np.ndarray:
@@ -50,9 +51,11 @@ class Search:
         return self.rng.uniform(self.low[coordinates], self.high[coordinates])
 
     def start(self) -> np.ndarray:
+        """The first population."""
         return self.uniform(self.population) if self.first is None else self.first.copy()
 
     def clip(self, points: np.ndarray) -> np.ndarray:
+        """The nearest points within the bounds."""
         return np.minimum(np.maximum(points, self.low), self.high)
 
     def evaluate(self, points: np.ndarray) -> np.ndarray:
@@ -81,6 +84,7 @@ class Search:
         self.spent = min(self.budget, self.spent + evaluations)
 
     def run(self, minimiser: Callable[["Search"], object]) -> "Search":
+        """Let `minimiser` work until the budget is spent."""
         with suppress(BudgetSpent):
             minimiser(self)
         if self.best_loss == np.inf:
@@ -93,7 +97,7 @@ class Search:
         return losses[np.maximum(0, np.searchsorted(spent, evaluations, "right") - 1)]
 
 
-@kernel()
+@compiled()
 def _inside(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> bool:
     outside = 0
     for i in range(len(points)):
@@ -103,4 +107,5 @@ def _inside(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> bool:
 
 
 def minimiser_named(name: str) -> Callable[..., None]:
+    """The function behind a name in `OPTIMIZERS`."""
     return resolve_name(f"dnm2hw.optim.{OPTIMIZERS[name]}")

@@ -53,18 +53,18 @@ def pso_ga(search: Search) -> None:
     """A particle swarm whose worse half is bred anew, in each generation, by a genetic algorithm."""
     rng, x = search.rng, search.start()
     losses = search.evaluate(x)
-    own_best, own_losses, velocities = x.copy(), losses.copy(), np.zeros_like(x)
+    personal_best, personal_losses, velocities = x.copy(), losses.copy(), np.zeros_like(x)
     while True:
         worse = losses.argsort(kind="stable")[len(x) // 2 :]
         children = _breed(search, x, losses, len(worse))
-        own, social = 1.5 * rng.random((2, *x.shape))
-        velocities = 0.7 * velocities + own * (own_best - x) + social * (search.best - x)
+        cognitive, social = 1.5 * rng.random((2, *x.shape))
+        velocities = 0.7 * velocities + cognitive * (personal_best - x) + social * (search.best - x)
         x = x + velocities
         x[worse], velocities[worse] = children, 0
         x = search.clip(x)
         losses = search.evaluate(x)
-        better = losses <= own_losses
-        own_best[better], own_losses[better] = x[better], losses[better]
+        better = losses <= personal_losses
+        personal_best[better], personal_losses[better] = x[better], losses[better]
 
 
 def cfoa(search: Search) -> None:

@@ -8,15 +8,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dnm2hw.data.conform import listed
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import CategoryInput, Format, Input, Model, NumberInput, Soma
 from dnm2hw.model.inputs import MAX_WIDTH
-from dnm2hw.model.soma import synapses_of
 from dnm2hw.model.synapse import AtLeast, Below
 from dnm2hw.progress import log
 from dnm2hw.settings import Settings
+from dnm2hw.text import listed
 
 _LARGEST = 2.0**1021  # of a port's range, which must be finite
 _HEADROOM = 4  # a wide port holds this many times the largest magnitude seen
@@ -26,6 +25,8 @@ _REAL_WIDTH = 16  # the least for such a column
 
 @dataclass(frozen=True)
 class NumberColumn:
+    """What training knows of a column of numbers, and the ports that it can have."""
+
     name: str
     distinct: np.ndarray  # the training values in order, gaps filled, saturated to a port that is fixed
     counts: np.ndarray  # of the rows that have each
@@ -35,6 +36,7 @@ class NumberColumn:
 
     @cached_property
     def whole(self) -> bool:
+        """Whether every value is a whole number that a float64 holds exactly."""
         return bool((self.distinct == np.floor(self.distinct)).all() and np.abs(self.distinct).max() < 2.0**52)
 
     @cached_property
@@ -75,12 +77,15 @@ class NumberColumn:
         return np.where(np.isnan(middle), self.roundest(low, high), middle)
 
     def input(self, thresholds: Sequence[float]) -> NumberInput:
+        """The model's input for a circuit that compares this column with `thresholds`."""
         if self.declared:
             wide = self.kept.wide if self.kept else None
             return NumberInput(self.name, self.declared, self.fill, None if wide == self.declared else wide)
         if self.kept:
             old = self.kept.format
-            serves = all(each % old.step == 0 and old.least < each / old.step <= old.most for each in thresholds)
+            serves = all(
+                threshold % old.step == 0 and old.least < threshold / old.step <= old.most for threshold in thresholds
+            )
             return NumberInput(self.name, old if serves else self.format(thresholds), self.fill, self.kept.wide)
         return NumberInput(self.name, self.format(thresholds), self.fill, self.wide(thresholds))
 
@@ -139,10 +144,10 @@ def describe(features: pd.DataFrame, settings: Settings) -> list[Column]:
 def inputs_for(soma: Soma, columns: Iterable[Column], *, keep_unused: bool) -> tuple[Input, ...]:
     """The ports of a circuit, in the table's order."""
     thresholds: dict[str, list[float]] = {}
-    for synapse in synapses_of(soma):
-        own = thresholds.setdefault(synapse.column, [])
+    for synapse in soma.synapses:
+        of_column = thresholds.setdefault(synapse.column, [])
         if isinstance(synapse, AtLeast | Below):
-            own.append(synapse.threshold)
+            of_column.append(synapse.threshold)
     return tuple(
         column.input(thresholds.get(column.name, [])) if isinstance(column, NumberColumn) else column
         for column in columns
@@ -151,6 +156,7 @@ def inputs_for(soma: Soma, columns: Iterable[Column], *, keep_unused: bool) -> t
 
 
 def name_of(column: Column) -> str:
+    """The column's name in the table."""
     return column.name if isinstance(column, NumberColumn) else column.column
 
 

@@ -27,6 +27,7 @@ class Sample:
 
     @classmethod
     def of(cls, table: Table, columns: list[Column]) -> Sample:
+        """All rows of `table`, read as `columns` describe."""
         weights = np.ones(len(table)) if table.weights is None else table.weights
         cells = [column.values(table.features[name_of(column)]) for column in columns]
         return cls(columns, len(table.classes), table.labels, weights, np.arange(len(table)), cells, table)
@@ -39,9 +40,12 @@ class Sample:
         return self.cells[source][self.rows]
 
     def answers(self, soma: Soma) -> np.ndarray:
-        return Evaluation(inputs_for(soma, self.columns, keep_unused=False), self._values, len(self)).labels(soma)
+        """The class that a circuit gives each row."""
+        inputs = inputs_for(soma, self.columns, keep_unused=False)
+        return soma.labels(Evaluation(inputs, self._values, len(self)))
 
     def error(self, soma: Soma) -> float:
+        """The weighted share of the rows that a circuit gets wrong."""
         return float(np.average(self.answers(soma) != self.labels, weights=self.weights))
 
     @cached_property
@@ -59,9 +63,11 @@ class Sample:
         return Priority((), int(self.masses.argmax()))
 
     def take(self, rows: np.ndarray) -> Sample:
+        """The rows at these places in the sample."""
         return replace(self, labels=self.labels[rows], weights=self.weights[rows], rows=self.rows[rows])
 
     def weighted(self, class_weights: np.ndarray) -> Sample:
+        """The same rows, with each weight multiplied by that of its class."""
         return replace(self, weights=self.weights * class_weights[self.labels])
 
     def at_most(self, most: int) -> Sample:

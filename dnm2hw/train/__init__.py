@@ -1,1 +1,1 @@
-"""From labelled rows to a circuit: optimise, prune, refine, choose."""
+"""From labelled rows to a circuit. Start at `pipeline`, which lists the stages."""

@@ -1,15 +1,18 @@
-"""Sets of rows as bits in machine words, and the other small tools of the kernels."""
+"""Sets of rows as bits in machine words, and the other small tools of the kernels.
+
+A set of rows is a uint64 array of shape (words,), in which row r is bit r % 64 of word r // 64. Flags are uint8, one
+for each row.
+"""
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-# Only kernels call a part and it allocates nothing, so it needs neither a wrapper nor reference counts.
-part = njit(fastmath=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+from dnm2hw.jit import kernel
 
 EVERY = np.uint64(2**64 - 1)
 ZERO, ONE = np.float32(0), np.float32(1)
@@ -25,6 +28,7 @@ def aligned(shape: int | tuple[int, ...], dtype: type) -> np.ndarray:
 
 
 def bits_of(flags: np.ndarray) -> np.ndarray:
+    """The sets of rows that boolean `flags` mark along their last axis."""
     return np.packbits(flags, axis=-1, bitorder="little").view(np.uint64)
 
 
@@ -53,7 +57,7 @@ def total(_: Any, values: Any, rows: Any) -> Any:
     return types.float32(values, rows), generate
 
 
-@part
+@kernel
 def unpack(rows: np.ndarray, flags: np.ndarray) -> None:
     """One byte for each row, so that loops over rows vectorise."""
     source, target = rows.view(np.uint8), flags.view(np.uint64)
@@ -61,20 +65,22 @@ def unpack(rows: np.ndarray, flags: np.ndarray) -> None:
         target[i] = _SPREAD[source[i]]
 
 
-@part
+@kernel
 def pack(flags: np.ndarray, rows: np.ndarray) -> None:
+    """The inverse of `unpack`."""
     source, target = flags.view(np.uint64), rows.view(np.uint8)
     for i in range(len(source)):
         target[i] = source[i] * np.uint64(0x0102040810204080) >> np.uint64(56)  # gathers the bytes' low bits
 
 
-@part
+@kernel
 def copy(source: np.ndarray, target: np.ndarray) -> None:
+    """As `target[:] = source`, without numba's check for overlap, which allocates."""
     for i in range(len(source)):
         target[i] = source[i]
 
 
-@part
+@kernel
 def keep(rows: np.ndarray, others: np.ndarray, invert: bool) -> None:
     """Narrow `rows` to those in `others`, or to those outside it."""
     flip = EVERY if invert else np.uint64(0)
@@ -82,12 +88,13 @@ def keep(rows: np.ndarray, others: np.ndarray, invert: bool) -> None:
         rows[i] &= others[i] ^ flip
 
 
-@part
+@kernel
 def pick(rng: np.random.Generator, count: int) -> int:
+    """A random whole number below `count`."""
     return int(rng.random() * count)
 
 
-@part
+@kernel
 def find(values: np.ndarray, wanted: int, skip: int) -> int:
     """Where `wanted` occurs after `skip` earlier occurrences, or -1."""
     for i in range(len(values)):

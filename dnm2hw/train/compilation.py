@@ -24,5 +24,6 @@ class _Announcer(event.Listener):
 
 @contextmanager
 def announced() -> Iterator[None]:
+    """Say so once, if numba compiles anything within the block."""
     with event.install_listener("numba:compile", _Announcer()):
         yield

@@ -4,10 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from dnm2hw.data.conform import listed
 from dnm2hw.errors import UserError
+from dnm2hw.metrics import Confusion, Metric
 from dnm2hw.sample.rows import Sample
-from dnm2hw.settings import Metric, Settings
+from dnm2hw.settings import Settings
+from dnm2hw.text import listed
 
 _F1_POWERS = (0.25, 0.125, 0.375, 0.0, 0.5, 0.75)  # of the balanced weights; the first is the guess
 
@@ -39,18 +40,8 @@ def measure(settings: Settings, sample: Sample) -> Metric | Literal["weighted-ac
 
 
 def score(metric: Metric, rows: Sample, answers: np.ndarray) -> float:
-    """F1 is the rarer class's where there are two, and otherwise the mean over the classes."""
-    hits, actual, claimed = (
-        np.bincount(labels, rows.weights * counted, rows.classes)
-        for labels, counted in ((answers, answers == rows.labels), (rows.labels, 1), (answers, 1))
-    )
-    if metric == "accuracy":
-        return float(hits.sum() / actual.sum())
-    hits, actual, claimed = (each[actual > 0] for each in (hits, actual, claimed))
-    if metric == "balanced-accuracy":
-        return float(np.mean(hits / actual))
-    f1 = 2 * hits / (actual + claimed)
-    return float(f1[actual.argmin()] if len(f1) == 2 else f1.mean())
+    """The `metric` of `answers` for weighted `rows`."""
+    return Confusion.of(rows.labels, answers, rows.classes, rows.weights).score(metric)
 
 
 def _given(classes: tuple[str, ...], settings: Settings) -> np.ndarray:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from math import ceil
 
-import numpy as np
-
-from dnm2hw.model import Soma, simplify
+from dnm2hw.model import Soma
 
 
 @dataclass(frozen=True)
 class Point:
+    """A circuit with its size, and its score on held-out rows if there are any."""
+
     soma: Soma
     luts: float = 0
     counted: bool = False  # by synthesis; otherwise `luts` is an estimate
@@ -18,8 +18,9 @@ class Point:
 
 @dataclass
 class Outcome:
+    """The circuit that training would give now, and those of other sizes."""
+
     best: Point
-    class_weights: np.ndarray
     others: list[Point] = field(default_factory=list)
     rising_at: float | None = None  # the largest size tried, if that was the best
 
@@ -30,11 +31,11 @@ class Outcome:
     def curve(self) -> list[Point]:
         """By size: `best`, and each other circuit that validates better than all smaller ones. None comes twice."""
         best, curve = self.best, []
-        listed = [simplify(best.soma)]
+        listed = [best.soma.simplified()]
         reached = -1.0
         for point in sorted([best, *self.others], key=lambda point: (ceil(point.luts), -(point.validation or 0))):
-            if point is best or ((point.validation or 0) > reached and simplify(point.soma) not in listed):
+            if point is best or ((point.validation or 0) > reached and point.soma.simplified() not in listed):
                 curve.append(point)
-                listed.append(simplify(point.soma))
+                listed.append(point.soma.simplified())
                 reached = max(reached, point.validation or 0)
         return curve

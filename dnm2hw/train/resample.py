@@ -57,7 +57,9 @@ def _smote(table: Table, state: np.random.RandomState) -> Table:
     real = np.column_stack([column.values(table.features[name_of(column)]) / _unit(column) for column in columns])
     cells, labels = sampler.fit_resample(real, table.labels)
 
-    new = {name_of(column): _cells(column, own) for column, own in zip(columns, cells[len(table) :].T, strict=True)}
+    new = {
+        name_of(column): _cells(column, values) for column, values in zip(columns, cells[len(table) :].T, strict=True)
+    }
     features = pd.concat([table.features, pd.DataFrame(new).astype(table.features.dtypes)], ignore_index=True)
     weights = table.weights
     if weights is not None:

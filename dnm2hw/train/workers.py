@@ -17,17 +17,23 @@ _PATIENCE = 1.0  # seconds that the tasks get to end after Ctrl-C
 
 
 @dataclass(frozen=True)
-class Crew:
-    pool: ThreadPool
+class WorkerPool:
+    """Runs tasks, and hands out the random streams for them. `worker_pool` makes one."""
+
+    threads: ThreadPool
     seeds: np.random.Generator
-    stop: np.ndarray  # the kernels watch it
+    stop: np.ndarray  # uint8 (1,): the kernels end early once it is set
 
     def start(self, task: Callable[..., T], *arguments: Any) -> Callable[[], T]:
         """Call the result to wait for the task. Tasks begin in order, so one may wait for an earlier one."""
-        return self.pool.apply_async(task, arguments).get
+        return self.threads.apply_async(task, arguments).get
 
-    def each(self, task: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
-        return [result() for result in [self.start(task, *own) for own in zip(*arguments, strict=True)]]
+    def map(self, task: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+        """As the built-in `map`, side by side. It waits for all results."""
+        return [
+            result()
+            for result in [self.start(task, *task_arguments) for task_arguments in zip(*arguments, strict=True)]
+        ]
 
     def rngs(self, count: int) -> list[np.random.Generator]:
         """For the calling thread to hand to tasks."""
@@ -35,7 +41,7 @@ class Crew:
 
 
 @contextmanager
-def crew_of(jobs: int | None, seed: int) -> Iterator[Crew]:
+def worker_pool(jobs: int | None, seed: int) -> Iterator[WorkerPool]:
     """BLAS gets its own threads back only when the last task has ended, even one whose result nobody wanted.
 
     OpenBLAS waits for ever at exit if its threads are then working for a task. Ctrl-C need not wait long for a task
@@ -48,7 +54,7 @@ def crew_of(jobs: int | None, seed: int) -> Iterator[Crew]:
     patience = None
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the teacher's, on which no user can act
         try:
-            yield Crew(pool, np.random.default_rng([seed, 1]), stop)
+            yield WorkerPool(pool, np.random.default_rng([seed, 1]), stop)
         except KeyboardInterrupt:
             patience = _PATIENCE
             raise

@@ -14,11 +14,11 @@ from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import AtLeast, Below, Format, In, Model, NotIn, Priority, Rule, Vote
 from dnm2hw.neuron.circuit_fitness import MOST_VOTES, CircuitFitness
-from dnm2hw.neuron.continuous import membranes, plan
-from dnm2hw.neuron.evolve import optimise
+from dnm2hw.neuron.continuous import membranes, tabulate
+from dnm2hw.neuron.evolve import evolve_neurons
 from dnm2hw.neuron.inputs import scaled, signals_of
 from dnm2hw.neuron.neuron_fitness import NeuronFitness
-from dnm2hw.neuron.parameters import Neurons, Shape, State, states
+from dnm2hw.neuron.parameters import Neurons, Shape, SynapseState, states
 from dnm2hw.neuron.prune import prune
 from dnm2hw.optim import OPTIMIZERS
 from dnm2hw.sample.columns import describe, inputs_for
@@ -57,7 +57,7 @@ def answers(soma, table):
 
 def run(table, weights=None, **options):
     chosen = Settings(**{"refine": False, "evaluations": 2000, **options})
-    return optimise(
+    return evolve_neurons(
         table, describe(table.features, chosen), np.ones(len(table)) if weights is None else weights, chosen
     )
 
@@ -97,7 +97,7 @@ def test_a_wide_neuron_keeps_faint_dendrites_only_where_they_matter():
     x, shape = rng.random((30, 50)), Shape(30, 10, 0.0)
     neurons = shape.neurons(np.vstack([shape.uniform(20, rng), shape.sparse(20, rng)]))
     z = plain_neuron.sigmoid(neurons.w[..., None] * x - neurons.q[..., None], 5).prod(axis=2)
-    found, expected = membranes(plan(x), neurons, 5), z.sum(axis=1)
+    found, expected = membranes(tabulate(x), neurons, 5), z.sum(axis=1)
     assert expected[:20].max() < 1e-3 and expected.min() < 1e-15
     assert found[:20] == pytest.approx(expected[:20], rel=1e-6, abs=0)
     assert found == pytest.approx(expected, rel=1e-6, abs=1e-7)
@@ -152,10 +152,10 @@ def test_gradient_equals_finite_differences(weighted):
 @pytest.mark.parametrize(
     ("w", "q", "state"),
     [
-        *((w, -0.5, State.CONSTANT_1) for w in (-0.4, 0, 1)),
-        *((w, q, State.CONSTANT_0) for w, q in [(0.4, 0.5), (-1, 0.5), (0.5, 0.5), (0, 0), (-1, 0)]),
-        *((1, q, State.DIRECT) for q in (0, 0.5)),
-        *((-1, q, State.INVERSE) for q in (-0.5, -1)),
+        *((w, -0.5, SynapseState.CONSTANT_1) for w in (-0.4, 0, 1)),
+        *((w, q, SynapseState.CONSTANT_0) for w, q in [(0.4, 0.5), (-1, 0.5), (0.5, 0.5), (0, 0), (-1, 0)]),
+        *((1, q, SynapseState.DIRECT) for q in (0, 0.5)),
+        *((-1, q, SynapseState.INVERSE) for q in (-0.5, -1)),
     ],
 )
 def test_synapse_states_with_their_ties(w, q, state):
@@ -195,7 +195,7 @@ def test_many_classes_go_purest_first_and_the_rows_left_name_the_default():
 def test_pruning_loses_nothing_under_circuit_fitness(soma):
     table = mixed_table(np.random.default_rng(0), 300)
     result = run(table, soma=soma)
-    error = (answers(result.soma, table) != table.labels).mean()
+    error = (answers(result.pruned(), table) != table.labels).mean()
     assert error <= result.convergence[-1][1] + 1e-6 < result.convergence[0][1]
     assert result.neuron is None and result.convergence[-1][0] == 2000
 
@@ -203,8 +203,8 @@ def test_pruning_loses_nothing_under_circuit_fitness(soma):
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_every_optimizer_trains_the_aldnm(optimizer, wine):
     result = run(wine, soma="vote", optimizer=optimizer, evaluations=1000)
-    assert isinstance(result.soma, Vote)
-    assert (answers(result.soma, wine) == wine.labels).mean() > 0.45  # the commonest class has 0.4
+    assert isinstance(result.pruned(), Vote)
+    assert (answers(result.pruned(), wine) == wine.labels).mean() > 0.45  # the commonest class has 0.4
 
 
 @pytest.mark.parametrize("soma", ["priority", "vote"])
@@ -225,8 +225,8 @@ def test_a_wide_table_is_learned_although_uniform_dendrites_are_dead(fitness, so
 
 def test_row_weights_decide(corner):
     table = table_of({"x": [0.0] * 10 + [1.0] * 10}, [0] * 10 + [0] * 7 + [1] * 3)
-    assert not answers(run(table).soma, table).any()
-    assert answers(run(table, np.where(table.labels, 5.0, 1)).soma, table).sum() == 10
+    assert not answers(run(table).pruned(), table).any()
+    assert answers(run(table, np.where(table.labels, 5.0, 1)).pruned(), table).sum() == 10
     assert run(corner, 1.0 * corner.labels).convergence[-1][1] == 0
 
 
@@ -244,13 +244,13 @@ def test_before_refinement_a_large_table_is_sampled_with_its_rare_class():
     table = table_of({"x": (x >= 49_990) * 1.0, "noise": x % 7}, x >= 49_990)
     result = run(table, refine=True, effort=0.1, evaluations=15_000)
     assert result.convergence[-1][0] < 15_000
-    assert (answers(result.soma, table) == table.labels).all()
+    assert (answers(result.pruned(), table) == table.labels).all()
 
 
 def test_constant_columns_give_the_commonest_class():
     table = table_of({"x": np.ones(5), "c": pd.Categorical(["a"] * 5)}, [0, 1, 1, 2, 1])
     result = run(table, fitness="neuron")
-    assert result.soma == Priority((), 1)
+    assert result.pruned() == Priority((), 1)
     assert (result.neuron.classify(table.features) == 1).all()
 
 
@@ -260,7 +260,7 @@ def test_a_users_own_minimiser(corner):
         while True:
             search.evaluate(search.best + search.rng.normal(0, 0.1, (20, len(search.best))))
 
-    assert (answers(run(corner, optimizer=climb).soma, corner) == corner.labels).mean() > 0.95
+    assert (answers(run(corner, optimizer=climb).pruned(), corner) == corner.labels).mean() > 0.95
 
 
 @pytest.mark.parametrize(

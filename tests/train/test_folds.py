@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 
 from dnm2hw.api.training import train
 from dnm2hw.data import split, table_from
+from dnm2hw.fabrics import FABRICS
 from dnm2hw.sample.columns import describe
 from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
 from dnm2hw.train.resample import resample
 from dnm2hw.train.select.folds import clusters_of, cut, parts_of
-from dnm2hw.train.select.plan import Plan
-from dnm2hw.train.workers import crew_of
+from dnm2hw.train.select.plan import WorkPlan
+from dnm2hw.train.workers import worker_pool
 
 
 def sample_of(table):
@@ -52,12 +53,12 @@ def test_a_class_of_one_group_is_held_out_in_runs():
 def test_folds_are_cut_before_they_are_resampled(how):
     table, settings = noise(np.arange(200) < 12), Settings(resample=how)
     real, resampled = sample_of(table), sample_of(resample(table, settings))
-    with crew_of(1, 0) as crew:
-        folds = cut(real, resampled, Plan(len(resampled), settings), crew)
+    with worker_pool(1, 0) as pool:
+        folds = cut(real, resampled, WorkPlan(len(resampled), settings), FABRICS["ice40"], pool)
     assert sorted(folds.held.values(0)) == sorted(real.values(0))
-    for course, held in zip(folds.courses, folds.helds, strict=True):
-        assert len(set(course.sample.masses)) == 1
-        assert not np.isin(held.values(0), course.sample.values(0)).any()
+    for fold, held in zip(folds.fits, folds.helds, strict=True):
+        assert len(set(fold.sample.masses)) == 1
+        assert not np.isin(held.values(0), fold.sample.values(0)).any()
 
 
 def test_smote_finds_nothing_in_noise():

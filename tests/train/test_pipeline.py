@@ -1,5 +1,6 @@
 import itertools
 import logging
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,13 @@ from sklearn.metrics import balanced_accuracy_score, f1_score
 from dnm2hw import UserError
 from dnm2hw.api.training import train
 from dnm2hw.data import split, table_from
+from dnm2hw.fabrics import FABRICS
 from dnm2hw.model import AtLeast, Priority, Rule, Vote, dumps, load, save
-from dnm2hw.model.soma import dendrites_of, synapses_of
-from dnm2hw.report.terminal.text import curve
+from dnm2hw.report.terminal.curve import curve_text
 from dnm2hw.sample.columns import describe
 from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
-from dnm2hw.synthesis.synth import count_luts
+from dnm2hw.synthesis.count import count_luts
 from dnm2hw.train import pipeline
 from dnm2hw.train.objective import score
 from dnm2hw.train.outcome import Outcome, Point
@@ -62,7 +63,7 @@ def test_a_plain_rule_gets_one_exact_threshold():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"adc": rng.permutation(3000), "noise": rng.random(3000)})
     model = fit(table_from(frame, frame.adc >= 1037), effort=0.3)
-    assert [(each.column, each.threshold) for each in synapses_of(model.soma)] == [("adc", 1037)]
+    assert [(synapse.column, synapse.threshold) for synapse in model.soma.synapses] == [("adc", 1037)]
 
 
 @pytest.mark.parametrize(("budget", "refine"), [(1, True), (12, True), (8, False)])
@@ -75,18 +76,48 @@ def test_a_budget_is_kept(budget, refine):
 @pytest.mark.parametrize("factor", [0.3, 3, 1000])
 def test_a_budget_is_kept_however_wrong_the_estimate(factor):
     def count(model):
-        return int(factor * sum(map(len, dendrites_of(model.soma))))
+        return int(factor * sum(map(len, model.soma.dendrites)))
 
-    model = pipeline.train(MOONS, Settings(max_luts=12, effort=0.1), count).model
+    toolchain = SimpleNamespace(fabric=FABRICS["ice40"], count_luts=count)
+    model = pipeline.train(MOONS, Settings(max_luts=12, effort=0.1), toolchain).model
     assert count(model) <= 12
     assert (accuracy(model, MOONS) > 0.8) == (factor < 1000)
+
+
+def test_ctrl_c_in_a_late_stage_leaves_a_model_within_the_budget(monkeypatch):
+    def interrupt(run):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("dnm2hw.train.stages.final_search.final_search", interrupt)
+    with pytest.raises(pipeline.Interrupted) as caught:
+        fit(MOONS, max_luts=12)
+    assert count_luts(caught.value.model) <= 12
+    assert caught.value.model.curve
+
+
+def test_a_later_stage_finds_each_fold_s_circuits_and_teacher(monkeypatch):
+    runs = []
+    stages = pipeline.stages_for(Settings())
+
+    def look(run):
+        runs.append((run, [taught().teacher for taught in [*run.distilled.by_fold, run.distilled.whole]]))
+
+    monkeypatch.setattr(pipeline, "stages_for", lambda settings: [*stages, look])
+    fit(MOONS)
+    [(run, teachers)] = runs
+    answers = [held.answers(soma) for held, soma in zip(run.folds.helds, run.chosen.somas, strict=True)]
+    assert (np.concatenate(answers) == run.chosen.answers).all()
+    for teacher in teachers:
+        [invented] = teacher.invent(500, np.random.default_rng(0))
+        rows = pd.DataFrame(dict(zip(MOONS.features, invented.values, strict=True)))
+        assert np.mean(run.model_of(run.outcome.best.soma).classify(rows) == invented.labels) > 0.8
 
 
 def test_a_budget_that_only_a_constant_meets_says_so(caplog):
     bits = np.random.default_rng(0).integers(2, size=(200, 2))
     with caplog.at_level(logging.WARNING):
         model = fit(table_from(bits, bits[:, 0] ^ bits[:, 1]), max_luts=0)
-    assert not dendrites_of(model.soma)
+    assert not model.soma.dendrites
     assert "fits in 0 LUTs" in caplog.text
 
 
@@ -103,7 +134,7 @@ def test_the_curve_lists_no_circuit_twice(luts):
     low, high = (Priority((Rule(1, ((AtLeast("x", threshold),),)),), 0) for threshold in (1, 2))
     best = Point(high, 5, validation=0.9)
     others = [Point(low, 1, validation=0.6), Point(low, 2, validation=0.7), Point(high, luts, validation=0.95)]
-    assert Outcome(best, np.ones(2), others).curve() == [others[0], best]
+    assert Outcome(best, others).curve() == [others[0], best]
 
 
 @pytest.mark.parametrize(
@@ -115,15 +146,15 @@ def test_the_curve_lists_no_circuit_twice(luts):
 )
 def test_the_curve_shows_the_measure_that_was_trained_for(options, name, constant):
     model = fit(MOONS, **options)
-    assert name in curve(model)
+    assert name in curve_text(model)
     assert model.curve[0].validation == constant
 
 
 def test_a_curve_that_still_rises_at_the_ceiling_says_so(monkeypatch):
     monkeypatch.setattr(plan, "DEFAULT_CEILING", 16)
     x = np.random.default_rng(0).integers(1024, size=(1500, 1))
-    assert "still rises at 16 LUTs" in curve(fit(table_from(x, x[:, 0] // 32 % 2)))
-    assert "still rises" not in curve(fit(table_from(x, x[:, 0] // 512)))
+    assert "still rises at 16 LUTs" in curve_text(fit(table_from(x, x[:, 0] // 32 % 2)))
+    assert "still rises" not in curve_text(fit(table_from(x, x[:, 0] // 512)))
 
 
 @pytest.mark.parametrize(("categories", "classes"), [(600, 2), (200, 7)])
@@ -151,7 +182,7 @@ def test_weights_raise_a_rare_class_s_recall(options):
     rng = np.random.default_rng(0)
     labels = (rng.random(1200) < 0.05).astype(int)
     table = table_from(rng.normal(size=(1200, 2)) + labels[:, None], labels)
-    plain, weighted = (fit(table, **own).classify(table.features)[labels == 1].mean() for own in ({}, options))
+    plain, weighted = (fit(table, **chosen).classify(table.features)[labels == 1].mean() for chosen in ({}, options))
     assert weighted > plain + 0.3
 
 

@@ -16,11 +16,11 @@ _BLOCK_CELLS = 1 << 21
 def neighbours(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Rows near each row, itself among them."""
     count = min(len(features), 1 + _NEIGHBOURS)
-    found = np.empty((len(features), count), np.intp)
+    near = np.empty((len(features), count), np.intp)
     for crowd in np.array_split(rng.permutation(len(features)), -(-len(features) // _CROWD)):
         search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(features[crowd])
-        found[crowd] = crowd[search.kneighbors(features[crowd], return_distance=False)]
-    return found
+        near[crowd] = crowd[search.kneighbors(features[crowd], return_distance=False)]
+    return near
 
 
 def invent(
@@ -28,10 +28,10 @@ def invent(
 ) -> Iterator[np.ndarray]:
     """A new point for each of the rows in `anchors`, in blocks."""
     for rows in np.array_split(anchors, 1 + len(anchors) * points.shape[1] // _BLOCK_CELLS):
-        own = points[rows]
+        originals = points[rows]
         donors, guides, ends = (points[near[rows, rng.integers(1, near.shape[1], len(rows))]] for _ in range(3))
         boldness = 2 * rng.random((len(rows), 1), np.float32)  # tables differ in how far a row can stray
-        mixed = np.where(rng.random(own.shape, np.float32) < _SWAPPED * boldness, donors, own)
-        jitter = (guides - own) * rng.standard_normal(own.shape, np.float32) * (_JITTER * boldness)
-        slide = (ends - own) * (_SLIDE * rng.standard_normal((len(rows), 1), np.float32))
+        mixed = np.where(rng.random(originals.shape, np.float32) < _SWAPPED * boldness, donors, originals)
+        jitter = (guides - originals) * rng.standard_normal(originals.shape, np.float32) * (_JITTER * boldness)
+        slide = (ends - originals) * (_SLIDE * rng.standard_normal((len(rows), 1), np.float32))
         yield mixed + (jitter + slide) * numeric

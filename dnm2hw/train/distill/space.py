@@ -28,6 +28,7 @@ class Space:
                 self.common[source] = np.argsort(-counts, kind="stable")[: min(_ONE_HOT, seen if seen > 2 else 1)]
 
     def points(self, values: Callable[[int], np.ndarray], rows: int) -> np.ndarray:
+        """float32 (rows, columns), given the `values` of the column at each place."""
         points = np.empty((len(self.columns), rows), np.float32)
         for source, (centre, unit) in enumerate(zip(self.centres, self.units, strict=True)):
             with np.errstate(over="ignore"):

@@ -1,82 +1,76 @@
-"""The teacher: a blend of scikit-learn models that fail in different ways. None of it reaches the circuit."""
+"""The teacher: a blend of models, which labels any rows and invents new ones. None of it reaches the circuit."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 
-_FEW_ROWS = 2500  # below this, models with a closed form are quicker and no worse
-_LEAST_SHARE = 0.12  # a member with less is not worth its time
+from dnm2hw.sample.rows import Sample
+from dnm2hw.train.distill.invent import invent, neighbours
+from dnm2hw.train.distill.models import TeacherModel
+from dnm2hw.train.distill.space import Space
 
-
-class Member:
-    """One model of the blend. The table's size decides its kind, so that every fold has the same."""
-
-    def __init__(self, kind: str, features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> None:
-        self.present, labels = np.unique(labels, return_inverse=True)
-        self.model = _model(kind, features, len(self.present), seed)
-        targets = np.eye(len(self.present), dtype=np.float32)[labels] if kind == "kernel" else labels
-        self.model.fit(features, targets, sample_weight=(weights / weights.mean()).astype(np.float32))
-
-    def probabilities(self, features: np.ndarray, classes: int) -> np.ndarray:
-        if isinstance(self.model, KernelRidge):
-            own = self.model.predict(features).clip(1e-3, 1) ** 1.5
-        else:
-            own = self.model.predict_proba(features)
-        probabilities = np.zeros((len(features), classes), np.float32)
-        probabilities[:, self.present] = own / own.sum(axis=1, keepdims=True)
-        return probabilities
+_MOST_CELLS, _MOST_ROWS = 50_000_000, 60_000  # that a teacher learns from
 
 
-def kinds_for(rows: int, columns: int, classes: int) -> list[str]:
-    if rows < _FEW_ROWS:
-        return ["forest", "kernel", "linear"]
-    return ["network", "forest", "boosted"] if columns <= 256 and classes <= 12 else ["network", "forest"]
+class InventedRows(NamedTuple):
+    """A block of rows that a teacher made up and labelled."""
+
+    values: list[np.ndarray]  # for each column, (rows,): numbers in the data's units, or category codes
+    labels: np.ndarray  # (rows,)
+    weights: np.ndarray  # (rows,): what the teacher expects to lose if the row gets its second-best class
 
 
-def shares(probabilities: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The blend with the least squared error on held-out rows, drawn towards equal shares where those are few."""
-    count, root = len(probabilities), np.sqrt(weights / weights.mean())[:, None]
-    truth = labels[:, None] == np.arange(probabilities[0].shape[1])
-    misses = np.column_stack([((own - truth) * root).ravel() for own in probabilities])
-    gram = misses.T @ misses + np.eye(count)
-    root_gram = np.linalg.cholesky(gram).T
-    found = nnls(root_gram, np.linalg.solve(root_gram.T, np.ones(count)))[0]
-    found[found < _LEAST_SHARE * found.sum()] = 0
-    return found / found.sum()
+@dataclass(frozen=True)
+class Teacher:
+    """The `models` that learned from `sample`, each with its share of the blend."""
+
+    sample: Sample
+    space: Space
+    models: Sequence[TeacherModel]
+    shares: np.ndarray  # they sum to 1
+    class_weights: np.ndarray
+
+    def probabilities(self, values: Callable[[int], np.ndarray], rows: int) -> np.ndarray:
+        """By row and class, given the `values` of the column at each place."""
+        features = self.space.features(self.space.points(values, rows))
+        blended = zip(self.models, self.shares, strict=True)
+        return np.asarray(sum(share * model.probabilities(features, self.sample.classes) for model, share in blended))
+
+    def label(self, values: Callable[[int], np.ndarray], rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's best class under the class weights, and its lead over the second best."""
+        stakes = self.class_weights * self.probabilities(values, rows)
+        top_two = np.partition(stakes, -2, axis=1)[:, -2:]
+        return stakes.argmax(axis=1), top_two[:, 1] - top_two[:, 0]
+
+    def invent(self, count: int, rng: np.random.Generator) -> Iterator[InventedRows]:
+        """`count` new rows like the real ones, in blocks, since a wide table's would fill the memory."""
+        space, studied = self.space, _studied(self.sample)
+        points = space.points(studied.values, len(studied))
+        anchors, stands_for = _anchors(studied, count)
+        done = 0
+        for block in invent(points, neighbours(space.features(points), rng), anchors, space.numeric, rng):
+            by_column = np.ascontiguousarray(block.T)
+            values = [space.values(coordinates, source) for source, coordinates in enumerate(by_column)]
+            labels, leads = self.label(values.__getitem__, len(block))
+            yield InventedRows(values, labels, leads * stands_for[done : done + len(block)])
+            done += len(block)
 
 
-def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> Any:
-    """Each is sized so that its time grows gently with the table's."""
-    rows, columns = features.shape
-    match kind:
-        case "forest":
-            tried = max(1, round(min(0.3 * columns, 2 * np.sqrt(columns))))
-            leaf = 1 + rows // 12_000 + rows * classes // 2_000_000
-            return ExtraTreesClassifier(32, max_features=tried, min_samples_leaf=leaf, random_state=seed)
-        case "boosted":
-            return HistGradientBoostingClassifier(
-                max_iter=min(70, 240 // classes),
-                learning_rate=0.13 if classes == 2 else 0.25,
-                l2_regularization=1,
-                early_stopping=False,
-                random_state=seed,
-            )
-        case "network":
-            wide = columns > 128
-            return MLPClassifier(
-                (256, 128) if wide else (128, 64),
-                alpha=0.01,
-                learning_rate_init=0.001 if wide else 0.005,
-                batch_size=min(rows, 200),
-                max_iter=int(np.clip(1200 * max(160, columns) // rows, 3, 40)),
-                random_state=seed,
-            )
-        case "kernel":
-            return KernelRidge(alpha=0.3, kernel="rbf", gamma=1 / (features.var(axis=0).sum() + 1e-9))
-    return LogisticRegression(C=0.5)
+def fit_model(kind: str, sample: Sample, space: Space, seed: int) -> TeacherModel:
+    """One model for a teacher of `sample`."""
+    rows = _studied(sample)
+    return TeacherModel(kind, space.features(space.points(rows.values, len(rows))), rows.labels, rows.weights, seed)
+
+
+def _studied(sample: Sample) -> Sample:
+    return sample.at_most(min(_MOST_ROWS, _MOST_CELLS // len(sample.columns)))
+
+
+def _anchors(sample: Sample, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows to invent around, evenly but more often in a rare class, and the weights that undo that."""
+    boost = np.bincount(sample.labels, sample.weights)[sample.labels] ** -0.5
+    reach = np.cumsum(sample.weights * boost)
+    anchors = np.searchsorted(reach, (np.arange(count) + 0.5) / count * reach[-1])
+    return anchors, 1 / boost[anchors] / np.mean(1 / boost[anchors])

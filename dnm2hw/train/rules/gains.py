@@ -4,30 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.train.bits import EVERY, ZERO, aligned, find, keep, pack, part, pick, unpack
-from dnm2hw.train.rules.circuit import Circuit
+from dnm2hw.jit import kernel
+from dnm2hw.train.bits import EVERY, ZERO, aligned, find, keep, pack, pick, unpack
+from dnm2hw.train.rules.circuit import RuleArrays
 from dnm2hw.train.rules.problem import Problem
-from dnm2hw.train.rules.state import State, right_from
+from dnm2hw.train.rules.state import SearchState, right_from
 from dnm2hw.train.softmax import merit
 
 _GAINING, _LOSING = 1200, 2200  # about as many rows stand for all those that gain, and for all that lose
 
 
 class Gains(NamedTuple):
-    by_row: np.ndarray
-    sampled: np.ndarray  # rows drawn in proportion to the size of their gain
-    least: np.ndarray  # the gain, and the loss, that a sampled row stands for if its own is smaller
+    """The gains of one branch."""
+
+    by_row: np.ndarray  # float32 (rows,)
+    sampled: np.ndarray  # uint64 (words,): rows drawn in proportion to the size of their gain
+    least: np.ndarray  # float32 (2,): the gain, and the loss, that a sampled row stands for if its own is smaller
 
 
 def new_gains(problem: Problem) -> Gains:
+    """Gains of zero."""
     rows = len(problem.labels)
     return Gains(aligned(rows, np.float32), aligned(rows // 64, np.uint64), np.zeros(2, np.float32))
 
 
-@part
+@kernel
 def weigh(
-    problem: Problem, circuit: Circuit, state: State, gains: Gains, branch: int, rng: np.random.Generator
+    problem: Problem, circuit: RuleArrays, state: SearchState, gains: Gains, branch: int, rng: np.random.Generator
 ) -> None:
+    """Fill `gains` for a branch."""
     if circuit.vote:
         unpack(state.fired[branch], state.flags)
         vote_gains(problem, state, circuit.labels[branch], circuit.weights[branch], gains.by_row)
@@ -45,8 +50,8 @@ def weigh(
     gains.least[0], gains.least[1] = gained, lost
 
 
-@part
-def _priority_gains(problem: Problem, circuit: Circuit, state: State, gains: Gains, branch: int) -> None:
+@kernel
+def _priority_gains(problem: Problem, circuit: RuleArrays, state: SearchState, gains: Gains, branch: int) -> None:
     place, label = find(circuit.order, branch, 0), circuit.labels[branch]
     matters, right = state.rows, state.other_rows
     matters[:] = EVERY
@@ -64,15 +69,18 @@ def _priority_gains(problem: Problem, circuit: Circuit, state: State, gains: Gai
         by_row[row] = stake if labels[row] == wanted else -stake
 
 
-@part
-def vote_gains(problem: Problem, state: State, label: int, weight: int, by_row: np.ndarray) -> None:
+@kernel
+def vote_gains(problem: Problem, state: SearchState, label: int, weight: int, by_row: np.ndarray) -> None:
     """The gains of a weight that the flagged rows have already, and the others do not."""
-    odds, own, rest, merits, flags = state.odds[label], state.own, state.rest, state.merit, state.flags
+    odds, true_odds, other_odds = state.odds[label], state.true_odds, state.other_odds
+    merits, flags = state.merit, state.flags
     labels, weights, wanted = problem.labels, problem.weights, np.int16(label)
-    logit, wary = state.softmax.sharpness * weight, state.softmax.wary
+    logit, regularised = state.softmax.sharpness * weight, state.softmax.regularised
     on, off = np.float32(np.exp(logit) - 1), np.float32(np.exp(-logit) - 1)
     for row in range(len(odds)):
         change = odds[row] * (off if flags[row] else on)
         ours = np.float32(labels[row] == wanted) * change
-        better = weights[row] * (merit(own[row] + ours, rest[row] + change - ours, wary) - merits[row])
+        better = weights[row] * (
+            merit(true_odds[row] + ours, other_odds[row] + change - ours, regularised) - merits[row]
+        )
         by_row[row] = -better if flags[row] else better

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from dnm2hw.jit import kernel
 from dnm2hw.model.row_major import prefetch
-from dnm2hw.train.bits import ONE, ZERO, aligned, copy, keep, part, pick, total
+from dnm2hw.train.bits import ONE, ZERO, aligned, copy, keep, pick, total
+from dnm2hw.train.rules import chances
 from dnm2hw.train.rules.circuit import MOST_SYNAPSES
 from dnm2hw.train.rules.gains import Gains
 from dnm2hw.train.rules.problem import Problem
@@ -20,25 +22,26 @@ _LEAST_WINDOW = 32
 class Draft(NamedTuple):
     """A dendrite in the making."""
 
-    literals: np.ndarray
-    open: np.ndarray  # the rows that the rest of its branch leaves to it
-    region: np.ndarray  # those of them that it covers
-    tariff: np.ndarray  # the state's
+    literals: np.ndarray  # int64 (MOST_SYNAPSES,)
+    open: np.ndarray  # uint64 (words,): the rows that the rest of its branch leaves to it
+    region: np.ndarray  # uint64 (words,): those of them that it covers
+    marginal_cost: np.ndarray  # float32 (comparators,): the very array of the search's state
     # Scratch
-    rows: np.ndarray
-    picked: np.ndarray
-    stakes: np.ndarray
-    histograms: np.ndarray  # of a window of neighbouring views
+    rows: np.ndarray  # uint64 (words,)
+    picked: np.ndarray  # uint32 (_SCANNED_ROWS + 64,): the indices of sampled rows
+    stakes: np.ndarray  # float32, the same shape: the gain that each stands for
+    histograms: np.ndarray  # float32 (window * BINS,): of the stakes, in a window of neighbouring views
 
 
-def new_draft(problem: Problem, tariff: np.ndarray) -> Draft:
+def new_draft(problem: Problem, marginal_cost: np.ndarray) -> Draft:
+    """An empty draft."""
     views, words = problem.bins.shape[1], problem.holds.shape[1]
     window = min(views, int(np.clip(views // 8, _LEAST_WINDOW, 4 * _LEAST_WINDOW)))
     return Draft(
         literals=np.zeros(MOST_SYNAPSES, np.int64),
         open=aligned(words, np.uint64),
         region=aligned(words, np.uint64),
-        tariff=tariff,
+        marginal_cost=marginal_cost,
         rows=aligned(words, np.uint64),
         picked=np.zeros(_SCANNED_ROWS + 64, np.uint32),
         stakes=np.zeros(_SCANNED_ROWS + 64, np.float32),
@@ -46,24 +49,24 @@ def new_draft(problem: Problem, tariff: np.ndarray) -> Draft:
     )
 
 
-@part
+@kernel
 def grow(problem: Problem, gains: Gains, draft: Draft, size: int, price: float, rng: np.random.Generator) -> int:
     """Grow the draft from its first `size` literals, and give its new size. Samples propose; exact sums decide."""
     literals = draft.literals
     _narrow(problem, draft, size, NONE)
 
     # While losses outweigh gains they are damped, or the first test would cover almost nothing.
-    anchor = _gaining_row(gains, draft, rng) if rng.random() < 0.8 else NONE
+    anchor = _gaining_row(gains, draft, rng) if rng.random() < chances.ANCHOR_ROW else NONE
     balance = 0.5 + rng.random()
     tries = 1 if len(draft.histograms) == problem.bins.shape[1] * BINS else 2
     while size < MOST_SYNAPSES and tries:
-        near = literals[pick(rng, size)] if size and rng.random() < 0.3 else NONE
+        near = literals[pick(rng, size)] if size and rng.random() < chances.GROW_NEARBY else NONE
         literal, damped = _scan(problem, gains, draft, price, balance, anchor, near, rng)
         if literal == NONE:
             tries -= 1
             continue
         size = _append(problem, draft, size, literal)
-        if not damped and rng.random() < 0.5:
+        if not damped and rng.random() < chances.STOP_GROWING:
             break
 
     # At the true gains: keep, replace or drop each literal, then add any that pay.
@@ -72,8 +75,8 @@ def grow(problem: Problem, gains: Gains, draft: Draft, size: int, price: float, 
         _narrow(problem, draft, size, index)
         literal = literals[index] if index < size else NONE
         worth = _worth(problem, gains, draft, literal, price)
-        if literal == NONE or rng.random() < 0.5:
-            near = literal if rng.random() < 0.5 else NONE
+        if literal == NONE or rng.random() < chances.CHALLENGE_LITERAL:
+            near = literal if rng.random() < chances.RIVAL_NEARBY else NONE
             rival, _ = _scan(problem, gains, draft, price, 0.0, np.int64(NONE), near, rng)
             rival_worth = _worth(problem, gains, draft, rival, price) if rival != literal else worth
             if rival != NONE and rival_worth > worth:
@@ -90,7 +93,7 @@ def grow(problem: Problem, gains: Gains, draft: Draft, size: int, price: float, 
     return size
 
 
-@part
+@kernel
 def _narrow(problem: Problem, draft: Draft, size: int, ignored: int) -> None:
     copy(draft.open, draft.region)
     for index, literal in enumerate(draft.literals[:size]):
@@ -98,24 +101,24 @@ def _narrow(problem: Problem, draft: Draft, size: int, ignored: int) -> None:
             keep(draft.region, problem.holds[literal >> 1], literal & 1 == 1)
 
 
-@part
+@kernel
 def _append(problem: Problem, draft: Draft, size: int, literal: int) -> int:
     draft.literals[size] = literal
     keep(draft.region, problem.holds[literal >> 1], literal & 1 == 1)
     return size + 1
 
 
-@part
+@kernel
 def _worth(problem: Problem, gains: Gains, draft: Draft, literal: int, price: float) -> float:
     """The loss that a literal shuts out of the region, less its price."""
     if literal == NONE:
         return 0.0
     copy(draft.region, draft.rows)
     keep(draft.rows, problem.holds[literal >> 1], literal & 1 == 0)
-    return -total(gains.by_row, draft.rows) - price * draft.tariff[literal >> 1]
+    return -total(gains.by_row, draft.rows) - price * draft.marginal_cost[literal >> 1]
 
 
-@part
+@kernel
 def _sample(gains: Gains, draft: Draft, most: int, rng: np.random.Generator) -> tuple[int, float]:
     """Pick sampled rows of the region. Give their number, and the share of all rows that was searched for them."""
     words = len(draft.region)
@@ -131,7 +134,7 @@ def _sample(gains: Gains, draft: Draft, most: int, rng: np.random.Generator) -> 
     return count, searched / words
 
 
-@part
+@kernel
 def _gaining_row(gains: Gains, draft: Draft, rng: np.random.Generator) -> int:
     count, _ = _sample(gains, draft, np.int64(40), rng)
     first = pick(rng, count)
@@ -142,7 +145,7 @@ def _gaining_row(gains: Gains, draft: Draft, rng: np.random.Generator) -> int:
     return NONE
 
 
-@part
+@kernel
 def _scan(
     problem: Problem,
     gains: Gains,
@@ -184,16 +187,16 @@ def _scan(
         for view in range(window):
             histograms[np.uint64(view * BINS) + bins[view]] += stake
 
-    best, found = ZERO, NONE
+    best, best_literal = ZERO, NONE
     for view in range(left, left + window):
         first, histogram, below = problem.first[view], histograms[(view - left) * BINS :], ZERO
-        tariff = draft.tariff[first : problem.first[view + 1]]
-        for edge in range(len(tariff)):
+        marginal_cost = draft.marginal_cost[first : problem.first[view + 1]]
+        for edge in range(len(marginal_cost)):
             below += histogram[edge]
-            plain, inverted = -below - unit * tariff[edge], below - whole - unit * tariff[edge]
+            plain, inverted = -below - unit * marginal_cost[edge], below - whole - unit * marginal_cost[edge]
             if max(plain, inverted) > best:
                 if plain > best and (anchor == NONE or problem.bins[anchor, view] > edge):
-                    best, found = plain, 2 * (first + edge)
+                    best, best_literal = plain, 2 * (first + edge)
                 if inverted > best and (anchor == NONE or problem.bins[anchor, view] <= edge):
-                    best, found = inverted, 2 * (first + edge) + 1
-    return found, bool(damping < 1)
+                    best, best_literal = inverted, 2 * (first + edge) + 1
+    return best_literal, bool(damping < 1)

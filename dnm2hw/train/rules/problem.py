@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dnm2hw.fabrics import Prices
 from dnm2hw.train.bits import aligned, bits_of
 from dnm2hw.train.rules.views import Views
 
@@ -11,18 +12,21 @@ _ROW_BLOCK = 512  # rows are padded, with no weight, to whole cache lines of bit
 
 
 class Problem(NamedTuple):
-    bins: np.ndarray  # by row and view
-    first: np.ndarray  # each view's first comparator, and last their number
-    owner: np.ndarray  # each comparator's view
-    luts: np.ndarray  # each comparator's cost
-    holds: np.ndarray  # each comparator's rows
-    members: np.ndarray  # each class's rows
-    labels: np.ndarray
-    weights: np.ndarray  # they sum to 1
-    noise: np.ndarray  # uniform numbers for sampling rows, which are cheaper to read than to draw
+    """Labelled rows, and the comparators that a circuit may use. A set of rows is `rows // 64` words."""
+
+    bins: np.ndarray  # uint8 (rows, views)
+    first: np.ndarray  # int64 (views + 1,): each view's first comparator, and last their number
+    owner: np.ndarray  # int64 (comparators,): the view of each
+    luts: np.ndarray  # float32 (comparators,): the cost of each
+    holds: np.ndarray  # uint64 (comparators, words): the rows on which each is true
+    members: np.ndarray  # uint64 (classes, words): the rows of each
+    labels: np.ndarray  # int16 (rows,)
+    weights: np.ndarray  # float32 (rows,): they sum to 1
+    noise: np.ndarray  # float32 (2 * rows,): uniform numbers for sampling rows, cheaper to read than to draw
+    prices: Prices  # of the other parts
 
 
-def pose(views: Views, bins: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: int) -> Problem:
+def make_problem(views: Views, bins: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: int) -> Problem:
     """`bins` go by view and row. The rows are shuffled, so that any run of them is a fair sample."""
     rng = np.random.default_rng(0)
     order = np.resize(rng.permutation(len(labels)), -(-len(labels) // _ROW_BLOCK) * _ROW_BLOCK)
@@ -36,10 +40,11 @@ def pose(views: Views, bins: np.ndarray, labels: np.ndarray, weights: np.ndarray
         labels=labels[order].astype(np.int16),
         weights=aligned(len(order), np.float32),
         noise=rng.random(2 * len(order), np.float32),
+        prices=views.prices,
     )
     bins = bins.take(order, axis=1)
     problem.bins[:] = bins.T
-    for own, start, end in zip(bins, views.first, views.first[1:], strict=False):
-        problem.holds[start:end] = bits_of(own > np.arange(end - start, dtype=np.uint8)[:, None])
+    for view_bins, start, end in zip(bins, views.first, views.first[1:], strict=False):
+        problem.holds[start:end] = bits_of(view_bins > np.arange(end - start, dtype=np.uint8)[:, None])
     problem.weights[: len(labels)] = weights[order[: len(labels)]] / weights.sum()
     return problem

@@ -2,16 +2,19 @@
 
 import numpy as np
 
-from dnm2hw.train.bits import copy, find, keep, part, pick, total
-from dnm2hw.train.rules.circuit import FREE, MOST_SYNAPSES, Circuit
+from dnm2hw.jit import kernel
+from dnm2hw.train.bits import copy, find, keep, pick, total
+from dnm2hw.train.rules import chances
+from dnm2hw.train.rules.circuit import FREE, MOST_SYNAPSES, RuleArrays
 from dnm2hw.train.rules.gains import Gains
 from dnm2hw.train.rules.grow import NONE, Draft, grow
 from dnm2hw.train.rules.problem import Problem
-from dnm2hw.train.rules.state import State, count_uses, cover, luts, silent
+from dnm2hw.train.rules.state import SearchState, count_uses, cover, luts, silent
 
 
-@part
-def any_dendrite(circuit: Circuit, rng: np.random.Generator) -> int:
+@kernel
+def any_dendrite(circuit: RuleArrays, rng: np.random.Generator) -> int:
+    """A random live dendrite, or NONE if none turns up."""
     for _ in range(50):
         dendrite = pick(rng, len(circuit.branch))
         if circuit.branch[dendrite] != FREE:
@@ -19,11 +22,11 @@ def any_dendrite(circuit: Circuit, rng: np.random.Generator) -> int:
     return NONE
 
 
-@part
+@kernel
 def regrow(
     problem: Problem,
-    circuit: Circuit,
-    state: State,
+    circuit: RuleArrays,
+    state: SearchState,
     gains: Gains,
     draft: Draft,
     branch: int,
@@ -32,48 +35,51 @@ def regrow(
     rng: np.random.Generator,
 ) -> bool:
     """Whether the branch changed. `gains` are the branch's, and the caller refires it."""
-    replacing = state.dendrites[branch] > 0 and rng.random() < 0.7
+    replacing = state.dendrites[branch] > 0 and rng.random() < chances.REPLACE_DENDRITE
     wanted, skip = (branch, pick(rng, state.dendrites[branch])) if replacing else (FREE, 0)
     dendrite = find(circuit.branch, wanted, skip)
     if dendrite == NONE:
         return False
     silent(circuit, state, branch, dendrite, draft.open)
 
-    old = -1e30
+    old_worth = -1e30
     if replacing:
         copy(draft.open, draft.region)
         keep(draft.region, state.covers[dendrite], False)
-        old = total(gains.by_row, draft.region) - price * luts(problem, circuit, state) + heat * _gumbel(rng)
+        old_worth = total(gains.by_row, draft.region) - price * luts(problem, circuit, state) + heat * _gumbel(rng)
         count_uses(problem, circuit, state, dendrite, -1)
         circuit.branch[dendrite] = FREE
-    none = -price * luts(problem, circuit, state) + heat * _gumbel(rng)
+    worth_without = -price * luts(problem, circuit, state) + heat * _gumbel(rng)
 
-    parent = dendrite if replacing else any_dendrite(circuit, rng) if rng.random() < 0.25 else NONE
+    parent = dendrite
+    if not replacing:
+        parent = any_dendrite(circuit, rng) if rng.random() < chances.COPY_DENDRITE else NONE
     size = grow(problem, gains, draft, _inherit(circuit, draft, parent, rng), price, rng)
     old_size = _exchange(circuit, draft, dendrite, size)
     circuit.branch[dendrite] = branch
     count_uses(problem, circuit, state, dendrite, 1)
-    new = total(gains.by_row, draft.region) - price * luts(problem, circuit, state) + heat * _gumbel(rng)
-    if size and new > max(old, none):
+    new_worth = total(gains.by_row, draft.region) - price * luts(problem, circuit, state) + heat * _gumbel(rng)
+    if size and new_worth > max(old_worth, worth_without):
         cover(problem, circuit, dendrite, state.covers[dendrite])
         return True
 
     count_uses(problem, circuit, state, dendrite, -1)
     _exchange(circuit, draft, dendrite, old_size)
-    if old > none:
+    if old_worth > worth_without:
         count_uses(problem, circuit, state, dendrite, 1)
         return False
     circuit.branch[dendrite] = FREE
     return replacing
 
 
-@part
+@kernel
 def _gumbel(rng: np.random.Generator) -> float:
+    """Noise under which each of several choices comes out best with its Boltzmann probability."""
     return -np.log(-np.log(1e-9 + rng.random() * (1 - 2e-9)))
 
 
-@part
-def _inherit(circuit: Circuit, draft: Draft, parent: int, rng: np.random.Generator) -> int:
+@kernel
+def _inherit(circuit: RuleArrays, draft: Draft, parent: int, rng: np.random.Generator) -> int:
     """Start the draft from some of a dendrite's literals, shuffled. Give their number."""
     size, share = 0, 1.2 * rng.random()
     if parent != NONE:
@@ -86,11 +92,11 @@ def _inherit(circuit: Circuit, draft: Draft, parent: int, rng: np.random.Generat
     return size
 
 
-@part
-def _exchange(circuit: Circuit, draft: Draft, dendrite: int, size: int) -> int:
+@kernel
+def _exchange(circuit: RuleArrays, draft: Draft, dendrite: int, size: int) -> int:
     """Swap a dendrite with a draft of `size` literals. Give the draft's new size."""
-    own = circuit.literals[dendrite]
+    literals = circuit.literals[dendrite]
     for index in range(MOST_SYNAPSES):
-        own[index], draft.literals[index] = draft.literals[index], own[index]
+        literals[index], draft.literals[index] = draft.literals[index], literals[index]
     size, circuit.sizes[dendrite] = circuit.sizes[dendrite], size
     return size

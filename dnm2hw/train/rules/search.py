@@ -1,22 +1,21 @@
 """The search: annealed moves, under a price for LUTs that steers the circuit to a target size."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 
-from dnm2hw.jit import kernel
-from dnm2hw.train.bits import copy, part
-from dnm2hw.train.rules.circuit import FREE, Circuit, assemble, branches_of
+from dnm2hw.jit import compiled, kernel
+from dnm2hw.train.bits import copy
+from dnm2hw.train.rules import chances
+from dnm2hw.train.rules.branches import open_branch, reweigh
+from dnm2hw.train.rules.circuit import FREE, RuleArrays, assemble, branches_of
 from dnm2hw.train.rules.gains import Gains, new_gains, weigh
 from dnm2hw.train.rules.grow import NONE, Draft, new_draft
-from dnm2hw.train.rules.moves import open_branch, perturb, reweigh
+from dnm2hw.train.rules.perturb import perturb
 from dnm2hw.train.rules.problem import Problem
 from dnm2hw.train.rules.regrow import any_dendrite, regrow
-from dnm2hw.train.rules.state import State, loss, luts, new_state, refire, resum, start
+from dnm2hw.train.rules.state import SearchState, loss, luts, new_state, refire, resum, start
 from dnm2hw.train.softmax import softmax_for
 
 _STEERING = 8.0  # how hard the price answers an excess of LUTs
@@ -24,41 +23,48 @@ _MOST_EXCESS = 0.15  # as a share of the target; beyond it the price answers no 
 
 
 class Schedule(NamedTuple):
+    """The aim and the length of one search."""
+
     luts: float  # the target
     steps: int  # each is about the work of growing one dendrite
     hot: float  # the first temperature, in LUTs
     cold: float  # and the last
     least_price: float  # no LUT is worth buying for less
-    wary: bool = False  # whether a vote must guard against learning the rows by heart
+    regularised: bool = False  # whether a vote must guard against learning the rows by heart
 
-    def energy(self, found: "Found") -> float:
-        return found.loss + self.least_price * found.luts
+    def energy(self, candidate: "Candidate") -> float:
+        """What the search minimises within its target."""
+        return candidate.loss + self.least_price * candidate.luts
 
 
 @dataclass(frozen=True)
-class Found:
-    circuit: Circuit
+class Candidate:
+    """A circuit that a search starts from or ends with."""
+
+    circuit: RuleArrays
     loss: float = 1.0
     luts: float = 0.0  # estimated
     price: float | None = None  # of a LUT, in loss, at which the circuit keeps its size
 
 
-def anneal(problem: Problem, begin: Found, schedule: Schedule, rng: np.random.Generator, stop: np.ndarray) -> Found:
+def anneal(
+    problem: Problem, begin: Candidate, schedule: Schedule, rng: np.random.Generator, stop: np.ndarray
+) -> Candidate:
     """The best circuit met within the target. Setting `stop[0]` ends the search early."""
     vote, biases = begin.circuit.vote, begin.circuit.biases
     circuit, best = (assemble(vote, branches_of(begin.circuit), biases, schedule.luts) for _ in range(2))
     best.branch[:] = FREE
-    state = new_state(problem, circuit, softmax_for(schedule.luts, len(biases), wary=schedule.wary))
+    state = new_state(problem, circuit, softmax_for(schedule.luts, len(biases), regularised=schedule.regularised))
     price = begin.price or 0.03 / schedule.luts
-    tools = new_gains(problem), new_draft(problem, state.tariff)
-    return Found(best, *_search(problem, circuit, best, state, *tools, schedule, price, rng, stop))
+    gains, draft = new_gains(problem), new_draft(problem, state.marginal_cost)
+    return Candidate(best, *_search(problem, circuit, best, state, gains, draft, schedule, price, rng, stop))
 
 
-@part
+@kernel
 def _visit(
     problem: Problem,
-    circuit: Circuit,
-    state: State,
+    circuit: RuleArrays,
+    state: SearchState,
     gains: Gains,
     draft: Draft,
     price: float,
@@ -67,7 +73,7 @@ def _visit(
 ) -> int:
     """Work on one branch, and give the steps that it took."""
     dendrite = any_dendrite(circuit, rng)
-    opening = dendrite == NONE or rng.random() < 0.3
+    opening = dendrite == NONE or rng.random() < chances.OPEN_BRANCH
     branch = open_branch(problem, circuit, state, rng) if opening else circuit.branch[dendrite]
     tries = 0 if branch == NONE else min(state.dendrites[branch] + 1, 5)
     if tries:
@@ -79,15 +85,16 @@ def _visit(
             refire(problem, circuit, state, branch)
         if circuit.vote and changed:
             loss(problem, circuit, state)
-        if circuit.vote and rng.random() < 0.5 and reweigh(problem, circuit, state, gains, branch, price, heat, rng):
+        reweighing = circuit.vote and rng.random() < chances.REWEIGH
+        if reweighing and reweigh(problem, circuit, state, gains, branch, price, heat, rng):
             loss(problem, circuit, state)
-    if not circuit.vote or rng.random() < 0.4:
+    if not circuit.vote or rng.random() < chances.VOTE_PERTURB:
         perturb(problem, circuit, state, price, heat, rng)
     return 2 + tries
 
 
-@part
-def _remember(circuit: Circuit, best: Circuit) -> None:
+@kernel
+def _remember(circuit: RuleArrays, best: RuleArrays) -> None:
     for dendrite in range(len(circuit.literals)):
         copy(circuit.literals[dendrite], best.literals[dendrite])
     copy(circuit.labels, best.labels)
@@ -98,44 +105,38 @@ def _remember(circuit: Circuit, best: Circuit) -> None:
     copy(circuit.order, best.order)
 
 
-def _compile(digest: int) -> Callable[..., tuple[float, float, float]]:
-    """numba's cache watches only a kernel's own file and its closure, so the closure holds a digest of its parts."""
-
-    @kernel(fastmath=True, error_model="numpy", _nrt=False)
-    def search(
-        problem: Problem,
-        circuit: Circuit,
-        best: Circuit,
-        state: State,
-        gains: Gains,
-        draft: Draft,
-        schedule: Schedule,
-        price: float,
-        rng: np.random.Generator,
-        stop: np.ndarray,
-    ) -> tuple[float, float, float]:
-        start(problem, circuit, state)
-        visit, step, least_energy, best_loss, best_luts, asked = 0, 0, 1e30 + digest, 1.0, 0.0, price
-        pace = min(0.15, 250 / schedule.steps)
-        # A start that is too large gets more steps, in which to shrink.
-        while step <= schedule.steps * (1 if least_energy < 1e29 else 50) and not stop[0]:
-            if visit % 32 == 0 and circuit.vote:
-                resum(problem, state)
-            size = luts(problem, circuit, state)
-            if visit % 4 == 0:
-                now = loss(problem, circuit, state)
-                if size <= schedule.luts and now + schedule.least_price * size < least_energy:
-                    least_energy, best_loss, best_luts = now + schedule.least_price * size, now, size
-                    _remember(circuit, best)
-            excess = min(max(size / schedule.luts - 1, -_MOST_EXCESS), _MOST_EXCESS)
-            price = min(max(price * np.exp(pace * excess), schedule.least_price), 10.0)
-            asked = max(price * np.exp(_STEERING * excess), schedule.least_price)
-            temperature = schedule.cold + (schedule.hot - schedule.cold) * max(0.0, 1 - step / schedule.steps)
-            step += _visit(problem, circuit, state, gains, draft, asked, asked * temperature, rng)
-            visit += 1
-        return best_loss, best_luts, price
-
-    return search
-
-
-_search = _compile(crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))))
+@compiled(fastmath=True, error_model="numpy", _nrt=False)
+def _search(
+    problem: Problem,
+    circuit: RuleArrays,
+    best: RuleArrays,
+    state: SearchState,
+    gains: Gains,
+    draft: Draft,
+    schedule: Schedule,
+    price: float,
+    rng: np.random.Generator,
+    stop: np.ndarray,
+) -> tuple[float, float, float]:
+    """Leave the best circuit in `best`, and give its loss, its LUTs and the last price."""
+    start(problem, circuit, state)
+    visit, step = 0, 0
+    least_energy, best_loss, best_luts = 1e30, 1.0, 0.0
+    pace = min(0.15, 250 / schedule.steps)
+    # A start that is too large gets more steps, in which to shrink.
+    while step <= schedule.steps * (1 if least_energy < 1e29 else 50) and not stop[0]:
+        if visit % 32 == 0 and circuit.vote:
+            resum(problem, state)
+        size = luts(problem, circuit, state)
+        if visit % 4 == 0:
+            now = loss(problem, circuit, state)
+            if size <= schedule.luts and now + schedule.least_price * size < least_energy:
+                least_energy, best_loss, best_luts = now + schedule.least_price * size, now, size
+                _remember(circuit, best)
+        excess = min(max(size / schedule.luts - 1, -_MOST_EXCESS), _MOST_EXCESS)
+        price = min(max(price * np.exp(pace * excess), schedule.least_price), 10.0)
+        asked = max(price * np.exp(_STEERING * excess), schedule.least_price)
+        temperature = schedule.cold + (schedule.hot - schedule.cold) * max(0.0, 1 - step / schedule.steps)
+        step += _visit(problem, circuit, state, gains, draft, asked, asked * temperature, rng)
+        visit += 1
+    return best_loss, best_luts, price

@@ -4,44 +4,47 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.train.bits import EVERY, ONE, ZERO, aligned, copy, find, keep, part, total, unpack
-from dnm2hw.train.rules import prices
-from dnm2hw.train.rules.circuit import FREE, Circuit
+from dnm2hw.jit import kernel
+from dnm2hw.train.bits import EVERY, ONE, ZERO, aligned, copy, find, keep, total, unpack
+from dnm2hw.train.rules.circuit import FREE, RuleArrays
 from dnm2hw.train.rules.problem import Problem
 from dnm2hw.train.softmax import Softmax, merit
 
 
-class State(NamedTuple):
-    covers: np.ndarray  # each dendrite's rows
-    fired: np.ndarray  # each branch's rows
-    dendrites: np.ndarray  # how many each branch has
-    uses: np.ndarray  # of each comparator
-    tariff: np.ndarray  # the LUTs that one more use of each comparator would take
-    # A vote's softmax, by row
+class SearchState(NamedTuple):
+    """What follows from a circuit. The moves keep it true, so that none has to evaluate the whole circuit."""
+
+    covers: np.ndarray  # uint64 (dendrites, words): the rows on which each fires
+    fired: np.ndarray  # uint64 (branches, words): the same
+    dendrites: np.ndarray  # int64 (branches,): how many each has
+    uses: np.ndarray  # int64 (comparators,): how many synapses read each
+    marginal_cost: np.ndarray  # float32 (comparators,): the LUTs that one more use would take
+    # A vote's softmax
     softmax: Softmax
-    odds: np.ndarray  # exp(logit), for each class
-    own: np.ndarray  # the odds of the row's class
-    rest: np.ndarray  # the sum of the others
-    merit: np.ndarray
+    odds: np.ndarray  # float32 (classes, rows), or (0, rows) under priority: exp(logit)
+    true_odds: np.ndarray  # float32 (rows,): the odds of the row's class
+    other_odds: np.ndarray  # float32 (rows,): the sum of the others
+    merit: np.ndarray  # float32 (rows,): as of the last call of `loss`
     # Scratch
-    rows: np.ndarray
-    other_rows: np.ndarray
-    flags: np.ndarray
-    moved: np.ndarray
+    rows: np.ndarray  # uint64 (words,)
+    other_rows: np.ndarray  # uint64 (words,)
+    flags: np.ndarray  # uint8 (rows,)
+    moved: np.ndarray  # int64 (literals + 1,): the places of the literals that a move changed, and then -1
 
 
-def new_state(problem: Problem, circuit: Circuit, softmax: Softmax) -> State:
+def new_state(problem: Problem, circuit: RuleArrays, softmax: Softmax) -> SearchState:
+    """Room for the state of a circuit, which `start` fills."""
     rows, words = len(problem.labels), problem.holds.shape[1]
-    return State(
+    return SearchState(
         covers=aligned((len(circuit.branch), words), np.uint64),
         fired=aligned((len(circuit.order), words), np.uint64),
         dendrites=np.zeros(len(circuit.order), np.int64),
         uses=np.zeros(len(problem.luts), np.int64),
-        tariff=problem.luts + np.float32(prices.SYNAPSE),
+        marginal_cost=problem.luts + np.float32(problem.prices.synapse),
         softmax=softmax,
         odds=aligned((len(circuit.biases) * circuit.vote, rows), np.float32),
-        own=aligned(rows, np.float32),
-        rest=aligned(rows, np.float32),
+        true_odds=aligned(rows, np.float32),
+        other_odds=aligned(rows, np.float32),
         merit=aligned(rows, np.float32),
         rows=aligned(words, np.uint64),
         other_rows=aligned(words, np.uint64),
@@ -50,8 +53,8 @@ def new_state(problem: Problem, circuit: Circuit, softmax: Softmax) -> State:
     )
 
 
-@part
-def start(problem: Problem, circuit: Circuit, state: State) -> None:
+@kernel
+def start(problem: Problem, circuit: RuleArrays, state: SearchState) -> None:
     """Fill a new state."""
     for dendrite in range(len(circuit.branch)):
         if circuit.branch[dendrite] != FREE:
@@ -66,45 +69,50 @@ def start(problem: Problem, circuit: Circuit, state: State) -> None:
         refire(problem, circuit, state, branch)
 
 
-@part
-def count_uses(problem: Problem, circuit: Circuit, state: State, dendrite: int, change: int) -> None:
+@kernel
+def count_uses(problem: Problem, circuit: RuleArrays, state: SearchState, dendrite: int, change: int) -> None:
+    """Enter a dendrite in the counts with a `change` of 1, or take it out with -1."""
     state.dendrites[circuit.branch[dendrite]] += change
     for literal in circuit.literals[dendrite, : circuit.sizes[dendrite]]:
         comparator = literal >> 1
         state.uses[comparator] += change
-        state.tariff[comparator] = prices.SYNAPSE + (0 if state.uses[comparator] else problem.luts[comparator])
+        state.marginal_cost[comparator] = problem.prices.synapse + (
+            0 if state.uses[comparator] else problem.luts[comparator]
+        )
 
 
-@part
-def luts(problem: Problem, circuit: Circuit, state: State) -> float:
+@kernel
+def luts(problem: Problem, circuit: RuleArrays, state: SearchState) -> float:
     """An estimate of the circuit's size."""
-    size, classes = 0.0, len(circuit.biases)
+    prices, classes = problem.prices, len(circuit.biases)
+    size = 0.0
     for dendrite in range(len(circuit.branch)):
         if circuit.branch[dendrite] != FREE:
-            size += prices.DENDRITE
+            size += prices.dendrite
             for literal in circuit.literals[dendrite, : circuit.sizes[dendrite]]:
-                size += prices.SYNAPSE + problem.luts[literal >> 1] / state.uses[literal >> 1]
+                size += prices.synapse + problem.luts[literal >> 1] / state.uses[literal >> 1]
     branches, reach, unit = 0, 0, 1 << 20
     for branch in range(len(circuit.order)):
         if state.dendrites[branch]:
             weight = abs(circuit.weights[branch])
             branches, reach, unit = branches + 1, reach + weight, min(unit, weight)
     if not circuit.vote:
-        return size + branches * prices.RULE_BIT * (np.ceil(np.log2(classes)) - 1)
+        return size + branches * prices.rule_bit * (np.ceil(np.log2(classes)) - 1)
     score_bits = np.log2(1 + 2 * reach / unit / classes) if classes > 2 else 0.0
-    adders = max(0, branches - prices.FREE_BALLOTS)
-    return size + adders * prices.BALLOT + (classes - 1) * score_bits * prices.SCORE_BIT
+    adders = max(0, branches - prices.free_ballots)
+    return size + adders * prices.ballot + (classes - 1) * score_bits * prices.score_bit
 
 
-@part
-def cover(problem: Problem, circuit: Circuit, dendrite: int, rows: np.ndarray) -> None:
+@kernel
+def cover(problem: Problem, circuit: RuleArrays, dendrite: int, rows: np.ndarray) -> None:
+    """Set `rows` to those on which a dendrite fires."""
     rows[:] = EVERY
     for literal in circuit.literals[dendrite, : circuit.sizes[dendrite]]:
         keep(rows, problem.holds[literal >> 1], literal & 1 == 1)
 
 
-@part
-def silent(circuit: Circuit, state: State, branch: int, ignored: int, rows: np.ndarray) -> None:
+@kernel
+def silent(circuit: RuleArrays, state: SearchState, branch: int, ignored: int, rows: np.ndarray) -> None:
     """The rows on which no dendrite of a branch fires, but for the `ignored` one."""
     rows[:] = EVERY
     for dendrite in range(len(circuit.branch)):
@@ -112,8 +120,8 @@ def silent(circuit: Circuit, state: State, branch: int, ignored: int, rows: np.n
             keep(rows, state.covers[dendrite], True)
 
 
-@part
-def refire(problem: Problem, circuit: Circuit, state: State, branch: int) -> None:
+@kernel
+def refire(problem: Problem, circuit: RuleArrays, state: SearchState, branch: int) -> None:
     """Follow a change to a branch's dendrites."""
     quiet, fired, changed = state.rows, state.fired[branch], state.other_rows
     silent(circuit, state, branch, FREE, quiet)
@@ -129,35 +137,36 @@ def refire(problem: Problem, circuit: Circuit, state: State, branch: int) -> Non
         fired[i] = ~quiet[i]
 
 
-@part
-def add_to_score(problem: Problem, state: State, label: int, weight: int) -> None:
-    """On the flagged rows."""
-    odds, own, rest, flags, labels = state.odds[label], state.own, state.rest, state.flags, problem.labels
+@kernel
+def add_to_score(problem: Problem, state: SearchState, label: int, weight: int) -> None:
+    """Add `weight` to a class's score on the flagged rows."""
+    odds, true_odds, other_odds = state.odds[label], state.true_odds, state.other_odds
+    flags, labels = state.flags, problem.labels
     factor, wanted = np.float32(np.exp(state.softmax.sharpness * weight)), np.int16(label)
     for row in range(len(odds)):
         old = odds[row]
         odds[row] = new = old * factor if flags[row] else old
         change = new - old
         ours = np.float32(labels[row] == wanted) * change
-        own[row] += ours
-        rest[row] += change - ours
+        true_odds[row] += ours
+        other_odds[row] += change - ours
 
 
-@part
-def resum(problem: Problem, state: State) -> None:
+@kernel
+def resum(problem: Problem, state: SearchState) -> None:
     """Shed the rounding errors that the running sums gather."""
-    own, rest, labels = state.own, state.rest, problem.labels
-    own[:], rest[:] = 0, 0
+    true_odds, other_odds, labels = state.true_odds, state.other_odds, problem.labels
+    true_odds[:], other_odds[:] = 0, 0
     for label in range(len(state.odds)):
         odds, wanted = state.odds[label], np.int16(label)
         for row in range(len(odds)):
             ours = np.float32(labels[row] == wanted) * odds[row]
-            own[row] += ours
-            rest[row] += odds[row] - ours
+            true_odds[row] += ours
+            other_odds[row] += odds[row] - ours
 
 
-@part
-def right_from(problem: Problem, circuit: Circuit, state: State, place: int, rows: np.ndarray) -> None:
+@kernel
+def right_from(problem: Problem, circuit: RuleArrays, state: SearchState, place: int, rows: np.ndarray) -> None:
     """The rows that a priority soma would get right if it began at `place` in the order."""
     copy(problem.members[find(circuit.biases, 1, 0)], rows)
     for later in range(len(circuit.order) - 1, place - 1, -1):
@@ -168,13 +177,15 @@ def right_from(problem: Problem, circuit: Circuit, state: State, place: int, row
                 rows[i] = rows[i] & ~fired[i] | named[i] & fired[i]
 
 
-@part
-def loss(problem: Problem, circuit: Circuit, state: State) -> float:
+@kernel
+def loss(problem: Problem, circuit: RuleArrays, state: SearchState) -> float:
     """Under priority, the weight of the wrong rows. For a vote, the merit that is lacking, which this also updates."""
     if circuit.vote:
-        lacking, own, rest, merits, weights = ZERO, state.own, state.rest, state.merit, problem.weights
-        for row in range(len(own)):
-            merits[row] = merit(own[row], rest[row], state.softmax.wary)
+        true_odds, other_odds = state.true_odds, state.other_odds
+        merits, weights = state.merit, problem.weights
+        lacking = ZERO
+        for row in range(len(true_odds)):
+            merits[row] = merit(true_odds[row], other_odds[row], state.softmax.regularised)
             lacking += weights[row] * (ONE - merits[row])
         return float(lacking)
     wrong = state.rows

@@ -6,8 +6,7 @@ from itertools import count as counter
 import numpy as np
 from msgspec.structs import replace
 
-from dnm2hw.model import Soma, simplify
-from dnm2hw.model.soma import dendrites_of
+from dnm2hw.model import Soma
 from dnm2hw.sample.rows import Sample
 
 
@@ -16,13 +15,13 @@ def trim(soma: Soma, sample: Sample, budget: int, count: Callable[[Soma], int]) 
     luts = count(soma)
     if luts <= budget:
         return soma, luts
-    few, dendrites = sample.at_most(5000), len(dendrites_of(soma))
+    few, dendrites = sample.at_most(5000), len(soma.dendrites)
     order = np.argsort([few.error(_without(soma, {index})) for index in range(dendrites)], kind="stable").tolist()
 
     smaller, kept = soma, dendrites
     while luts > budget:
         kept = min(kept - 1, round(0.98 * kept * budget / luts))  # in proportion, since each count takes seconds
-        smaller = simplify(_without(soma, set(order[: dendrites - kept])))
+        smaller = _without(soma, set(order[: dendrites - kept])).simplified()
         luts = count(smaller)
     return min((sample.constant, 0), (smaller, luts), key=lambda fit: few.error(fit[0]))
 
@@ -30,7 +29,7 @@ def trim(soma: Soma, sample: Sample, budget: int, count: Callable[[Soma], int]) 
 def _without(soma: Soma, dropped: Container[int]) -> Soma:
     index = counter()
     branches = [
-        replace(branch, dendrites=tuple(each for each in branch.dendrites if next(index) not in dropped))
+        replace(branch, dendrites=tuple(dendrite for dendrite in branch.dendrites if next(index) not in dropped))
         for branch in soma.branches
     ]
     return replace(soma, branches=tuple(branches))

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
+from dnm2hw.fabrics import Fabric
 from dnm2hw.model import AtLeast, Below, CategoryInput, In, NotIn, Synapse
 from dnm2hw.sample.columns import NumberColumn
 from dnm2hw.sample.grid import thresholds
@@ -28,18 +29,24 @@ _WIDE_RANKINGS = 64  # the same, where some categories have no test of their own
 
 @dataclass(frozen=True)
 class NumberView:
-    source: int
+    """A column of numbers, cut at thresholds."""
+
+    source: int  # the column's place in the sample
     column: NumberColumn
-    edges: np.ndarray
+    edges: np.ndarray  # float64 (comparators,): the thresholds, in order
+    fabric: Fabric
 
     @cached_property
     def luts(self) -> np.ndarray:
-        return comparator_luts(self.column, self.edges)
+        """The cost of each comparator."""
+        return comparator_luts(self.column, self.edges, self.fabric)
 
     def bins(self, values: np.ndarray) -> np.ndarray:
+        """The bin of each of the column's `values`."""
         return np.searchsorted(self.edges, values, side="right")
 
     def synapse(self, index: int, inverted: bool) -> Synapse:
+        """The test that a comparator, or its inverse, stands for."""
         return (Below if inverted else AtLeast)(self.column.name, float(self.edges[index]))
 
     def distances(self, synapse: Synapse) -> np.ndarray:
@@ -52,27 +59,35 @@ class NumberView:
 
 @dataclass(frozen=True)
 class CategoryView:
-    source: int
+    """A column of categories, in one order."""
+
+    source: int  # the column's place in the sample
     column: CategoryInput
     ranks: np.ndarray  # the bin of each category, and last that of any other
+    fabric: Fabric
 
     @cached_property
     def members(self) -> np.ndarray:
+        """bool (comparators, categories + 1): the set that each comparator tests for."""
         return self.ranks > np.arange(self.ranks.max())[:, None]
 
     @cached_property
     def luts(self) -> np.ndarray:
-        return category_luts(self.column, self.members)
+        """The cost of each comparator."""
+        return category_luts(self.column, self.members, self.fabric)
 
     def bins(self, values: np.ndarray) -> np.ndarray:
+        """The bin of each of the column's `values`."""
         return self.ranks[values.astype(np.intp)]
 
     def synapse(self, index: int, inverted: bool) -> Synapse:
+        """The test that a comparator, or its inverse, stands for."""
         members = self.members[index] ^ inverted
         listed = tuple(self.column.categories[i] for i in np.flatnonzero(members != members[-1]))
         return (NotIn if members[-1] else In)(self.column.column, listed)
 
     def distances(self, synapse: Synapse) -> np.ndarray:
+        """Of each literal from `synapse`, in categories that differ."""
         assert isinstance(synapse, In | NotIn)
         wanted = np.append(np.isin(self.column.categories, synapse.categories), False) ^ isinstance(synapse, NotIn)
         return np.column_stack([(self.members != wanted).sum(1), (self.members == wanted).sum(1)]).ravel()
@@ -82,16 +97,22 @@ View = NumberView | CategoryView
 
 
 class Views:
-    def __init__(self, sample: Sample, *, thrifty: bool) -> None:
-        """`thrifty` also offers thresholds that keep no margin, where they take fewer bits."""
+    """All views of a sample. Their comparators are numbered in one sequence."""
+
+    def __init__(self, sample: Sample, fabric: Fabric, *, cheap_thresholds: bool) -> None:
+        """`cheap_thresholds` also offers thresholds that keep no margin, where they take fewer bits."""
+        self.prices = fabric.prices
         most = int(np.clip(_COMPARATORS // len(sample.columns), 3, _ROUND_EDGES))
         exact = _tree_edges(sample)
         views: list[View] = []
         for source, column in enumerate(sample.columns):
             if isinstance(column, CategoryInput):
-                views += _category_views(source, column, sample)
+                views += _category_views(source, column, sample, fabric)
             else:
-                views.append(NumberView(source, column, _edges(column, most, exact.get(source, []), thrifty)))
+                edges = _edges(column, most, exact.get(source, []))
+                if cheap_thresholds:
+                    edges = _with_cheaper(column, edges, fabric)
+                views.append(NumberView(source, column, edges, fabric))
         self.views = [view for view in views if len(view.luts)]
         self.first = np.cumsum([0, *(len(view.luts) for view in self.views)])
         self.owner = np.repeat(np.arange(len(self.views)), np.diff(self.first))
@@ -108,28 +129,32 @@ class Views:
         return np.array([view.bins(values(view.source)).astype(np.uint8) for view in self.views])
 
     def synapse(self, literal: int) -> Synapse:
+        """The test that a literal stands for."""
         view = self.owner[literal >> 1]
         return self.views[view].synapse((literal >> 1) - self.first[view], bool(literal & 1))
 
     def nearest(self, synapse: Synapse) -> int | None:
         """The literal that is most like `synapse`, if its column has any."""
-        own = self._of_column.get(synapse.column)
-        if not own:
+        indices = self._of_column.get(synapse.column)
+        if not indices:
             return None
-        distances = np.concatenate([self.views[index].distances(synapse) for index in own])
-        return int(2 * self.first[own[0]] + distances.argmin())
+        distances = np.concatenate([self.views[index].distances(synapse) for index in indices])
+        return int(2 * self.first[indices[0]] + distances.argmin())
 
 
-def _edges(column: NumberColumn, most: int, exact: list[float], thrifty: bool) -> np.ndarray:
+def _edges(column: NumberColumn, most: int, exact: list[float]) -> np.ndarray:
     edges = thresholds(column, most)
     above = np.searchsorted(column.distinct, exact[: min(most, BINS - 1 - len(edges))], side="right")
     edges = np.union1d(edges, column.between(column.distinct[above - 1], column.distinct[above]))
-    edges = edges[~np.isnan(edges)]
-    if thrifty:
-        above = np.searchsorted(column.distinct, edges)
-        cheaper = np.setdiff1d(column.roundest(column.distinct[above - 1], column.distinct[above]), edges)
-        edges = np.union1d(edges, cheaper[np.argsort(comparator_luts(column, cheaper))][: BINS - 1 - len(edges)])
-    return edges
+    return edges[~np.isnan(edges)]
+
+
+def _with_cheaper(column: NumberColumn, edges: np.ndarray, fabric: Fabric) -> np.ndarray:
+    """Add the roundest threshold in the gap of each edge, the cheapest first, as far as there are bins."""
+    above = np.searchsorted(column.distinct, edges)
+    cheaper = np.setdiff1d(column.roundest(column.distinct[above - 1], column.distinct[above]), edges)
+    by_cost = cheaper[np.argsort(comparator_luts(column, cheaper, fabric))]
+    return np.union1d(edges, by_cost[: BINS - 1 - len(edges)])
 
 
 def _tree_edges(sample: Sample) -> dict[int, list[float]]:
@@ -141,14 +166,14 @@ def _tree_edges(sample: Sample) -> dict[int, list[float]]:
     few = sample.at_most(max(2000, _TREE_CELLS // len(sources)))
     ranks = np.column_stack([np.searchsorted(distinct[source], few.values(source)) for source in sources])
     tree = DecisionTreeClassifier(max_leaf_nodes=32, random_state=0).fit(ranks, few.labels, few.weights).tree_
-    found: dict[int, list[float]] = {}
+    cuts: dict[int, list[float]] = {}
     for feature, cut in zip(tree.feature, tree.threshold, strict=True):
         if feature >= 0:
-            found.setdefault(sources[feature], []).append(distinct[sources[feature]][int(cut)])
-    return found
+            cuts.setdefault(sources[feature], []).append(distinct[sources[feature]][int(cut)])
+    return cuts
 
 
-def _category_views(source: int, column: CategoryInput, sample: Sample) -> list[CategoryView]:
+def _category_views(source: int, column: CategoryInput, sample: Sample, fabric: Fabric) -> list[CategoryView]:
     codes, size = sample.values(source).astype(np.intp), len(column.categories) + 1
     counts = np.bincount(codes, minlength=size)
     seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -160,16 +185,16 @@ def _category_views(source: int, column: CategoryInput, sample: Sample) -> list[
         classes = np.argsort(-np.bincount(sample.labels), kind="stable")
         ranked = 1 if len(classes) == 2 else _RANKINGS if len(seen) <= _SINGLES else _WIDE_RANKINGS
         rankings += [_ranking(codes, counts, sample.labels == label) for label in classes[:ranked]]
-    return [CategoryView(source, column, ranks) for ranks in rankings]
+    return [CategoryView(source, column, ranks, fabric) for ranks in rankings]
 
 
 def _ranking(codes: np.ndarray, counts: np.ndarray, hits: np.ndarray) -> np.ndarray:
     """Each category's bin, by the share of its rows that are `hits`."""
-    found = np.bincount(codes, hits, len(counts))
-    shares = (found + 10 * hits.mean()) / (counts + 10)  # few rows say little
+    hit_counts = np.bincount(codes, hits, len(counts))
+    shares = (hit_counts + 10 * hits.mean()) / (counts + 10)  # few rows say little
     ranks = np.unique(shares, return_inverse=True)[1]
     if ranks.max() < BINS // 2:
         return ranks
     # Neighbours share a bin, but a category that speaks for the class never shares with one that speaks against it.
-    leaning = np.sign(found - counts * hits.mean())
+    leaning = np.sign(hit_counts - counts * hits.mean())
     return np.unique(ranks * (BINS // 2) // (ranks.max() + 1) + leaning, return_inverse=True)[1]

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from dnm2hw.fabrics import Fabric
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.distill.space import Space
 from dnm2hw.train.resample import resample
-from dnm2hw.train.select.fold_data import Course
-from dnm2hw.train.select.plan import MOST_ROWS, Plan
-from dnm2hw.train.workers import Crew
+from dnm2hw.train.select.fold_data import FoldData
+from dnm2hw.train.select.plan import MOST_ROWS, WorkPlan
+from dnm2hw.train.workers import WorkerPool
 
 _LEAST_ROWS = 24  # with fewer, none can be spared
 _STRETCHES = 32  # into which rows in time order are cut; each counts as one observation
@@ -20,9 +21,11 @@ _NEVER = -1  # the part of a row that is never held out
 
 @dataclass(frozen=True)
 class Folds:
-    whole: Course  # of all rows
-    courses: list[Course]
-    helds: list[Sample]  # the real rows that each course leaves out
+    """The training rows, cut for validation."""
+
+    whole: FoldData  # of all rows
+    fits: list[FoldData]  # what each fold learns from
+    helds: list[Sample]  # the real rows that each fold leaves out
     held: Sample  # all of those, in the same order
     clusters: np.ndarray  # of `held`: rows that share one are not independent evidence
     balance: np.ndarray  # the weight that resampling gives each class, and that held-out rows lack
@@ -30,7 +33,7 @@ class Folds:
     @property
     def validate(self) -> bool:
         """Otherwise the one fold learns from all rows, and is judged on them."""
-        return self.courses[0] is not self.whole
+        return self.fits[0] is not self.whole
 
     @property
     def judged(self) -> Sample:
@@ -38,25 +41,26 @@ class Folds:
         return self.held.weighted(self.balance)
 
 
-def cut(real: Sample, resampled: Sample, plan: Plan, crew: Crew) -> Folds:
+def cut(real: Sample, resampled: Sample, plan: WorkPlan, fabric: Fabric, pool: WorkerPool) -> Folds:
     """Each fold is resampled after it is cut, so that no held-out row helps to make a row that is learned."""
-    [rng] = crew.rngs(1)
+    [rng] = pool.rngs(1)
     clusters = clusters_of(real)
     parts, used = plan.folds(len(np.unique(clusters)))
     part = parts_of(real, clusters, parts, rng)
     indices = [index for index in range(used) if index in part] if (part != _NEVER).sum() >= _LEAST_ROWS else []
     helds = [np.flatnonzero(part == index) for index in indices]
-    fits = [real.take(np.flatnonzero(part != index)) for index in indices]
+    samples = [real.take(np.flatnonzero(part != index)) for index in indices]
     balance = np.ones(real.classes)
     if plan.settings.resample != "none":
-        tables = (resample(fit.table.take(fit.rows), plan.settings) for fit in fits)
-        fits = [Sample.of(table, real.columns).at_most(MOST_ROWS) for table in tables]
+        tables = (resample(sample.table.take(sample.rows), plan.settings) for sample in samples)
+        samples = [Sample.of(table, real.columns).at_most(MOST_ROWS) for table in tables]
         balance = np.divide(resampled.masses, real.masses, out=balance, where=real.masses > 0)
-    whole, *courses = crew.each(partial(Course, space=Space(resampled), thrifty=plan.thrifty), [resampled, *fits])
-    if not courses or not all(course.views for course in courses):
+    prepare = partial(FoldData, space=Space(resampled), fabric=fabric, cheap_thresholds=plan.cheap_thresholds)
+    whole, *fits = pool.map(prepare, [resampled, *samples])
+    if not fits or not all(fold.views for fold in fits):
         return Folds(whole, [whole], [real], real, np.arange(len(real)), balance)
     held = np.concatenate(helds)
-    return Folds(whole, courses, [real.take(rows) for rows in helds], real.take(held), clusters[held], balance)
+    return Folds(whole, fits, [real.take(rows) for rows in helds], real.take(held), clusters[held], balance)
 
 
 def clusters_of(sample: Sample) -> np.ndarray:

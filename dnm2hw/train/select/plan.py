@@ -9,19 +9,24 @@ from dnm2hw.settings import DEFAULT_CEILING, Settings
 from dnm2hw.train.rules.search import Schedule
 
 MOST_ROWS = 100_000  # a larger table is sampled
+ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them by heart
 _LEAST_PRICE = 0.1  # of a LUT, in real rows set right
 _LEAST_TAUGHT_PRICE = 6e-5  # in loss: a teacher shows finer gains than a few real rows can
 _CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
 
 
 class Route(NamedTuple):
-    vote: bool
-    taught: bool
+    """A way to train: a kind of soma, and the rows that it learns from."""
+
+    vote: bool  # else priority
+    taught: bool  # whether it also learns from rows that a teacher invents
 
 
 @dataclass(frozen=True)
-class Plan:
-    rows: int
+class WorkPlan:
+    """The sizes to try, and the rows and steps that each search gets."""
+
+    rows: int  # that refinement learns from
     settings: Settings
     needed: int = 0  # LUTs that the table's shape may call for
 
@@ -44,7 +49,7 @@ class Plan:
         return [*useful, self.ceiling + max(100, self.ceiling / 5)] if beyond else useful
 
     @property
-    def thrifty(self) -> bool:
+    def cheap_thresholds(self) -> bool:
         """Whether the budget is so tight that a threshold may give up its margin for a bit."""
         return self.ceiling <= 32
 
@@ -60,25 +65,26 @@ class Plan:
         rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + for_size) / (1 if final else 2)
         return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
 
-    def wary(self, luts: float, route: Route) -> bool:
+    def regularised(self, luts: float, route: Route) -> bool:
         """Whether this is a vote so large that, with no teacher, it could learn the rows by heart."""
         asked = self.settings.max_luts is not None  # a ceiling that many classes have raised is for their rules
         return asked and route.vote and not route.taught and min(luts, self.ceiling) > DEFAULT_CEILING
 
     def trial(self, luts: float, route: Route) -> Schedule:
+        """The short search that one size gets in the sweep."""
         return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale), route)
 
     def restarts(self, luts: float, rows: int) -> int:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
         return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
 
-    def squeeze(self, luts: float) -> Schedule:
-        """A search for a smaller circuit than a flawless one. It takes about as long on many rows as on few."""
+    def shrinking(self, luts: float) -> Schedule:
+        """A search for a smaller circuit than an exact one. It takes about as long on many rows as on few."""
         return self._schedule(0.8 * luts, 1.5e7 / (self.rows + 500), Route(False, False))._replace(hot=2.0)
 
-    def final(self, luts: float, route: Route, *, flawless: bool) -> Schedule:
-        """The steps are for each of two searches, side by side. A flawless circuit may need more LUTs on all rows."""
-        luts = min(self.ceiling, 1.25 * luts + 8) if flawless else luts
+    def final(self, luts: float, route: Route, *, no_training_error: bool) -> Schedule:
+        """The steps are for each of two searches, side by side. An exact circuit may need more LUTs on all rows."""
+        luts = min(self.ceiling, 1.25 * luts + 8) if no_training_error else luts
         if self.settings.max_luts is None:
             steps = (10_000 + 150 * luts) * max(0.4, self._scale)
         else:
@@ -88,9 +94,10 @@ class Plan:
 
     def _schedule(self, luts: float, steps: float, route: Route) -> Schedule:
         least_price = min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
-        wary = self.wary(luts, route)
-        steps *= min(4, 2 * luts / DEFAULT_CEILING) if wary else 1  # real rows are fewer than taught ones, so quicker
-        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, least_price, wary)
+        regularised = self.regularised(luts, route)
+        if regularised:  # real rows are fewer than taught ones, so each step is quicker
+            steps *= min(4, 2 * luts / DEFAULT_CEILING)
+        return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, least_price, regularised)
 
     @property
     def _rows_per_lut(self) -> float:

@@ -5,7 +5,7 @@ import pytest
 import scipy.linalg  # noqa: F401  (loads the BLAS that scikit-learn uses)
 from threadpoolctl import ThreadpoolController
 
-from dnm2hw.train.workers import crew_of
+from dnm2hw.train.workers import worker_pool
 
 BLAS = ThreadpoolController().select(user_api="blas")
 
@@ -23,8 +23,8 @@ def test_a_task_that_nobody_waits_for_ends_before_blas_gets_its_threads_back():
         seen.append(blas_threads())
 
     with BLAS.limit(limits=2):
-        with crew_of(2, 0) as crew:
-            crew.start(straggle)
+        with worker_pool(2, 0) as pool:
+            pool.start(straggle)
             begun.wait()
         assert (seen, blas_threads()) == ([{1}], {2})
 
@@ -32,8 +32,8 @@ def test_a_task_that_nobody_waits_for_ends_before_blas_gets_its_threads_back():
 def test_ctrl_c_does_not_wait_for_a_long_task_and_leaves_it_one_thread():
     begun, released, before = threading.Event(), threading.Event(), set(threading.enumerate())
     with BLAS.limit(limits=2):
-        with pytest.raises(KeyboardInterrupt), crew_of(1, 0) as crew:
-            crew.start(lambda: (begun.set(), released.wait(30)))
+        with pytest.raises(KeyboardInterrupt), worker_pool(1, 0) as pool:
+            pool.start(lambda: (begun.set(), released.wait(30)))
             begun.wait()
             raise KeyboardInterrupt
         assert blas_threads() == {1}

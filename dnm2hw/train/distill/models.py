@@ -1,0 +1,84 @@
+"""The scikit-learn models that a teacher blends. They fail in different ways."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import nnls
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+
+_FEW_ROWS = 2500  # below this, models with a closed form are quicker and no worse
+_LEAST_SHARE = 0.12  # a model with less is not worth its time
+
+
+class TeacherModel:
+    """One model of the blend. The table's size decides its kind, so that every fold has the same."""
+
+    def __init__(self, kind: str, features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> None:
+        self.present, labels = np.unique(labels, return_inverse=True)
+        self.model = _model(kind, features, len(self.present), seed)
+        targets = np.eye(len(self.present), dtype=np.float32)[labels] if kind == "kernel" else labels
+        self.model.fit(features, targets, sample_weight=(weights / weights.mean()).astype(np.float32))
+
+    def probabilities(self, features: np.ndarray, classes: int) -> np.ndarray:
+        """float32 (rows, classes). A class that it never saw gets 0."""
+        if isinstance(self.model, KernelRidge):
+            scores = self.model.predict(features).clip(1e-3, 1) ** 1.5
+        else:
+            scores = self.model.predict_proba(features)
+        probabilities = np.zeros((len(features), classes), np.float32)
+        probabilities[:, self.present] = scores / scores.sum(axis=1, keepdims=True)
+        return probabilities
+
+
+def kinds_for(rows: int, columns: int, classes: int) -> list[str]:
+    """The models that suit a table of this shape."""
+    if rows < _FEW_ROWS:
+        return ["forest", "kernel", "linear"]
+    return ["network", "forest", "boosted"] if columns <= 256 and classes <= 12 else ["network", "forest"]
+
+
+def shares(probabilities: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The blend with the least squared error on held-out rows, drawn towards equal shares where those are few."""
+    count, root = len(probabilities), np.sqrt(weights / weights.mean())[:, None]
+    truth = labels[:, None] == np.arange(probabilities[0].shape[1])
+    misses = np.column_stack([((guess - truth) * root).ravel() for guess in probabilities])
+    gram = misses.T @ misses + np.eye(count)
+    root_gram = np.linalg.cholesky(gram).T
+    blend = nnls(root_gram, np.linalg.solve(root_gram.T, np.ones(count)))[0]
+    blend[blend < _LEAST_SHARE * blend.sum()] = 0
+    return blend / blend.sum()
+
+
+def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> BaseEstimator:
+    """Each is sized so that its time grows gently with the table's."""
+    rows, columns = features.shape
+    match kind:
+        case "forest":
+            tried = max(1, round(min(0.3 * columns, 2 * np.sqrt(columns))))
+            leaf = 1 + rows // 12_000 + rows * classes // 2_000_000
+            return ExtraTreesClassifier(32, max_features=tried, min_samples_leaf=leaf, random_state=seed)
+        case "boosted":
+            return HistGradientBoostingClassifier(
+                max_iter=min(70, 240 // classes),
+                learning_rate=0.13 if classes == 2 else 0.25,
+                l2_regularization=1,
+                early_stopping=False,
+                random_state=seed,
+            )
+        case "network":
+            wide = columns > 128
+            return MLPClassifier(
+                (256, 128) if wide else (128, 64),
+                alpha=0.01,
+                learning_rate_init=0.001 if wide else 0.005,
+                batch_size=min(rows, 200),
+                max_iter=int(np.clip(1200 * max(160, columns) // rows, 3, 40)),
+                random_state=seed,
+            )
+        case "kernel":
+            return KernelRidge(alpha=0.3, kernel="rbf", gamma=1 / (features.var(axis=0).sum() + 1e-9))
+    return LogisticRegression(C=0.5)

@@ -1,0 +1,115 @@
+"""The state that the stages of training share."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dnm2hw.data.table import Table
+from dnm2hw.errors import UserError
+from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
+from dnm2hw.model import Model, Soma
+from dnm2hw.neuron.evolve import Evolved
+from dnm2hw.sample.columns import describe, inputs_for
+from dnm2hw.sample.rows import Sample
+from dnm2hw.settings import Settings
+from dnm2hw.train.objective import class_weights
+from dnm2hw.train.outcome import Outcome
+from dnm2hw.train.resample import check_resampling, resample
+from dnm2hw.train.toolchain import Toolchain
+from dnm2hw.train.workers import WorkerPool, worker_pool
+
+if TYPE_CHECKING:  # these load scikit-learn, which the papers' methods do without
+    import numpy as np
+
+    from dnm2hw.train.distill.distilled_rows import DistilledRows
+    from dnm2hw.train.rules.final import FinalSearch
+    from dnm2hw.train.rules.search import Candidate
+    from dnm2hw.train.select.folds import Folds
+    from dnm2hw.train.select.plan import WorkPlan
+    from dnm2hw.train.select.trial import SizeTrial
+
+
+class Uncounted(UserError):
+    """Synthesis could not count the LUTs. `model` is the circuit that was trained, and promises no budget."""
+
+    def __init__(self, message: str, model: Model | None = None) -> None:
+        super().__init__(message)
+        self.model = model
+
+
+@dataclass
+class TrainingRun:
+    """What training was given, and what each stage has left for the later ones.
+
+    A stage that finds None where it expects an earlier one's work has nothing to do.
+    """
+
+    table: Table
+    settings: Settings
+    toolchain: Toolchain | None  # there is one under a budget
+    real: Sample  # the table's rows
+    sample: Sample  # the same, after any resampling
+    class_weights: np.ndarray  # under F1, `distill` improves them
+    resources: ExitStack = field(default_factory=ExitStack)  # closed after the last stage
+
+    # From `evolve` and `prune`, which always run
+    evolved: Evolved = field(init=False)
+    pruned: Soma = field(init=False)
+    outcome: Outcome = field(init=False)  # the best circuits so far, which later stages keep up to date
+    # From `cut_folds`, unless there is nothing to learn
+    plan: WorkPlan = field(init=False)
+    folds: Folds | None = None
+    # From `distill`, unless no row can be held out
+    distilled: DistilledRows | None = None
+    # From `sweep_sizes`
+    trials: list[SizeTrial] = field(default_factory=list)
+    chosen: SizeTrial | None = None
+    # From `final_search`, unless a constant was chosen
+    search: FinalSearch | None = None
+    winner: Candidate | None = None
+
+    @classmethod
+    def of(cls, table: Table, settings: Settings, toolchain: Toolchain | None) -> TrainingRun:
+        """The state before the first stage."""
+        check_resampling(table, settings)
+        balanced = resample(table, settings)
+        fuller = max(balanced, table, key=len)  # undersampling must not narrow a port, or drop a category
+        sample = Sample.of(balanced, describe(fuller.features, settings))
+        real = sample if balanced is table else Sample.of(table, sample.columns)
+        return cls(table, settings, toolchain, real, sample, class_weights(sample, settings))
+
+    @property
+    def fabric(self) -> Fabric:
+        """The logic that the circuit is meant for."""
+        return self.toolchain.fabric if self.toolchain else FABRICS[DEFAULT_TARGET]
+
+    @cached_property
+    def pool(self) -> WorkerPool:
+        """It starts at its first use, and ends with `resources`."""
+        return self.resources.enter_context(worker_pool(self.settings.jobs, self.settings.seed))
+
+    def model_of(self, soma: Soma) -> Model:
+        """A circuit with its ports, but with no record of its training."""
+        table = self.table
+        return Model(
+            label=table.label,
+            classes=table.classes,
+            features=tuple(table.features.columns),
+            columns=table.columns,
+            missing=table.missing,
+            radix=dict(table.radix),
+            units=dict(table.units),
+            inputs=inputs_for(soma, self.sample.columns, keep_unused=self.settings.ports_like is not None),
+            soma=soma,
+        )
+
+    def count_luts(self, soma: Soma) -> int:
+        """By synthesis. Raises `Uncounted` if that fails."""
+        assert self.toolchain
+        try:
+            return 0 if soma.is_constant else self.toolchain.count_luts(self.model_of(soma))
+        except (OSError, UserError) as error:
+            raise Uncounted(f"the LUTs could not be counted: {error}") from error

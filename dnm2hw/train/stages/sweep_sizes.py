@@ -1,0 +1,83 @@
+"""Trying each route at each size in every fold, and choosing among them on the held-out rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dnm2hw.progress import log
+from dnm2hw.train.objective import measure, score
+from dnm2hw.train.outcome import Point
+from dnm2hw.train.run import TrainingRun
+from dnm2hw.train.select.choice import choose, exact_rule
+from dnm2hw.train.select.folds import Folds
+from dnm2hw.train.select.plan import Route
+from dnm2hw.train.select.sweep import routes, sizes_of, sweep_fold
+from dnm2hw.train.select.trial import SizeTrial
+
+
+def sweep_sizes(run: TrainingRun) -> None:
+    """Sets `run.trials` and `run.chosen`, and enters them in `run.outcome`."""
+    folds = run.folds
+    if not folds:
+        return
+    plan, outcome = run.plan, run.outcome
+    log.info("Trying circuits of up to %.0f LUTs", plan.sizes[-1])
+    run.trials = _trials(run, folds)
+    expected = run.distilled.probabilities if run.distilled else None
+    chosen = exact_rule(run.trials, folds.held, plan) or choose(run.trials, folds, expected, run.class_weights, plan)
+    run.chosen = chosen
+
+    for trial in run.trials:
+        point = Point(trial.soma, trial.luts, validation=validation_score(run, folds, trial.answers))
+        if trial is chosen:
+            outcome.best = point
+        elif trial.luts or not trial.size:  # else only the first fold's circuit is constant
+            outcome.others.append(point)
+    if run.settings.max_luts is None and chosen.size == plan.sizes[-1] and chosen.luts > 0.6 * chosen.size:
+        outcome.rising_at = chosen.size
+        log.info("The largest size tried was the best, so --max-luts with more may buy accuracy")
+
+
+def validation_score(run: TrainingRun, folds: Folds, answers: np.ndarray) -> float | None:
+    """Of `answers` for the held-out rows, by the measure that is trained for. None if no row is held out."""
+    if not folds.validate:
+        return None
+    name = measure(run.settings, folds.held)
+    if name == "weighted-accuracy":
+        return score("accuracy", folds.judged.weighted(run.class_weights), answers)
+    return score(name, folds.held, answers)  # under F1 the classes' weights are only a means to it
+
+
+def _trials(run: TrainingRun, folds: Folds) -> list[SizeTrial]:
+    """The constant circuit, and then every route at every size."""
+    pool, distilled = run.pool, run.distilled
+
+    def sweep(route: Route, index: int, rng: np.random.Generator) -> list[SizeTrial]:
+        fold = folds.fits[index]
+        if distilled and route.taught:
+            problem = distilled.by_fold[index]().problem
+        else:
+            problem = fold.real_problem(run.class_weights)
+        return sweep_fold(route, run.plan, fold, problem, folds.helds[index], rng, pool.stop)
+
+    sweeps = [
+        [pool.start(sweep, route, index, rng) for index, rng in enumerate(pool.rngs(len(folds.fits)))]
+        for route in routes(run.plan, teacher=distilled is not None)
+        if sizes_of(route, run.plan, folds.held.classes)
+    ]
+    constant = folds.whole.sample.weighted(run.class_weights).constant
+    trials = [SizeTrial(Route(False, False), 0, (constant,) * len(folds.fits), 0, None, folds.held.answers(constant))]
+    for same_route in sweeps:
+        by_fold = [result() for result in same_route]
+        trials += map(_joined, zip(*by_fold, strict=True))
+    return trials
+
+
+def _joined(by_fold: Sequence[SizeTrial]) -> SizeTrial:
+    return replace(
+        by_fold[0],
+        somas=tuple(trial.soma for trial in by_fold),
+        answers=np.concatenate([trial.answers for trial in by_fold]),
+        no_training_error=all(trial.no_training_error for trial in by_fold),
+    )
