@@ -1,6 +1,7 @@
 """Data frames and arrays, as Python users hand them over."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from dnm2hw.data.conform import Conformer
 from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
 
-Data = pd.DataFrame | Mapping[str, object] | ArrayLike  # or a table of Arrow or Polars
+Data: TypeAlias = pd.DataFrame | Mapping[str, object] | ArrayLike  # or a table of Arrow or Polars
 
 
 def values_in(data: Data, schema: Schema) -> tuple[dict[str, np.ndarray], int]:
