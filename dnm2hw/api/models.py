@@ -83,7 +83,8 @@ def _values_of_row(model: Model, data: FilePath | pd.DataFrame, number: int, opt
     done = 0
     for rows in stream_rows(data, model.schema, layout_of(options)):
         if done < number <= done + len(rows):
-            return model.values(rows.frame.iloc[[number - done - 1]])
+            # `read` keeps a gap as a gap, so that the text can say what it is taken as.
+            return model.read(rows.frame.iloc[[number - done - 1]])[0] if model.inputs else {}
         done += len(rows)
     table = data if isinstance(data, str | PathLike) else "the data"
     raise UserError(f"{table} has no row {number}: rows count from 1 below the header, and it has {done:,}")

@@ -12,8 +12,8 @@ from dnm2hw.emission.build import PAGE, Build, read_build, working_on
 from dnm2hw.errors import UserError
 from dnm2hw.model import CurvePoint, Model, load, published
 from dnm2hw.report.assessment import assess
-from dnm2hw.report.figures.pictures import picture_files
 from dnm2hw.report.html.page import page
+from dnm2hw.report.pictures import picture_files
 from dnm2hw.report.subject import TEST_TOTALS, Subject, encode_test_totals, subject_of
 
 if TYPE_CHECKING:

@@ -20,6 +20,7 @@ from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.progress import log
 from dnm2hw.report.terminal.training import training_json, training_text
 from dnm2hw.settings import Settings
+from dnm2hw.synthesis.toolchain import Yosys
 
 if TYPE_CHECKING:
     from dnm2hw.train.pipeline import Trained
@@ -77,13 +78,7 @@ def train(table: Table, settings: Settings) -> Trained:
     """Train on every row of `table`. This joins training to the synthesis that counts its LUTs."""
     from dnm2hw.train import pipeline  # numba is slow to load, and a bad table is refused without it
 
-    return pipeline.train(table, settings, _count_luts)
-
-
-def _count_luts(model: Model) -> int:
-    from dnm2hw.synthesis.count import count_luts  # only a budget needs Amaranth and Yosys
-
-    return count_luts(model)
+    return pipeline.train(table, settings, Yosys())
 
 
 def _with_classes(classes: tuple[str, ...], rows: Table, test: Table | None) -> tuple[Table, Table | None]:
