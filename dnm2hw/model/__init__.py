@@ -49,7 +49,3 @@ __all__ = [
     "published",
     "save",
 ]
-
-
-def simplify(soma):  # type: ignore # OLD
-    return soma.simplified()

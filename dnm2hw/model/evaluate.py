@@ -52,12 +52,6 @@ class Evaluation:
     def _packed_dendrite(self, dendrite: Dendrite) -> np.ndarray:
         return reduce(np.bitwise_and, map(self._tested.__getitem__, dendrite)) if dendrite else ~self.never
 
-    def labels(self, soma):  # type: ignore # OLD
-        return soma.labels(self)
-
-    def scores(self, soma):  # type: ignore # OLD
-        return soma.scores(self)
-
     def unpack(self, packed: np.ndarray) -> np.ndarray:
         """A bool for each row."""
         return np.unpackbits(packed, count=self.rows, bitorder="little").view(bool)
