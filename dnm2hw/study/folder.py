@@ -13,6 +13,7 @@ _DIGESTS = ".written"
 
 
 def check_replaceable(folder: Path) -> None:
+    """Refuse a `folder` in which a study would overwrite a file that is not its untouched output."""
     record = folder / _DIGESTS
     ours = record.read_bytes().split() if record.exists() else []
     for path, digest in _digests(folder).items():

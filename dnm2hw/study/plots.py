@@ -14,11 +14,12 @@ _ACROSS = 3
 
 
 def convergence(points: pd.DataFrame) -> Figure:
+    """Each optimizer's mean best loss against evaluations, from a frame like `Study.convergence`."""
     figure = _sheet(points, 3.0)
     names = list(points.optimizer.unique())
     lines = {}
-    for axes, own in _panels(figure, points):
-        for name, curve in own.sort_values("evaluations").groupby("optimizer"):
+    for axes, panel_rows in _panels(figure, points):
+        for name, curve in panel_rows.sort_values("evaluations").groupby("optimizer"):
             place = names.index(name)
             dashes = "-" if place < len(COLOURS) else "--"
             (lines[place],) = axes.plot(curve.evaluations, curve.loss, dashes, color=colour(place), linewidth=1.2)
@@ -29,12 +30,13 @@ def convergence(points: pd.DataFrame) -> Figure:
 
 
 def boxes(runs: pd.DataFrame) -> Figure:
+    """The spread of each optimizer's test accuracy, from a frame like `Study.runs`."""
     names = list(runs.optimizer.unique())
     kinds = [kind for kind in ("neuron", "circuit") if f"{kind}_accuracy" in runs]
     figure = _sheet(runs, 1.2 + 0.17 * len(names) * len(kinds))
-    for axes, own in _panels(figure, runs):
+    for axes, panel_rows in _panels(figure, runs):
         for place, kind in enumerate(kinds):
-            scores = [own.loc[own.optimizer == name, f"{kind}_accuracy"].dropna() for name in names]
+            scores = [panel_rows.loc[panel_rows.optimizer == name, f"{kind}_accuracy"].dropna() for name in names]
             height = 0.8 / len(kinds)
             axes.boxplot(
                 scores,
@@ -61,7 +63,7 @@ def _sheet(rows: pd.DataFrame, height: float) -> Figure:
 
 def _panels(figure: Figure, rows: pd.DataFrame) -> Iterator[tuple[Axes, pd.DataFrame]]:
     tables = rows.groupby("data", sort=False)
-    for place, (name, own) in enumerate(tables, 1):
+    for place, (name, panel_rows) in enumerate(tables, 1):
         axes = figure.add_subplot(math.ceil(len(tables) / _ACROSS), min(len(tables), _ACROSS), place)
         axes.set_title(label(str(name)))
-        yield axes, own
+        yield axes, panel_rows

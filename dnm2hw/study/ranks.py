@@ -9,21 +9,26 @@ COLUMNS = ["measure", "data", "optimizer", "mean", "mean_rank", "wilcoxon_p", "f
 
 
 def ranks(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each table, its runs are paired by seed. Over all tables, the means are paired by table."""
+    """Rank the optimizers of `runs`, a frame like `Study.runs`, and test their differences.
+
+    On one table, runs are paired by seed. Over all tables, their means are paired by table.
+    """
     rankings = []
     for measure in runs.columns.intersection(["neuron_accuracy", "circuit_accuracy"]):
         scored = runs.dropna(subset=measure)
-        blocks = [(name, _blocks(own, "seed", measure)) for name, own in scored.groupby("data", sort=False)]
+        blocks = [(name, _blocks(rows, "seed", measure)) for name, rows in scored.groupby("data", sort=False)]
         if len(blocks) > 1:
             blocks.insert(0, (ALL, _blocks(scored, "data", measure)))
         rankings += [
-            _rank(own).assign(measure=measure, data=name) for name, own in blocks if own.shape[1] > 1 and len(own)
+            _rank(scores).assign(measure=measure, data=name)
+            for name, scores in blocks
+            if scores.shape[1] > 1 and len(scores)
         ]
     return pd.concat(rankings, ignore_index=True)[COLUMNS] if rankings else pd.DataFrame(columns=COLUMNS)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Corrected for their number."""
+    """The p-values after Holm's correction for multiple comparisons."""
     order = p_values.argsort()
     corrected = np.empty(len(p_values))
     corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)

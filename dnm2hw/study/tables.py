@@ -5,15 +5,16 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from dnm2hw.model.wording import plain
+from dnm2hw.text import plain, starts_like_formula
 
 
 def csv(frame: pd.DataFrame) -> str:
+    """`frame` as CSV, with no cell that a spreadsheet would run as a formula."""
     return frame.map(_no_formula).to_csv(index=False, lineterminator="\n")
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Padded, so that it also reads well in a terminal."""
+    """A Markdown table, padded so that it also reads well in a terminal."""
     cells = [[escaped(cell) for cell in row] for row in (header, *rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
@@ -21,7 +22,7 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def escaped(text: str) -> str:
-    """For Markdown. An underscore within a word means nothing there."""
+    """`text` with Markdown's special characters escaped. An underscore within a word is not special."""
     return re.sub(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain(text))
 
 
@@ -30,4 +31,4 @@ def _no_formula(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     text = plain(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if starts_like_formula(text) else text

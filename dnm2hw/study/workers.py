@@ -6,22 +6,29 @@ from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING
 
 from joblib import Parallel, delayed
 
 from dnm2hw.errors import UserError
-from dnm2hw.study.trial import Dataset, Result, Trial
+from dnm2hw.study.dataset import Dataset
+from dnm2hw.study.run import Result, Run
 
-Job = tuple[Dataset, Trial]
+if TYPE_CHECKING:
+    from distributed import Client
+
+Job = tuple[Dataset, Run]
 Outcomes = Iterator[tuple[int, Result | str]]  # by place among the jobs, in the order in which they end
 
-_PATIENCE = 5  # seconds, for the scheduler to answer and then for its first worker
+_TIMEOUT = 5  # seconds, for the scheduler to answer and then for its first worker
 
 
 @contextmanager
 def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Sequence[Job]], Outcomes]]:
-    """Gives a function that runs jobs. A cluster that cannot run them is refused at once."""
+    """Give a function that runs jobs in `jobs` processes, or on the cluster of a Dask `scheduler`.
+
+    A cluster that cannot run them is refused at once.
+    """
     if scheduler is None:
         yield partial(_locally, jobs or -1)
         return
@@ -35,50 +42,53 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Seque
         get_address_host_port(scheduler)
         if scheduler.startswith(("tls:", "wss:")) and not Security().get_connection_args("client")["ssl_context"]:
             raise ValueError("Dask's configuration names no TLS certificate")
-        client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+        client = Client(scheduler, timeout=_TIMEOUT, set_as_default=False)
     except (OSError, RuntimeError, ValueError) as error:
         raise UserError(f"no Dask scheduler answers at {scheduler}: {error}") from error
     with client:
         try:
-            client.wait_for_workers(1, timeout=_PATIENCE)
+            client.wait_for_workers(1, timeout=_TIMEOUT)
         except TimeoutError as error:
             raise UserError(f"the scheduler at {scheduler} has no workers; start one with `dask worker`") from error
-        for worker, found in client.run(version, "dnm2hw", on_error="return").items():
-            if found != version("dnm2hw"):
+        for worker, installed in client.run(version, "dnm2hw", on_error="return").items():
+            if installed != version("dnm2hw"):
                 raise UserError(f"the worker at {worker} needs dnm2hw {version('dnm2hw')} installed")
         yield partial(_on_cluster, client)
 
 
 def _locally(cores: int, jobs: Sequence[Job]) -> Outcomes:
     """A process that dies takes the pool with it. The next job then runs alone, to see whether it is the cause."""
-    left, alone = dict(enumerate(jobs)), False
-    while left:
-        batch = [min(left)] if alone else list(left)
+    pending = dict(enumerate(jobs))
+    alone = False
+    while pending:
+        batch = [min(pending)] if alone else list(pending)
         parallel = Parallel(cores, return_as="generator_unordered", batch_size=1)
         try:
-            for place, outcome in parallel(delayed(_numbered)(at, *jobs[at]) for at in batch):
-                del left[place]
+            for place, outcome in parallel(delayed(_numbered)(index, *jobs[index]) for index in batch):
+                del pending[place]
                 yield place, outcome
         except BrokenExecutor as error:
             if alone:
-                del left[batch[0]]
+                del pending[batch[0]]
                 yield batch[0], f"its process died: {str(error).splitlines()[0]}"
             alone = not alone
         else:
             alone = False
 
 
-def _numbered(place: int, dataset: Dataset, trial: Trial) -> tuple[int, Result | str]:
-    return place, trial.run(dataset)
+def _numbered(place: int, dataset: Dataset, run: Run) -> tuple[int, Result | str]:
+    return place, run.perform(dataset)
 
 
-def _on_cluster(client: Any, jobs: Sequence[Job]) -> Outcomes:
+def _on_cluster(client: "Client", jobs: Sequence[Job]) -> Outcomes:
     from distributed import as_completed
 
     # A table goes out as a task, which the scheduler can repeat. Scattered data would die with its worker.
     datasets = {dataset.name: dataset for dataset, _ in jobs}
-    sent = {name: client.submit(lambda own=dataset: own, pure=False) for name, dataset in datasets.items()}
-    places = {client.submit(trial.run, sent[dataset.name], pure=False): at for at, (dataset, trial) in enumerate(jobs)}
+    sent = {name: client.submit(lambda bound=dataset: bound, pure=False) for name, dataset in datasets.items()}
+    places = {
+        client.submit(run.perform, sent[dataset.name], pure=False): index for index, (dataset, run) in enumerate(jobs)
+    }
     for future in as_completed(places, loop=client.loop):
         try:
             outcome = future.result()

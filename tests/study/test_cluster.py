@@ -54,7 +54,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(dask, scheduler, 
     from distributed import Client
 
     with monkeypatch.context() as patch:
-        patch.setattr(workers, "_PATIENCE", 2)
+        patch.setattr(workers, "_TIMEOUT", 2)
         assert "has no workers" in compare(moons, "--scheduler", scheduler, "-o", tmp_path / "remote").stderr
 
     victim, _ = (dask("worker", scheduler, "--no-nanny", "--nthreads", "1", "--name", name) for name in "ab")
@@ -76,7 +76,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(dask, scheduler, 
 
 
 def test_an_unreachable_scheduler_is_refused_before_any_work(moons, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "_PATIENCE", 0.3)
+    monkeypatch.setattr(workers, "_TIMEOUT", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         result = compare(moons, "--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}", "-o", tmp_path / "out")

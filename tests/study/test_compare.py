@@ -15,7 +15,7 @@ from dnm2hw import Dataset, Settings, compare, table_from
 from dnm2hw.cli import main
 from dnm2hw.data import read_table, split
 from dnm2hw.errors import UserError
-from dnm2hw.study import trial
+from dnm2hw.study import run
 from dnm2hw.study.ranks import ALL, holm, ranks
 from dnm2hw.train.pipeline import train
 
@@ -31,8 +31,10 @@ def cli(*arguments):
 def trainings(monkeypatch):
     """The settings of each training from here on."""
     seen = []
-    trial._load_kernels("neuron")
-    monkeypatch.setattr(trial, "train", lambda table, settings, luts: seen.append(settings) or train(table, settings))
+    run._load_kernels("neuron")
+    monkeypatch.setattr(
+        run, "train", lambda table, settings, toolchain: seen.append(settings) or train(table, settings)
+    )
     return seen
 
 
@@ -60,7 +62,7 @@ def test_a_run_scores_what_training_gives_on_untouched_test_rows(classes, scorin
     x = np.random.default_rng(0).random((200, 2))
     table = table_from(x, np.take(classes, (2.4 * x[:, 0] + 0.6 * x[:, 1]).astype(int)))
     settings = replace(QUICK, seed=4, resample="smote")
-    measures = trial.Trial("rde", settings, False).run(Dataset("t", table)).measures
+    measures = run.Run("rde", settings, False).perform(Dataset("t", table)).measures
     rows, test = split(table, 0.3, 4)
     trained = train(rows, settings)
     for kind, classifier in ("neuron", trained.neuron), ("circuit", trained.model):
@@ -71,7 +73,7 @@ def test_a_run_scores_what_training_gives_on_untouched_test_rows(classes, scorin
 
 
 def test_an_interrupted_study_resumes(moons, tmp_path, trainings, monkeypatch):
-    counting = trial.train
+    counting = run.train
 
     def interrupted(*arguments):
         if len(trainings) == 3:
@@ -80,7 +82,7 @@ def test_an_interrupted_study_resumes(moons, tmp_path, trainings, monkeypatch):
 
     arguments = moons, "--optimizer", "rde", "--repeats", 5, "-o", tmp_path / "out"
     with monkeypatch.context() as patch:
-        patch.setattr(trial, "train", interrupted)
+        patch.setattr(run, "train", interrupted)
         assert cli(*arguments).exit_code != 0
     next((tmp_path / "out" / "runs").iterdir()).write_text("{ damaged")
     assert cli(*arguments).exit_code == 0
@@ -109,10 +111,10 @@ def test_changed_data_or_settings_are_never_reused(moons, tmp_path, trainings, m
 
 
 def test_a_failed_run_is_reported_and_loses_no_other(moons, tmp_path, monkeypatch):
-    def fragile(table, settings, luts=None):
+    def fragile(table, settings, toolchain=None):
         return 1 / 0 if (settings.optimizer, settings.seed) == ("de", 1) else train(table, settings)
 
-    monkeypatch.setattr(trial, "train", fragile)
+    monkeypatch.setattr(run, "train", fragile)
     result = cli(moons, "--repeats", 3, "-o", tmp_path)
     assert result.exit_code == 1
     assert "on moons, de failed with seed 1: ZeroDivisionError" in result.stderr
@@ -203,3 +205,8 @@ def test_a_run_that_kills_its_process_loses_no_other(moons, tmp_path):
     study = compare([Dataset("t", read_table(moons))], optimizers, tmp_path, repeats=1, jobs=2)
     assert list(study.runs.optimizer) == ["rde"]
     assert "fatal failed with seed 0: its process died" in study.failures[0]
+
+
+def test_a_run_keeps_to_a_budget(moons):
+    outcome = run.Run("small", Settings(max_luts=4, effort=0.05, jobs=1), True).perform(Dataset("t", read_table(moons)))
+    assert 0 < outcome.measures["luts"] <= 4

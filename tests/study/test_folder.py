@@ -35,6 +35,6 @@ def test_every_run_keeps_to_groups_and_to_time(monkeypatch, order):
     text = "run,x,y\n" + "".join(f"{row // 4},{row % 3},{row % 2}\n" for row in range(40))
     CliRunner().invoke(main, ["compare", "-", "--group", "run", *order], input=text)
     for seed in range(3):
-        rows, test = given[0].halves(seed)
+        rows, test = given[0].split(seed)
         assert np.array_equal(rows.groups, rows.features.index // 4) and set(rows.groups).isdisjoint(test.groups)
         assert rows.ordered == bool(order) and (not order or rows.groups.max() < test.groups.min())
