@@ -30,7 +30,9 @@ class _Commands(click.Group):
         except InterruptedAndSaved:
             raise SystemExit(130) from None
         except UsageError as error:
-            raise click.UsageError(str(error)) from error
+            name = str(ctx.invoked_subcommand)
+            usage = click.Context(self.get_command(ctx, name) or self, ctx, name)  # so that click shows its usage
+            raise click.UsageError(str(error), usage) from error
         except UserError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:
