@@ -9,7 +9,7 @@ from random_models import random_model
 
 import dnm2hw
 from dnm2hw import tools
-from dnm2hw.emission.backends.tidy import tidy
+from dnm2hw.emission.backends.tidy import inlined
 from dnm2hw.model import AtLeast, CategoryInput, Format, In, NumberInput, Priority, Rule
 
 JOBS = model_of(
@@ -49,8 +49,28 @@ def test_the_file_explains_itself(jobs):
     assert re.search(r"age_years +u7 +age \(years\), for values from 0 to 127", header)
     assert "floor(dose / 0.25), for values from -8 to 7.75" in header
     assert "age (years) >= 30 and job is farmer" in header
-    assert body.startswith("model(\n  age_years,\n  job,\n  dose,\n  spare,\n  label\n);")
-    assert "dendrite_1" in body and "age_years_ge_30" in body
+    ports = [" ".join(port.split()) for port in body.partition("(")[2].partition(");")[0].split(",")]
+    assert ports == [
+        "input wire [6:0] age_years",
+        "input wire [1:0] job",
+        "input wire signed [5:0] dose",
+        "input wire [2:0] spare",
+        "output wire label",
+    ]
+    comparators, dendrites, soma = body.partition(");\n")[2].partition("endmodule")[0].split("\n\n")
+    assert comparators.startswith("  // Comparators") and "wire age_years_ge_30 = " in comparators
+    assert dendrites.startswith("  // Dendrites") and "wire dendrite_1 = " in dendrites
+    assert soma.startswith("  // Soma") and "assign label = " in soma
+
+
+@pytest.mark.parametrize("options", [{"scores": True}, {"pipeline": 3, "board": "icestick"}])
+def test_each_wire_is_declared_once_and_before_it_is_used(tmp_path, options):
+    verilog = dnm2hw.emit(random_model(4, "vote", dendrites=12), tmp_path, **options).verilog.decode()
+    for module in re.sub("//.*", "", verilog).split("\nmodule ")[1:]:
+        declared = list(re.finditer(r"\b(?:wire|reg) +(?:signed )?(?:\[\d+:\d+\] )?(\\\S+|\w+)", module))
+        assert len({wire[1] for wire in declared}) == len(declared) > 10
+        for wire in declared:
+            assert not re.search(rf"(?<![\w.]){re.escape(wire[1])}(?![\w.$])", module[: wire.start()]), wire[1]
 
 
 def test_one_model_gives_the_same_bytes_anywhere(jobs, tmp_path, monkeypatch):
@@ -126,5 +146,5 @@ def test_a_missing_yosys_gives_the_install_command(jobs, tmp_path, monkeypatch):
 def test_tidying_leaves_alone_what_a_width_could_change():
     wires = "  wire [3:0] wide;\n  wire y;\n  wire _0_;\n  wire _1_;\n"
     gates = "  assign _0_ = ~ a;\n  assign wide = _0_;\n  assign _1_ = a | b;\n  assign y = ~ _1_;\n"
-    tidied = tidy(f"\nmodule m(b, a);\n{wires}{gates}endmodule\n", ["a", "b"])
+    tidied = "\n".join(inlined(f"{wires}{gates}".splitlines()))
     assert "assign wide = _0_;" in tidied and "assign y = ~(a | b);" in tidied and "_1_" not in tidied

@@ -50,7 +50,7 @@ def edit(folder, pattern, replacement):
 
 def wrap(folder, label):
     """Put a module around the emitted one, whose `label` is an expression of x, y and the `right` answer."""
-    edit(folder, r"module model\(", "module inner(")
+    edit(folder, r"module model \(", "module inner(")
     with (folder / "model.v").open("a") as file:
         file.write("module model(input [19:0] x, input [19:0] y, output label); wire right;\n")
         file.write(f"inner inner(.x(x), .y(y), .label(right)); assign label = {label}; endmodule\n")

@@ -1,24 +1,18 @@
-"""Yosys writes one line for each gate. This makes of it Verilog that people can read."""
+"""Yosys writes one line for each gate. This joins them into expressions that people can read."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 _TEMPORARY = re.compile(r"(?<![\w\\.$])_\d+_(?!\w)")
 _OPERAND = r"~? ?[\w$]+(?:\[\d+\])?"
 _GATE = re.compile(rf"  assign (?P<wire>[\w$]+)(?:\[\d+\])? = {_OPERAND}(?: (?P<operator>[&|^]) {_OPERAND})?;")
 
 
-def tidy(module: str, ports: Sequence[str]) -> str:
-    """List the ports in their order, and write each single-bit temporary into the one gate that reads it."""
-    lines = module[module.index("\nmodule ") + 1 :].splitlines()
-    name = lines[0].partition("(")[0]
-    body = lines[next(at for at, line in enumerate(lines) if line.endswith(");")) + 1 :]
-    return "\n".join([f"{name}(", ",\n".join(f"  {port}" for port in ports), ");", *_inlined(body)])
+def inlined(lines: list[str]) -> list[str]:
+    """Write each single-bit temporary into the one gate that reads it.
 
-
-def _inlined(lines: list[str]) -> list[str]:
-    """Both gates are one bit wide, so Verilog's rules on widths cannot change what either means."""
+    Both gates are one bit wide, so Verilog's rules on widths cannot change what either means.
+    """
     single = {match[1] for line in lines if (match := re.fullmatch(r"  (?:wire|output) ([\w$]+);", line))}
     gates = {at: gate for at, line in enumerate(lines) if (gate := _GATE.fullmatch(line))}
     gates = {at: gate for at, gate in gates.items() if gate["wire"] in single or gate.string[gate.end("wire")] == "["}

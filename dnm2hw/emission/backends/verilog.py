@@ -1,17 +1,27 @@
 """The emitted file: a header for people, and the modules that Amaranth builds and Yosys writes out."""
 
 import re
+from collections.abc import Sequence
 
 from amaranth.back import rtlil
 from amaranth.lib import wiring
 
 from dnm2hw import text, tools
-from dnm2hw.emission.backends.tidy import tidy
+from dnm2hw.emission.backends.layout import Section, laid_out
+from dnm2hw.emission.backends.tidy import inlined
 from dnm2hw.emission.design import Design, meanings
 from dnm2hw.emission.manifest import InputPort, manifest_of
 from dnm2hw.emission.modules import modules_of
 from dnm2hw.emission.templates import render
 from dnm2hw.model import CategoryInput, Input
+from dnm2hw.netlist import Netlist
+from dnm2hw.netlist.gates import SECTIONS
+
+_COMMENTS = {
+    "comparators": "Comparators: each tests one input",
+    "dendrites": "Dendrites: each is the AND of the tests of a rule. A branch is the OR of those with one outcome",
+    "soma": "Soma: from the rules that hold to the answer",
+}
 
 
 def files(design: Design) -> dict[str, bytes]:
@@ -33,7 +43,10 @@ def verilog_of(design: Design) -> str:
         clamps=list(map(_clamp, manifest.inputs, design.outside.inputs)),
         classes=[_comment(text.name(name)) for name in design.model.classes],
         rules=[_comment(line) for line in design.model.rule_lines()],
-        modules=[_convert(component, name) for name, component in modules_of(design).items()],
+        modules=[
+            _convert(component, name, _sections(design.netlist) if name == manifest.top else [])
+            for name, component in modules_of(design).items()
+        ],
     )
 
 
@@ -49,18 +62,29 @@ def _clamp(port: InputPort, input_: Input) -> str:
     return f"{signal} > {most} ? {most} : {below} ? {least} : {signal}"
 
 
-def _convert(component: wiring.Component, name: str) -> str:
+def _sections(netlist: Netlist) -> list[Section]:
+    return [
+        Section(_COMMENTS[section], [wire for wire, home in netlist.sections.items() if home == section])
+        for section in SECTIONS
+    ]
+
+
+def _convert(component: wiring.Component, name: str, sections: Sequence[Section]) -> str:
     """Unlike Amaranth's own conversion, this leaves no `always @*`, which some simulators start at X.
 
-    It also never takes a Yosys from the system, whose text could differ. Named wires are kept, for the proof.
+    It also never takes a Yosys from the system, whose text could differ. The wires of `sections` are kept, for the
+    reader and for the proof.
     """
-    script = "read_rtlil design.il; proc -norom; pmuxtree; flatten; hierarchy -top {name}"
-    script += "; setattr -set keep 1 w:branch_* w:tally_* w:dendrite_*; opt_clean; opt_dff; opt_clean -purge"
+    script = f"read_rtlil design.il; proc -norom; pmuxtree; flatten; hierarchy -top {name}"
+    script += "; select -read kept.txt; setattr -set keep 1; select -clear; opt_clean; opt_dff; opt_clean -purge"
     script += "; write_verilog -noattr design.v"
     with tools.scratch() as folder:
         (folder / "design.il").write_text(rtlil.convert(component, name, emit_src=False))
-        tools.yosys(script.format(name=name), folder, "writing the Verilog")
-        return tidy((folder / "design.v").read_text(), list(component.signature.members))
+        (folder / "kept.txt").write_text("".join(f"{name}/{wire}\n" for section in sections for wire in section.wires))
+        tools.yosys(script, folder, "writing the Verilog")
+        written = (folder / "design.v").read_text()
+    body = written.partition("\nmodule ")[2].partition(");\n")[2].rpartition("endmodule")[0]
+    return laid_out(name, list(component.signature.members), "\n".join(inlined(body.splitlines())), sections)
 
 
 def _comment(words: str) -> str:
