@@ -16,14 +16,14 @@ from pathlib import Path
 import pandas as pd
 
 from dnm2hw.data import read_table, read_test
-from dnm2hw.model.soma import dendrites_of
-from dnm2hw.report.figures.pictures import pictures
 from dnm2hw.report.figures.plotting import save
+from dnm2hw.report.pictures import pictures
 from dnm2hw.report.subject import Subject
 from dnm2hw.settings import Settings
 from dnm2hw.study.compare import compare
+from dnm2hw.study.dataset import Dataset
+from dnm2hw.study.run import sizes
 from dnm2hw.study.tables import markdown
-from dnm2hw.study.trial import Dataset, sizes
 from dnm2hw.train.pipeline import train
 
 PAPER = pd.read_csv(Path(__file__).with_name("rde_table2.csv"), index_col=0)
@@ -97,7 +97,7 @@ def table_3(data, folder, repeats):
 
 
 def morphology(model, split_rows):
-    dendrites = dendrites_of(model.soma)
+    dendrites = model.soma.dendrites
     return {
         **sizes(model),
         "AND": sum(len(dendrite) - 1 for dendrite in dendrites),

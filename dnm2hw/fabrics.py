@@ -33,6 +33,14 @@ FOUR_INPUT_PRICES = Prices(
     comparator_bits=(1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 64.0),
     comparator_luts=(0.0, 0.35, 0.9, 1.05, 1.45, 2.0, 2 + 56 * 0.38),
 )
+SIX_INPUT_PRICES = FOUR_INPUT_PRICES._replace(  # from `benchmarks/prices.py xilinx`, whose columns have up to 12 bits
+    synapse=0.26,
+    dendrite=0.0,
+    ballot=0.6,
+    rule_bit=0.19,
+    score_bit=0.71,
+    comparator_luts=(0.0, 0.77, 0.91, 0.91, 1.93, 2.42, 24.91),
+)
 
 
 class Chip(NamedTuple):
@@ -133,7 +141,7 @@ FABRICS: dict[str, Fabric] = {
     ),
     "xilinx": Fabric(
         lut_inputs=6,
-        prices=FOUR_INPUT_PRICES,
+        prices=SIX_INPUT_PRICES,
         synthesis="synth_xilinx -flatten -nowidelut -nocarry -nobram -nosrl",
         luts="LUT[1-6]|INV",
         flip_flops="FD.*",

@@ -9,7 +9,6 @@ import pyarrow.csv
 from sklearn.datasets import make_classification
 
 from dnm2hw.model import AtLeast, Ballot, Below, Format, Model, NumberInput, Vote, annotate
-from dnm2hw.model.soma import synapses_of
 
 REAL = ("occupancy", "shuttle", "unsw_nb15")
 
@@ -49,7 +48,7 @@ class Size(NamedTuple):
             return Ballot(tuple(int(other == label) for other in range(self.classes)), (dendrite,))
 
         soma = Vote(tuple(ballot(index % self.classes) for index in range(self.dendrites)), (0,) * self.classes)
-        used = {synapse.column for synapse in synapses_of(soma)}
+        used = soma.columns
         inputs = tuple(NumberInput(name, Format.parse("s6.2"), 0.0) for name in X.columns if name in used)
         classes = tuple(map(str, range(self.classes)))
         return annotate(Model(label="label", classes=classes, features=tuple(X), inputs=inputs, soma=soma), X, y)
