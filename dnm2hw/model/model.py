@@ -70,7 +70,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         features: All the columns that the trainer was offered.
         columns: All of the table's columns in order, or none if they are just the features and then the label.
         missing: Further spellings of a gap.
-        radix: For each column that is written in `hex` or `bin`, which of the two.
+        radix: For each column that is written in `hex`, `bin` or `oct`, which of them.
         units: For each column whose numbers have text round them, that text, as in `{} V`.
         inputs: The columns that the circuit reads: its ports.
         soma: The body, which is the circuit's logic.
@@ -85,7 +85,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     features: tuple[str, ...]
     columns: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
-    radix: dict[str, Literal["hex", "bin"]] = {}
+    radix: dict[str, str] = {}
     units: dict[str, str] = {}
     inputs: tuple[Input, ...]
     soma: AnyBody

@@ -34,6 +34,8 @@ def _validate_columns(model: Model) -> None:
     known = {model.label, *features, *model.columns}
     for column in (*model.radix, *model.units):
         require(column in known, f"a radix or a unit is given for {column!r}, which is no column")
+    for radix in model.radix.values():
+        require(radix in ("hex", "bin", "oct"), f"a radix is hex, bin or oct, not {radix!r}")
 
 
 def _validate_neuron(neuron: NeuronRecord, classes: int) -> None:
