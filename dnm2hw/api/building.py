@@ -11,7 +11,7 @@ import pandas as pd
 
 from dnm2hw.api.emitting import emit, require_placer
 from dnm2hw.api.hardware import synth, verify_rows
-from dnm2hw.api.keywords import BuildOptions, FilePath, check_keywords
+from dnm2hw.api.keywords import BuildOptions, FilePath, Files, check_keywords
 from dnm2hw.api.options import checks_of, hardware_of
 from dnm2hw.api.reporting import add_page
 from dnm2hw.api.training import TrainingResult, train_and_save
@@ -52,7 +52,7 @@ class BuildResult:
 
 
 def build(
-    data: FilePath | pd.DataFrame,
+    data: Files | pd.DataFrame,
     folder: FilePath = "build",
     *,
     place: bool = True,

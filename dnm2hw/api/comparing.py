@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from dnm2hw.api.keywords import CompareOptions, FilePath, check_keywords
 from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of
+from dnm2hw.api.training import refuse_windows
 from dnm2hw.data import read_split
 from dnm2hw.errors import UserError
 from dnm2hw.optim import OPTIMIZERS
@@ -54,7 +55,9 @@ def compare_files(
         # The last rows are the same for all runs. Else each run draws its own.
         share = test_size if options.get("split_by_order") and test is None else 0
         splitting = splitting_of({**options, "test": test, "test_size": share})
-        datasets.append(Dataset(name, *read_split(file, reading, splitting), test_size))
+        rows, test_rows = read_split(file, reading, splitting)
+        refuse_windows(rows)
+        datasets.append(Dataset(name, rows, test_rows, test_size))
     return compare(
         datasets, settings, folder, repeats=repeats, seed=seed, count_luts=count_luts, jobs=jobs, scheduler=scheduler
     )

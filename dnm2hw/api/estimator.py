@@ -54,6 +54,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         classes: Sequence[Any] = (),
         keep: Sequence[str | int] = (),
         categorical: Sequence[str | int] = (),
+        radix: Mapping[str | int, str] | None = None,
         random_state: int | np.random.RandomState | None = Settings.seed,
         n_jobs: int | None = None,
         optimizer: str | Callable[..., Any] = Settings.optimizer,
@@ -78,6 +79,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         self.classes = classes
         self.keep = keep
         self.categorical = categorical
+        self.radix = radix
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.optimizer = optimizer
@@ -171,6 +173,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
             "keep": [_column(X, column) for column in self.keep],
             "categorical": [_column(X, column) for column in self.categorical],
             "formats": {_column(X, column): text for column, text in (self.formats or {}).items()},
+            "radix": {_column(X, column): radix for column, radix in (self.radix or {}).items()},
             "seed": int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)),
             "jobs": self.n_jobs and effective_n_jobs(self.n_jobs),
         }

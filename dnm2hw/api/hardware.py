@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from dnm2hw.api import emitting
-from dnm2hw.api.keywords import EmitOptions, FilePath, VerifyOptions, check_keywords
+from dnm2hw.api.keywords import EmitOptions, FilePath, Files, VerifyOptions, check_keywords
 from dnm2hw.api.models import as_model
 from dnm2hw.api.options import Keywords, checks_of, hardware_of, layout_of
 from dnm2hw.emission.build import Build
@@ -52,7 +52,7 @@ def emit(
 
 def verify(
     folder: FilePath = "build",
-    data: FilePath | pd.DataFrame | np.ndarray | None = None,
+    data: Files | pd.DataFrame | np.ndarray | None = None,
     **options: Unpack[VerifyOptions],
 ) -> Verification:
     """Check the build in `folder` against its model, also on the rows of `data`, or raise `VerificationFailed`."""
@@ -69,9 +69,10 @@ def verify_rows(folder: Path, checks: verifying.Checks, read_rows: verifying.Row
     return verification
 
 
-def values_in(data: FilePath | pd.DataFrame | np.ndarray, model: Model, options: Keywords) -> tuple[Values, int]:
+def values_in(data: Files | pd.DataFrame | np.ndarray, model: Model, options: Keywords) -> tuple[Values, int]:
     """The values of the model's inputs in a table, and its number of rows."""
-    if not isinstance(data, str | PathLike):
+    files = data if isinstance(data, list | tuple) else [data]
+    if not all(isinstance(file, str | PathLike) for file in files):
         return model.read(data)
     from dnm2hw.data import read_rows  # here, since pandas is slow to load
 

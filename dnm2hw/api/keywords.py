@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dnm2hw.settings import Fitness, Loss, Metric, Resampling, SomaChoice
 
 FilePath = str | PathLike[str]
+Files = FilePath | Sequence[FilePath]  # files and folders, which make one table
 ColumnChoice = str | int | Sequence[str | int]  # one or several, each by its name or by its position from 1
 
 
@@ -24,6 +25,8 @@ class LayoutOptions(TypedDict, total=False):
     encoding: str | None  # of a text file, such as "cp1251"
     sheet: str | None  # of a workbook
     missing: str | Sequence[str]  # further spellings of a missing value
+    radix: Mapping[str | int, str] | None  # from a column to "hex", "bin", "oct" or "dec"
+    skip_bad_lines: bool  # drop the damaged lines of a log
 
 
 class ReadingOptions(LayoutOptions, total=False):
@@ -63,7 +66,7 @@ class SearchOptions(TypedDict, total=False):
 class TrainOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False):
     """The options of `dnm2hw train`."""
 
-    test: FilePath | None  # test on these rows, and train on all of the data
+    test: Files | None  # test on these rows, and train on all of the data
     test_size: float | None  # else the share of the rows to test on, 0.3 by default
     max_luts: int | None  # the budget
     metric: Metric  # what to train for

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 from msgspec.structs import replace
 
-from dnm2hw.api.keywords import FilePath, LayoutOptions, check_keywords
+from dnm2hw.api.keywords import FilePath, Files, LayoutOptions, check_keywords
 from dnm2hw.api.options import layout_of
 from dnm2hw.errors import UsageError, UserError
 from dnm2hw.model import Model, Values, load
@@ -29,7 +29,7 @@ def as_model(source: Model | FilePath | DendriticClassifier) -> Model:
 
 
 def predict(
-    model: Model | FilePath | DendriticClassifier, data: FilePath | pd.DataFrame, **options: Unpack[LayoutOptions]
+    model: Model | FilePath | DendriticClassifier, data: Files | pd.DataFrame, **options: Unpack[LayoutOptions]
 ) -> np.ndarray:
     """The name of the circuit's class for each row of `data`, as `dnm2hw predict` writes them."""
     model = as_model(model)
@@ -37,9 +37,7 @@ def predict(
     return np.array(model.classes, object).take(np.concatenate(blocks))
 
 
-def predict_blocks(
-    model: Model, data: FilePath | pd.DataFrame, **options: Unpack[LayoutOptions]
-) -> Iterator[np.ndarray]:
+def predict_blocks(model: Model, data: Files | pd.DataFrame, **options: Unpack[LayoutOptions]) -> Iterator[np.ndarray]:
     """Each row's index in `model.classes`, block by block, so that a file of any length fits in memory."""
     from dnm2hw.data import stream_rows
     from dnm2hw.netlist.overflow import Overflow
@@ -56,7 +54,7 @@ def predict_blocks(
 def explain(
     model: Model | FilePath | DendriticClassifier,
     row: int | Mapping[str, object] | None = None,
-    data: FilePath | pd.DataFrame | None = None,
+    data: Files | pd.DataFrame | None = None,
     **options: Unpack[LayoutOptions],
 ) -> str:
     """The rules as text, in the data's own names and units, or which of them decide one row.
@@ -77,7 +75,7 @@ def explain(
     return decision_text(model, values)
 
 
-def _values_of_row(model: Model, data: FilePath | pd.DataFrame, number: int, options: LayoutOptions) -> Values:
+def _values_of_row(model: Model, data: Files | pd.DataFrame, number: int, options: LayoutOptions) -> Values:
     from dnm2hw.data import stream_rows
 
     done = 0
@@ -86,7 +84,8 @@ def _values_of_row(model: Model, data: FilePath | pd.DataFrame, number: int, opt
             # `read` keeps a gap as a gap, so that the text can say what it is taken as.
             return model.read(rows.frame.iloc[[number - done - 1]])[0] if model.inputs else {}
         done += len(rows)
-    table = data if isinstance(data, str | PathLike) else "the data"
+    files = data if isinstance(data, list | tuple) else [data]
+    table = files[0] if len(files) == 1 and isinstance(files[0], str | PathLike) else "the data"
     raise UserError(f"{table} has no row {number}: rows count from 1 below the header, and it has {done:,}")
 
 

@@ -37,6 +37,7 @@ def layout_of(options: Keywords) -> Layout:
     given = _pick(options, Layout)
     if given.get("separator") in _SEPARATORS:
         given["separator"] = _SEPARATORS[given["separator"]]
+    given["radix"] = {str(column): radix for column, radix in given.get("radix", {}).items()}
     return Layout(**given)
 
 
@@ -52,7 +53,8 @@ def splitting_of(options: Keywords) -> Splitting:
     from dnm2hw.data import Splitting
 
     given = _pick(options, Splitting)
-    if "test" in given and given.get("test_size"):
+    given["test"] = given.get("test") or None  # the command line gives an empty tuple
+    if given["test"] and given.get("test_size"):
         raise UsageError("give --test or --test-size, not both")
     return Splitting(**given, by_order=options.get("split_by_order", False))
 

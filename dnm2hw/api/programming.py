@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from dnm2hw.api.keywords import FilePath, LayoutOptions, check_keywords
+from dnm2hw.api.keywords import FilePath, Files, LayoutOptions, check_keywords
 from dnm2hw.emission.board import Board, built_in_boards
 from dnm2hw.emission.results import Mismatch
 from dnm2hw.progress import log
@@ -42,7 +42,7 @@ def flash(folder: FilePath = "build", *, persistent: bool = False) -> Path:
 
 
 def run(
-    data: FilePath | pd.DataFrame | np.ndarray,
+    data: Files | pd.DataFrame | np.ndarray,
     port: str,
     folder: FilePath = "build",
     *,

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dnm2hw.api.keywords import FilePath
+from dnm2hw.api.keywords import FilePath, Files
 from dnm2hw.api.seal import write_sealed
 from dnm2hw.emission.build import PAGE, Build, read_build, working_on
 from dnm2hw.errors import UserError
@@ -25,7 +25,7 @@ def write_report(
     source: Build | Model | FilePath | DendriticClassifier | None = None,
     path: FilePath | None = None,
     *,
-    data: FilePath | None = None,
+    data: Files | None = None,
     layout: Layout | None = None,
     figures: FilePath | None = None,
     format: str = "svg",
@@ -33,7 +33,7 @@ def write_report(
     """Write one self-contained HTML page, and return its path.
 
     `source` is a build or its folder, a Model or its file, or a fitted DendriticClassifier. By default it is the
-    folder build, or model.json if that has not been built. `data` is a file of labelled rows to score the circuit on,
+    folder build, or model.json if that has not been built. `data` holds labelled rows to score the circuit on,
     cut into cells as `layout` says. With `figures`, each figure is also saved in that folder, as svg or png.
     """
     source = _latest() if source is None else source
@@ -44,7 +44,7 @@ def write_report(
     if data is not None:
         from dnm2hw.data import Layout, read_test  # here, since pandas is slow to load
 
-        table = read_test(Path(data), subject.model.schema, layout or Layout())
+        table = read_test(data, subject.model.schema, layout or Layout())
         subject = Subject(subject.model, subject.build, assess(subject.model, table, "given rows"))
     drawn = {} if figures is None else picture_files(subject, Path(figures), format)
     if subject.build and target.resolve() == (subject.build.folder / PAGE).resolve():

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from dnm2hw.api.keywords import FilePath, TrainOptions, check_keywords
+from dnm2hw.api.keywords import FilePath, Files, TrainOptions, check_keywords
 from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats
 from dnm2hw.data import Table, read_split
-from dnm2hw.errors import InterruptedAndSaved
+from dnm2hw.errors import InterruptedAndSaved, UserError
 from dnm2hw.files import check_writable
 from dnm2hw.model import Model, check_replaceable, save
 from dnm2hw.netlist.overflow import Overflow
@@ -46,7 +46,7 @@ class TrainingResult:
 
 
 def train_model(
-    data: FilePath | pd.DataFrame, path: FilePath | None = None, **options: Unpack[TrainOptions]
+    data: Files | pd.DataFrame, path: FilePath | None = None, **options: Unpack[TrainOptions]
 ) -> TrainingResult:
     """Split a labelled table, train a circuit on one part and test it on the other, as `dnm2hw train` does.
 
@@ -56,13 +56,14 @@ def train_model(
     return train_and_save(data, None if path is None else Path(path), options)
 
 
-def train_and_save(data: FilePath | pd.DataFrame, path: Path | None, options: Keywords) -> TrainingResult:
+def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywords) -> TrainingResult:
     """`train_model`, for options that may hold those of other steps too."""
     reading, splitting, settings = reading_of(options), splitting_of(options), settings_of(options)
     if path:
         check_replaceable(path)
         check_writable(path)
     rows, test = read_split(data, reading, splitting, settings.seed)
+    refuse_windows(rows)
     settings = with_formats(settings, options.get("formats"), rows)
     if settings.ports_like:
         rows, test = _with_classes(settings.ports_like.classes, rows, test)
@@ -79,6 +80,15 @@ def train(table: Table, settings: Settings) -> Trained:
     from dnm2hw.train import pipeline  # numba is slow to load, and a bad table is refused without it
 
     return pipeline.train(table, settings, Yosys())
+
+
+def refuse_windows(table: Table) -> None:
+    """Windows can be read and inspected, but no circuit is trained on them."""
+    if table.windows:
+        raise UserError(
+            f"the data holds windows of {table.windows.length:,} samples, and training takes only the rows of a table; "
+            "save it with a row for each window"
+        )
 
 
 def _with_classes(classes: tuple[str, ...], rows: Table, test: Table | None) -> tuple[Table, Table | None]:

@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 from dnm2hw.cli.paper_options import neuron_options
-from dnm2hw.cli.table_options import TABLE, dependence_options, reading_options
+from dnm2hw.cli.table_options import TABLE, data_argument, dependence_options, reading_options
 from dnm2hw.optim import OPTIMIZERS
 
 
 @click.command("compare")
-@click.argument("data", nargs=-1, required=True, type=TABLE)
+@data_argument
 @click.option(
     "--optimizer",
     "names",

@@ -6,25 +6,25 @@ from typing import Any
 
 import click
 
-from dnm2hw.cli.table_options import TABLE, layout_options
+from dnm2hw.cli.table_options import TABLE, SpreadingCommand, layout_options
 from dnm2hw.errors import UserError
 
 
-@click.command("explain")
+@click.command("explain", cls=SpreadingCommand)
 @click.argument("model_file", metavar="[MODEL]", type=click.Path(dir_okay=False), default="model.json")
 @click.option(
     "--row",
     metavar="N|COL=VALUE,...",
     help="Show which dendrites decide one row: the Nth of --data, counted from 1, or one given by its values.",
 )
-@click.option("--data", type=TABLE, metavar="FILE", help="The table that --row N is in.")
+@click.option("--data", type=TABLE, multiple=True, metavar="FILE...", help="The table that --row N is in.")
 @layout_options
-def command(model_file: str, row: str | None, data: str | None, **options: Any) -> None:
+def command(model_file: str, row: str | None, data: tuple[str, ...], **options: Any) -> None:
     """Print the rules, in the data's own names and units."""
     from dnm2hw import explain, load
 
     model = load(model_file)
-    click.echo(explain(model, None if row is None else _parse_row(row, model.features), data, **options))
+    click.echo(explain(model, None if row is None else _parse_row(row, model.features), data or None, **options))
 
 
 def _parse_row(row: str, features: Sequence[str]) -> int | dict[str, str]:

@@ -6,15 +6,17 @@ from typing import Any
 import click
 
 from dnm2hw.cli.option_groups import json_option
-from dnm2hw.cli.table_options import TABLE, reading_options
-from dnm2hw.text import aligned, counted, name, number, percent
+from dnm2hw.cli.table_options import data_argument, reading_options
+from dnm2hw.text import aligned, counted, name, number, percent, plain, shortened
+
+_LINES_SHOWN = 12  # of those that were passed over
 
 
 @click.command("inspect")
-@click.argument("data", type=TABLE)
+@data_argument
 @json_option
 @reading_options
-def command(data: str, as_json: bool, **options: Any) -> None:
+def command(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Show how DATA is understood, without training."""
     from dnm2hw import inspect
 
@@ -27,7 +29,9 @@ def _text(survey: dict[str, Any]) -> str:
         if column["kind"] == "category":
             more = ["..."] if column["distinct"] > len(column["examples"]) else []
             return ", ".join([*map(name, column["examples"]), *more])
-        return column.get("reason") or " to ".join(map(number, column.get("range", ())))
+        spelling = [plain(column[key]).replace("{}", "N") for key in ("radix", "unit", "format") if column.get(key)]
+        extent = " to ".join(map(number, column.get("range", ())))
+        return column.get("reason") or extent + "".join(f" ({text})" for text in spelling)
 
     columns = [
         (
@@ -47,11 +51,31 @@ def _text(survey: dict[str, Any]) -> str:
     header = "a header" if survey["header"] else "no header"
     comma = " and a decimal comma" if survey["decimal"] == "," else ""
     unlabelled = f" ({survey['unlabelled_rows']:,} without a label)" if survey["unlabelled_rows"] else ""
+    rows, features = counted(survey["rows"], "row"), counted(len(survey["features"]), "feature")
+    if survey["window"]:
+        rows = f"{counted(survey['rows'], 'window')} of {counted(survey['window'], 'sample')}"
+        features = counted(len(survey["features"]), "channel")
     return "\n".join(
         [
             f"Read as {survey['form']}, with {header}{comma}.",
-            f"{counted(survey['rows'], 'row')}{unlabelled} and {counted(len(survey['features']), 'feature')}.\n",
+            *_asides(survey),
+            f"{rows}{unlabelled} and {features}.\n",
             aligned([("", "column", "kind", "missing", "distinct", "values"), *columns], "><<>><") + "\n",
             aligned([("class", "rows", "share"), *classes], "<>>"),
         ]
     )
+
+
+def _asides(survey: dict[str, Any]) -> list[str]:
+    """What the files hold beside the rows."""
+    lines = []
+    for passed in survey["passed_over"][:_LINES_SHOWN]:
+        file = f" of {plain(passed['file'])}" if survey["files"] > 1 else ""
+        lines.append(f"Passed over line {passed['line']}{file}: {shortened(passed['text'], 80)}")
+    if more := survey["passed_over"][_LINES_SHOWN:]:
+        lines.append(f"Passed over {counted(len(more), 'more line')}.")
+    if survey["dropped_lines"]:
+        lines.append(f"Dropped {counted(survey['dropped_lines'], 'damaged line')}.")
+    if survey["test_rows"]:
+        lines.append(f"It has {counted(survey['test_rows'], 'test row')} of its own, beside those below.")
+    return lines

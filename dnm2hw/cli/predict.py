@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
-from dnm2hw.cli.table_options import TABLE, layout_options
+from dnm2hw.cli.table_options import data_argument, layout_options
 from dnm2hw.progress import log
 from dnm2hw.text import is_formula, plain
 
 
 @click.command("predict")
 @click.argument("model_file", metavar="MODEL", type=click.Path(dir_okay=False))
-@click.argument("data", type=TABLE)
+@data_argument
 @layout_options
-def command(model_file: str, data: str, **options: Any) -> None:
+def command(model_file: str, data: tuple[str, ...], **options: Any) -> None:
     """Write the circuit's label for each row of DATA, as CSV."""
     from dnm2hw import load
     from dnm2hw.api.models import predict_blocks

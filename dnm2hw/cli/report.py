@@ -5,19 +5,19 @@ from typing import Any
 
 import click
 
-from dnm2hw.cli.table_options import TABLE, layout_options
+from dnm2hw.cli.table_options import TABLE, SpreadingCommand, layout_options
 from dnm2hw.text import plain
 
 
-@click.command("report")
+@click.command("report", cls=SpreadingCommand)
 @click.argument("source", metavar="[MODEL|DIR]", type=click.Path(path_type=Path), required=False)
-@click.option("--data", type=TABLE, metavar="FILE", help="Score the circuit on these labelled rows.")
+@click.option("--data", type=TABLE, multiple=True, metavar="FILE...", help="Score the circuit on these labelled rows.")
 @click.option("-o", "--output", type=click.Path(dir_okay=False), help="[default: DIR/report.html, or MODEL as .html]")
 @click.option("--figures", metavar="DIR", type=click.Path(file_okay=False), help="Also save each figure here.")
 @click.option("--format", "kind", type=click.Choice(["svg", "png"]), default="svg", help="Of the saved figures.")
 @layout_options
 def command(
-    source: Path | None, data: str | None, output: str | None, figures: str | None, kind: str, **options: Any
+    source: Path | None, data: tuple[str, ...], output: str | None, figures: str | None, kind: str, **options: Any
 ) -> None:
     """Write one HTML page about a model or a build.
 
@@ -27,5 +27,5 @@ def command(
     from dnm2hw.api.options import layout_of
 
     layout = layout_of(options) if data else None
-    path = write_report(source, output, data=data, layout=layout, figures=figures, format=kind)
+    path = write_report(source, output, data=data or None, layout=layout, figures=figures, format=kind)
     click.echo(plain(f"Wrote {path}" + (f", and the figures in {figures}" if figures else "")))

@@ -5,19 +5,19 @@ from typing import Any
 
 import click
 
-from dnm2hw.cli.table_options import TABLE, layout_options
+from dnm2hw.cli.table_options import data_argument, layout_options
 from dnm2hw.text import counted
 
 
 @click.command("run")
-@click.argument("data", type=TABLE)
+@data_argument
 @click.option("--port", required=True, help="The board's serial port, such as /dev/ttyUSB1.")
 @click.option(
     "--build", "folder", metavar="DIR", type=click.Path(path_type=Path), default="build", help="On the board."
 )
 @click.option("--timeout", type=click.FloatRange(0.01, 3600), default=1, metavar="S", help="For each reply.")
 @layout_options
-def command(data: str, port: str, folder: Path, **options: Any) -> None:
+def command(data: tuple[str, ...], port: str, folder: Path, **options: Any) -> None:
     """Send a table through a board, and compare its answers with the model's."""
     from dnm2hw import run
     from dnm2hw.report.terminal.hardware import mismatch_text

@@ -6,7 +6,7 @@ import click
 
 from dnm2hw.cli.option_groups import option_group
 from dnm2hw.cli.paper_options import paper_options
-from dnm2hw.cli.table_options import TABLE, reading_options, splitting_options
+from dnm2hw.cli.table_options import data_argument, reading_options, splitting_options
 
 
 def _pairs(texts: Iterable[str], option: str, example: str) -> dict[str, str]:
@@ -33,7 +33,7 @@ def _class_weight(
 
 
 training_options = option_group(
-    click.argument("data", type=TABLE),
+    data_argument,
     reading_options,
     splitting_options,
     click.option("--max-luts", type=int, metavar="N", help="Give the most accurate circuit found that fits in N LUTs."),

@@ -1,5 +1,6 @@
 """From a source's cells to tables: the label, the split, and the kinds and choice of the features."""
 
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,45 +8,53 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.cells import tidy
-from dnm2hw.data.infer.kinds import gather, numbers_if_possible, settle
-from dnm2hw.data.infer.labels import classes_of, refuse_doubtful_gaps, warn_of_pitfalls
+from dnm2hw.data.infer.kinds import gather, read_spelled_numbers, settle
+from dnm2hw.data.infer.labels import classes_of, refuse_doubtful_gaps, refuse_one_class, warn_of_pitfalls
 from dnm2hw.data.infer.left_out import suspects
 from dnm2hw.data.infer.one_hot import decode, refuse_part_of_label
 from dnm2hw.data.infer.roles import Roles
 from dnm2hw.data.options import Reading, Splitting
-from dnm2hw.data.readers.source import Grid, Source
+from dnm2hw.data.readers.source import Source
 from dnm2hw.data.split import group_codes, held_out, unmix
-from dnm2hw.data.table import Table
+from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
+from dnm2hw.text import listed, plain
 
 
 def tables_in(
-    source: Source, reading: Reading, splitting: Splitting, seed: int, *, label_apart: bool = False
+    source: Source,
+    reading: Reading,
+    splitting: Splitting,
+    seed: int,
+    *,
+    label_apart: bool = False,
+    inspecting: bool = False,
 ) -> tuple[Table, Table | None]:
     """The training rows, and the test rows if there are any.
 
     `label_apart` says that the user handed the label over by itself, so that no other column is part of it.
+    `inspecting` lets a lone recording through, which has just one class.
     """
     source.check_size()
+    source.radix |= {column_among(source.names, column): radix for column, radix in reading.layout.radix.items()}
     roles = Roles.of(source, reading, splitting)
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
     columns = gather(source, wanted, {*roles.label_columns, *roles.categorical})
     classes, labels = _take_labels(columns, roles, source, declared=bool(reading.classes), apart=label_apart)
+    if not (inspecting and source.is_unlabelled):
+        refuse_one_class(roles.label, classes)
     rows_read = len(labels)
-    labels = _drop_unlabelled(columns, labels, roles, source)
+    labelled = np.flatnonzero(labels >= 0)
+    labels = _drop_unlabelled(columns, labels, source)
     groups = group_codes(columns[roles.group]) if roles.group else None
     held = held_out(labels, splitting.test_size, seed, by_order=splitting.by_order, groups=groups)
 
     columns = {name: cells for name, cells in columns.items() if name not in roles.left_out}
-    if not columns:
-        raise UserError(f"there is no feature beside the label {roles.label!r}; if there should be, give --separator")
-    left_out = roles.left_out | suspects(columns, roles.kept, ~held, source)
-    columns = {
-        name: settle(name, cells, ~held, source, declared=name in roles.categorical)
-        for name, cells in columns.items()
-        if name not in left_out
-    }
+    left_out = roles.left_out | _choose_features(columns, roles, ~held, source)
+    radix = {name: radix for name, radix in source.radix.items() if name in columns and radix != "dec"}
+    units = {name: unit for name, unit in source.units.items() if name in columns}
+    recordings = source.recordings()
     order = () if source.names == [*columns, roles.label] else tuple(source.names)
     sides = [~held, held] if held.any() else [~held]
     tables: Sequence[Table] = [
@@ -58,6 +67,10 @@ def tables_in(
             left_out=left_out,
             rows_read=rows_read,
             missing=source.notation.missing,
+            radix=radix,
+            units=units,
+            windows=source.windows and source.windows.take(labelled[side]),
+            recordings=None if recordings is None else recordings[labelled[side]],
             groups=None if groups is None else groups[side],
             ordered=splitting.by_order,
         )
@@ -68,6 +81,33 @@ def tables_in(
         tables = [table.with_classes(_declared(reading)) for table in tables]
     warn_of_pitfalls(tables[0])
     return tables[0], tables[1] if held.any() else None
+
+
+def _choose_features(
+    columns: dict[str, pd.Series], roles: Roles, training: np.ndarray, source: Source
+) -> dict[str, str]:
+    """Leaves in `columns` the features, each of its kind, and gives the reason for each column that goes."""
+    if source.windows:
+        reasons = dict.fromkeys(columns, "it is no channel of the windows")
+        columns.clear()
+        return reasons
+    if not columns:
+        raise UserError(f"there is no feature beside the label {roles.label!r}; if there should be, give --separator")
+    bare = read_spelled_numbers(columns, roles.categorical, training, source)
+    reasons = suspects(columns, roles.kept, training, source)
+    if bare := {name: radix for name, radix in bare.items() if name not in reasons}:
+        options = " ".join(
+            f"--radix {shlex.quote(plain(f'{name}={radix}'))}" for name, radix in list(bare.items())[:40]
+        )
+        raise UserError(
+            f"the cells of {listed(list(bare))} look like hex or binary words; give {options}, "
+            "or =dec for decimals, or give the column to --categorical or --ignore"
+        )
+    for name in list(columns):
+        cells = columns.pop(name)
+        if name not in reasons:
+            columns[name] = settle(name, cells, training, source, declared=name in roles.categorical)
+    return reasons
 
 
 def _take_labels(
@@ -84,7 +124,7 @@ def _take_labels(
         unsure = {name: column for name, column in columns.items() if name not in settled}
         refuse_part_of_label(roles.label, cells, unsure, source.names)
     classes, labels = classes_of(roles.label, cells, source.notation, declared=declared)
-    if isinstance(source, Grid) and not declared and roles.label not in source.nominal:
+    if source.is_text and not declared and roles.label not in source.nominal:
         refuse_doubtful_gaps(roles.label, classes)
     return classes, labels
 
@@ -101,14 +141,13 @@ def _deal(columns: dict[str, pd.Series], sides: Sequence[np.ndarray]) -> list[pd
     return [pd.DataFrame(part, index[side], copy=False) for part, side in zip(parts, sides, strict=True)]
 
 
-def _drop_unlabelled(columns: dict[str, pd.Series], labels: np.ndarray, roles: Roles, source: Source) -> np.ndarray:
+def _drop_unlabelled(columns: dict[str, pd.Series], labels: np.ndarray, source: Source) -> np.ndarray:
     labelled = labels >= 0
     if not labelled.all():
         log.warning(
             "Dropped %d row(s) without a label, first %s", (~labelled).sum(), source.place(int(labelled.argmin()))
         )
-        for name, cells in _deal(columns, [labelled])[0].items():
-            columns[name] = cells if name in roles.categorical else numbers_if_possible(cells, source.notation)
+        columns |= dict(_deal(columns, [labelled])[0].items())
     return labels[labelled]
 
 

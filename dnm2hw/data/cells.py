@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ WRITTEN_FOR_GAPS = frozenset(
 )  # by R, Excel, SQL and the like
 GAPS_AMONG_NUMBERS = WRITTEN_FOR_GAPS | {"none", "nil", "."}
 EXACT_INTEGERS = 2**53  # a float64 holds every integer up to here
+BASES = {"hex": 16, "bin": 2, "oct": 8, "dec": 10}
 
 _PLAIN = r"[+-]?(?:[0-9]+{mark}?[0-9]*|{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _GROUPED = r"[+-]?[1-9][0-9]{{0,2}}(?:[ '’{group}][0-9]{{3}})+(?:{mark}[0-9]*)?"
@@ -54,10 +55,12 @@ def find(wanted: Iterable[str], among: Sequence[str]) -> list[int]:
 
 @dataclass(frozen=True)
 class Notation:
-    """How one table spells its numbers and its gaps."""
+    """How one table, or one of its columns, spells its numbers and its gaps."""
 
     decimal: str | None = None  # None reads a point, but then takes no other mark to group thousands
     missing: tuple[str, ...] = ()
+    radix: str = "dec"
+    unit: str = "{}"  # the text that may stand round a number
 
     @cached_property
     def _plain(self) -> re.Pattern[str]:
@@ -76,6 +79,11 @@ class Notation:
         """NaN for a gap, and None for a word."""
         if self.is_gap(text) or text.casefold() in GAPS_AMONG_NUMBERS:
             return math.nan
+        if self.unit != "{}":
+            before, _, after = self.unit.rpartition("{}")
+            text = text.removeprefix(before).removesuffix(after.strip())
+        if self.radix != "dec":
+            return _in_base(text, BASES[self.radix])
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS).strip()
         if re.fullmatch(r"[+-]?inf(inity)?", text, re.IGNORECASE | re.ASCII):
             return float(text)
@@ -97,7 +105,8 @@ class Notation:
         words = unusual = np.flatnonzero(~(np.abs(numbers) < EXACT_INTEGERS))
         if len(unusual):
             texts = self.texts(cells.take(unusual))
-            read = [*map(self.number, texts.categories), math.nan]
+            notation = replace(self, radix="dec") if _is_numeric(cells) else self  # only text has a radix
+            read = [*map(notation.number, texts.categories), math.nan]
             numbers = numbers.copy()
             numbers[unusual] = np.array(read, float)[texts.codes]
             words = unusual[np.array([number is None for number in read])[texts.codes]]
@@ -108,9 +117,9 @@ class Notation:
 
     def _plain_numbers(self, cells: pa.Array) -> np.ndarray:
         """Arrow reads at speed what is plainly a number, rounding just as Python does. The rest is left as NaN."""
-        if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        if _is_numeric(cells):
             return np.asarray(cells.to_numpy(zero_copy_only=False), np.float64)
-        if cells.type not in (pa.string(), pa.large_string()):
+        if cells.type not in (pa.string(), pa.large_string()) or self.radix != "dec":
             return np.full(len(cells), np.nan)
         if self.decimal != ",":
             with suppress(pa.ArrowInvalid):
@@ -130,6 +139,17 @@ class Notation:
         codes, names = pd.factorize(np.array([*spelled, None], object))
         indices = coded.indices.cast(pa.int64()).fill_null(-1).to_numpy()
         return pd.Categorical.from_codes(codes[indices], pd.Index(names, dtype=object))
+
+
+def _is_numeric(cells: pa.Array) -> bool:
+    return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+
+
+def _in_base(text: str, base: int) -> float | None:
+    try:
+        return _not_above(int(text.replace(" ", ""), base))
+    except (ValueError, OverflowError):
+        return None
 
 
 def _not_above(integer: int) -> float:

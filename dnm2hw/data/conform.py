@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -27,10 +27,15 @@ class Conformer:
         """Numbers with NaN for a gap, or indices of categories that end with one for other or missing."""
         categories = self.schema.needed[name]
         if categories is None:
-            numbers, words = self.notation.numbers(cells)
+            radix, unit = self.schema.radix.get(name, "dec"), self.schema.units.get(name, "{}")
+            numbers, words = replace(self.notation, radix=radix, unit=unit).numbers(cells)
             if len(words):
                 word = tidy(cells[words[0]].as_py())
-                raise UserError(f"column {name!r} holds numbers, but {place(words[0])} has {brief(word)}")
+                spelling = f" as in {brief(unit.replace('{}', '1'))}" if name in self.schema.units else ""
+                raise UserError(
+                    f"column {name!r} holds numbers{spelling}, but {place(words[0])} has {brief(word)}; "
+                    "mend the cell, or see --missing, --radix and --skip-bad-lines"
+                )
             self.gaps[name] += int(np.isnan(numbers).sum())
             return numbers
         texts = self.notation.texts(cells)
@@ -48,10 +53,3 @@ class Conformer:
         ):
             if counts:
                 log.warning("%d %s, in %s", counts.total(), what, listed(list(counts)))
-
-
-def __getattr__(name: str) -> object:
-    from dnm2hw import text
-    from dnm2hw.data import frames
-
-    return getattr(frames, name, None) or getattr(text, name)

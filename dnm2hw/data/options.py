@@ -1,12 +1,14 @@
 """What a user can say about a table. Every default means: work it out from the file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 
+from dnm2hw.data.cells import BASES
 from dnm2hw.errors import UserError
 
 File = str | PathLike[str]  # "-" is standard input
+Files = File | Sequence[File]  # any of which may be a folder or a ZIP archive
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,12 +22,17 @@ class Layout:
     encoding: str | None = None
     sheet: str | None = None
     missing: Sequence[str] = ()  # further spellings of a gap
+    radix: Mapping[str, str] = field(default_factory=dict)  # by column: hex, bin, oct or dec
+    skip_bad_lines: bool = False
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise UserError(f"the separator is one character, or tab or space, not {self.separator!r}")
         if self.decimal not in (None, ".", ","):
             raise UserError(f"the decimal mark is a point or a comma, not {self.decimal!r}")
+        for radix in self.radix.values():
+            if radix not in BASES:
+                raise UserError(f"a radix is hex, bin, oct or dec, not {radix!r}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,12 +49,12 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class Splitting:
-    """Where the test rows come from: the file `test` if there is one, else a share of the table.
+    """Where the test rows come from: the files `test`, else a file's own test arrays, else a share of the table.
 
     Either way, validation within training keeps to `by_order` and `group`.
     """
 
-    test: File | None = None
+    test: Files | None = None
     test_size: float = 0.3
     by_order: bool = False
     group: str | None = None

@@ -11,10 +11,12 @@ from dnm2hw.data.cells import Notation, cells_of, tidy
 from dnm2hw.data.frames import Data, as_frame, header_of
 from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.data.infer.roles import new_name
-from dnm2hw.data.options import File, Reading, Splitting
-from dnm2hw.data.readers.forms import open_source
+from dnm2hw.data.joined import join
+from dnm2hw.data.options import Files, Reading, Splitting
+from dnm2hw.data.readers.files import naming
+from dnm2hw.data.readers.forms import open_sources
 from dnm2hw.data.readers.source import Columns
-from dnm2hw.data.rows import read_test
+from dnm2hw.data.rows import labelled_table, read_test
 from dnm2hw.data.split import group_codes
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
@@ -23,17 +25,25 @@ _DEFAULTS = Reading()
 EVERY_ROW = Splitting(test_size=0)
 
 
-def read_table(file: File, reading: Reading = _DEFAULTS) -> Table:
-    """Every labelled row of a file."""
-    return read_split(file, reading, EVERY_ROW)[0]
+def read_table(files: Files | pd.DataFrame, reading: Reading = _DEFAULTS) -> Table:
+    """Every labelled row of a file, or of several."""
+    return read_split(files, reading, EVERY_ROW)[0]
 
 
-def read_split(file: File, reading: Reading, splitting: Splitting, seed: int = 0) -> tuple[Table, Table | None]:
+def read_split(
+    files: Files | pd.DataFrame, reading: Reading, splitting: Splitting, seed: int = 0
+) -> tuple[Table, Table | None]:
     """The training rows, and the test rows if there are any."""
-    with open_source(file, reading.layout) as source:
-        train, test = tables_in(
-            source, reading, splitting if splitting.test is None else replace(splitting, test_size=0), seed
-        )
+    with open_sources(files, reading.layout) as sources:
+        source = join(sources, label_given=bool(reading.label))
+        # A share other than the default asks for a split of the file's training rows.
+        own_test = splitting.test is None and source.test and splitting.test_size == Splitting.test_size
+        if own_test or splitting.test is not None:
+            splitting = replace(splitting, test_size=0)
+        with naming(source.file):
+            train, test = tables_in(source, reading, splitting, seed)
+        if own_test:
+            test = labelled_table([source], train.schema, reading.layout)
     return train, test if splitting.test is None else read_test(splitting.test, train.schema, reading.layout)
 
 

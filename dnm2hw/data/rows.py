@@ -1,22 +1,27 @@
 """Reading further rows against the columns and classes of a model or a training table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dnm2hw.data.cells import WRITTEN_FOR_GAPS, Notation, find
 from dnm2hw.data.conform import Conformer
 from dnm2hw.data.infer.one_hot import decode
-from dnm2hw.data.options import File, Layout
-from dnm2hw.data.readers.forms import open_source
+from dnm2hw.data.joined import folder_and_name
+from dnm2hw.data.options import Files, Layout
+from dnm2hw.data.readers.files import naming
+from dnm2hw.data.readers.forms import open_sources
 from dnm2hw.data.readers.source import Source
 from dnm2hw.data.schema import Schema
-from dnm2hw.data.table import Table
+from dnm2hw.data.table import Table, column_among
+from dnm2hw.data.windows import Windows
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
-from dnm2hw.text import listed
+from dnm2hw.text import listed, plain
 
 _DETECT = Layout()
 
@@ -32,34 +37,43 @@ class Rows:
         return len(self.frame)
 
 
-def stream_rows(file: File, schema: Schema, layout: Layout = _DETECT) -> Iterator[Rows]:
-    """A file of any length, in blocks. A row of empty cells is a row too, so that the nth label is the nth row's."""
-    for frame, texts in _blocks(file, schema, layout, testing=False):
-        labels = None if texts is None else np.array([*find(texts.categories, schema.classes), -1])[texts.codes]
-        yield Rows(frame, labels)
+class _Block(NamedTuple):
+    frame: pd.DataFrame
+    labels: pd.Categorical | None
+    recording: int  # the number of its file
 
 
-def read_rows(file: File, schema: Schema, layout: Layout = _DETECT) -> Rows:
-    """All rows of a file at once."""
-    blocks = list(stream_rows(file, schema, layout))
+def stream_rows(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DETECT) -> Iterator[Rows]:
+    """Files of any length, in blocks. A row of empty cells is a row too, so that the nth label is the nth row's."""
+    with open_sources(files, _with_gaps(layout, schema), schema) as sources:
+        for frame, texts, _ in _blocks(sources, schema, layout, testing=False):
+            labels = None if texts is None else np.array([*find(texts.categories, schema.classes), -1])[texts.codes]
+            yield Rows(frame, labels)
+
+
+def read_rows(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DETECT) -> Rows:
+    """All rows at once. They have labels if every file has."""
+    blocks = list(stream_rows(files, schema, layout))
     if not blocks:
-        raise UserError(f"{file}: the table has no rows")
+        raise UserError("the table has no rows")
     labels = [block.labels for block in blocks if block.labels is not None]
     frame = pd.concat([block.frame for block in blocks])
-    return Rows(frame, np.concatenate(labels) if labels else None)
+    return Rows(frame, np.concatenate(labels) if len(labels) == len(blocks) else None)
 
 
-def read_test(file: File, schema: Schema, layout: Layout = _DETECT) -> Table:
+def read_test(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DETECT) -> Table:
     """Labelled rows, with the features of a training table or the inputs of a model. New classes come last."""
-    frames, labelled = [], []
-    for frame, texts in _blocks(file, schema, layout, testing=True):
-        if texts is None:
-            raise UserError(f"{file}: test rows need the label column, {schema.label!r}")
-        frames.append(frame)
-        labelled.append(texts)
-    if not frames:
+    with open_sources(files, _with_gaps(layout, schema), schema) as sources:
+        return labelled_table(sources, schema, layout)
+
+
+def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout) -> Table:
+    """As `read_test`, for files that are open."""
+    blocks = list(_blocks(sources, schema, layout, testing=True))
+    file = plain(sources[0].file) if len(sources) == 1 else "the test files"
+    if not blocks:
         raise UserError(f"{file}: the table has no rows")
-    texts = pd.api.types.union_categoricals(labelled)
+    texts = pd.api.types.union_categoricals([block.labels for block in blocks])
     new = _new_classes(list(texts.categories), schema.classes)
     classes = (*schema.classes, *new)
     labels = np.array([*find(texts.categories, classes), -1])[texts.codes]
@@ -69,7 +83,17 @@ def read_test(file: File, schema: Schema, layout: Layout = _DETECT) -> Table:
         log.warning("Training never saw class %s, so its test rows count as wrong", listed(new))
     if unlabelled := int((labels < 0).sum()):
         log.warning("Dropped %d test row(s) without a label", unlabelled)
-    table = Table(pd.concat(frames), schema.label, classes, labels, rows_read=len(labels))
+    table = Table(
+        pd.concat([block.frame for block in blocks]),
+        schema.label,
+        classes,
+        labels,
+        rows_read=len(labels),
+        recordings=np.concatenate([np.full(len(block.frame), block.recording) for block in blocks])
+        if len(sources) > 1
+        else None,
+        windows=Windows.join([(source.test or source).windows for source in sources]),
+    )
     return table.take(np.flatnonzero(labels >= 0)) if unlabelled else table
 
 
@@ -89,16 +113,54 @@ def _one_hot_places(schema: Schema, source: Source) -> dict[str, int]:
     return {name: at for name, at in zip(schema.classes, find(schema.classes, header), strict=True) if at >= 0}
 
 
-def _blocks(
-    file: File, schema: Schema, layout: Layout, *, testing: bool
+def _with_gaps(layout: Layout, schema: Schema) -> Layout:
+    return replace(layout, missing=(*schema.missing, *layout.missing))
+
+
+def _classes_by_name(sources: Sequence[Source], schema: Schema) -> Sequence[str]:
+    """For files without a label column: their folders or their names, whichever more often are known classes."""
+    choices = zip(*(folder_and_name(source.file) for source in sources), strict=True)
+    known = {names: sum(place >= 0 for place in find(names, schema.classes)) for names in choices}
+    best = max(known, key=lambda names: (known[names], len(set(names))))
+    return best if known[best] else [""] * len(sources)
+
+
+def _blocks(sources: Sequence[Source], schema: Schema, layout: Layout, *, testing: bool) -> Iterator[_Block]:
+    """Every file is checked for its columns before the first row comes."""
+    conformer = Conformer(schema, Notation())
+    names = _classes_by_name(sources, schema) if testing and schema.label == "class" else [""] * len(sources)
+    readers = []
+    for source, name in zip(sources, names, strict=True):
+        if source.test:
+            log.info("Taking the test arrays of %s", plain(source.file))
+        with naming(source.file):
+            readers.append(_conformed(source.test or source, name, conformer, layout, testing=testing))
+    done = 0
+    for recording, (source, reader) in enumerate(zip(sources, readers, strict=True)):
+        with naming(source.file):
+            for frame, labels in reader:
+                yield _Block(frame.set_axis(frame.index + done), labels, recording)
+                done += len(frame)
+    conformer.report()
+
+
+def _conformed(
+    source: Source, class_by_name: str, counts: Conformer, layout: Layout, *, testing: bool
 ) -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
-    schema = getattr(schema, "schema", schema)
-    layout = replace(layout, missing=(*schema.missing, *layout.missing))
-    with open_source(file, layout, schema) as source:
-        places = schema.locate(source.header and source.names, len(source.names))
-        source.keeps_empty_rows = not testing
-        one_hot = _one_hot_places(schema, source) if testing and schema.label not in places else {}
-        conformer = Conformer(schema, source.notation)
+    """The blocks of one file. What `counts` counts is shared by all files."""
+    schema = counts.schema
+    if source.windows and schema.features:
+        raise UserError("it holds windows of a signal, and training had the rows of a table")
+    places = schema.locate(source.header and source.names, len(source.names)) if source.names else {}
+    source.keeps_empty_rows = not testing
+    one_hot = _one_hot_places(schema, source) if testing and schema.label not in places else {}
+    if testing and not (schema.label in places or one_hot or class_by_name):
+        raise UserError(f"test rows need the label column, {schema.label!r}")
+    conformer = replace(
+        counts, schema=replace(schema, radix=_radix(source, schema, places, layout)), notation=source.notation
+    )
+
+    def blocks() -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
         done = 0
 
         def place(row: int) -> str:
@@ -111,11 +173,31 @@ def _blocks(
                 if categories is not None:
                     values = pd.Categorical.from_codes(np.where(values < len(categories), values, -1), categories)
                 columns[name] = values
-            rows = pd.RangeIndex(done, done + len(block[0]))
-            labels = source.notation.texts(block[places[schema.label]]) if schema.label in places else None
-            if one_hot:
+            rows = len(block[0]) if block else len(source.windows or ())
+            labels = None
+            if schema.label in places:
+                labels = source.notation.texts(block[places[schema.label]])
+            elif one_hot:
                 marks = [pd.Series(source.notation.texts(block[at])) for at in one_hot.values()]
-                labels = pd.Categorical.from_codes(decode(marks, list(one_hot), place), list(one_hot))
-            yield pd.DataFrame(columns, rows), labels
-            done = rows.stop
-    conformer.report()
+                labels = pd.Categorical.from_codes(
+                    decode(marks, list(one_hot), place), pd.Index(list(one_hot), dtype=object)
+                )
+            elif class_by_name:
+                labels = source.notation.texts(pa.repeat(class_by_name, rows))
+            yield pd.DataFrame(columns, pd.RangeIndex(rows)), labels
+            done += rows
+
+    return blocks()
+
+
+def _radix(source: Source, schema: Schema, places: Mapping[str, int], layout: Layout) -> dict[str, str]:
+    """The user's word goes before the file's row of radixes, and that before what training had."""
+    located = {place: name for name, place in places.items()}
+    names = [located.get(place, name) for place, name in enumerate(source.names)]
+    in_file = {
+        name: source.radix[spelled]
+        for name, spelled in zip(names, source.names, strict=True)
+        if spelled in source.radix
+    }
+    known = [*names, *(name for name in schema.columns or schema.features if name not in names)]
+    return {**schema.radix, **in_file, **{column_among(known, column): radix for column, radix in layout.radix.items()}}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dnm2hw.data.cells import find, tidy
 from dnm2hw.data.schema import Schema
+from dnm2hw.data.windows import Windows
 from dnm2hw.errors import UserError
 from dnm2hw.text import listed
 
@@ -29,15 +30,26 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)  # the text round a feature's numbers, such as "{} V"
     groups: np.ndarray | None = None  # a code for each row; rows that share one stay on one side of every split
     ordered: bool = False  # the rows are in time order, which every split keeps to
+    recordings: np.ndarray | None = None  # for a table of several files, the number of each row's file
+    windows: Windows | None = None  # one for each row, in place of features
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def take(self, rows: np.ndarray) -> "Table":
         """The rows at these positions."""
-        weights, groups = (None if array is None else array[rows] for array in (self.weights, self.groups))
-        features = self.features.iloc[rows]
-        return replace(self, features=features, labels=self.labels[rows], weights=weights, groups=groups)
+        weights, groups, recordings = (
+            None if array is None else array[rows] for array in (self.weights, self.groups, self.recordings)
+        )
+        return replace(
+            self,
+            features=self.features.iloc[rows],
+            labels=self.labels[rows],
+            weights=weights,
+            groups=groups,
+            recordings=recordings,
+            windows=self.windows and self.windows.take(rows),
+        )
 
     def with_classes(self, order: Sequence[str]) -> "Table":
         """The same rows with their classes in this order, which may hold more. A class that has rows must be in it."""

@@ -141,7 +141,7 @@ def test_bad_input_gives_one_message_and_no_labels(predict, text, complaint):
 def test_a_long_file_comes_in_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "BLOCK_CELLS", 600)
     (tmp_path / "long.csv").write_text("x,colour\n" + "1,blue\n6,blue\n" * 400)
-    blocks = [MODEL.classify(rows.frame).tolist() for rows in stream_rows(tmp_path / "long.csv", MODEL)]
+    blocks = [MODEL.classify(rows.frame).tolist() for rows in stream_rows(tmp_path / "long.csv", MODEL.schema)]
     assert blocks == [[0, 1] * 150, [0, 1] * 150, [0, 1] * 100]
 
 

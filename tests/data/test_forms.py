@@ -1,7 +1,10 @@
 """One table, saved in many ways, always reads the same."""
 
+import bz2
 import gzip
 import io
+import json
+import lzma
 import zipfile
 
 import numpy as np
@@ -10,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dnm2hw.data import Layout, Reading, read_table, read_test, table_from
+from dnm2hw.data import Layout, Reading, limits, read_table, read_test, table_from
 from dnm2hw.errors import UserError
 
 rng = np.random.default_rng(0)
@@ -40,6 +43,26 @@ def arff():
     names = "@attribute 'größe (m)' real\n@attribute count integer\n@attribute city {Zürich,'New York',NA}\n"
     rows = "".join(BODY).replace("New York", "'New York'")
     return f"% a comment\n@RELATION x\n{names}@attribute class {{yes,no}}\n@data\n{rows}".encode()
+
+
+def zipped(**members):
+    def write(file):
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+
+    return binary(write)
+
+
+def json_lines():
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in FRAME.to_dict("records"))
+
+
+def loose_arff():
+    names, rows = arff().decode().split("@data\n")
+    return (
+        names.replace("@attribute ", "@attribute\t") + "@data\n" + rows.replace(",", "\t").replace("\n", " % it's so\n")
+    ).encode()
 
 
 def plain_arrays():
@@ -81,6 +104,16 @@ FORMS = {
     "thousands": lambda: FRAME.assign(count=FRAME["count"].map("{:,}".format)).to_csv(index=False).encode(),
     "minus signs": lambda: CLEAN.replace("-", "−").encode(),
     "gzip": lambda: gzip.compress(CLEAN.encode()),
+    "xz": lambda: lzma.compress(CLEAN.encode()),
+    "bz2": lambda: bz2.compress(CLEAN.encode()),
+    "zip": lambda: zipped(**{"in/a.csv": CLEAN, "README.txt": "Hello", "__MACOSX/._a.csv": "x"}),
+    "zipped parquet": lambda: zipped(a=FRAME.to_parquet()),
+    "utf-16 without a mark": lambda: CLEAN.encode("utf-16-le"),
+    "json lines": lambda: json_lines().encode(),
+    "json lines from windows": lambda: json_lines().replace("\n", "\r\n").encode("utf-16"),
+    "feather": lambda: binary(FRAME.to_feather),
+    "arff with tabs and comments": loose_arff,
+    "arff from windows": lambda: arff().decode().encode("utf-16"),
     "arff": arff,
     "parquet": lambda: FRAME.set_axis(rng.permutation(40)).to_parquet(),
     "npz": lambda: binary(lambda file: np.savez(file, **plain_arrays())),
@@ -104,8 +137,7 @@ def assert_holds(table, frame):
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_table_for_training_and_testing(read, form, tmp_path):
     assert_holds(read(FORMS[form]()), FRAME)
-    if form != "units":  # new rows need no label, so nothing marks a row of units as no row
-        assert_holds(read_test(tmp_path / "table", table_from(FRAME.iloc[:, :-1], FRAME["class"]).schema), FRAME)
+    assert_holds(read_test(tmp_path / "table", table_from(FRAME.iloc[:, :-1], FRAME["class"]).schema), FRAME)
 
 
 def test_a_workbook_with_a_title_and_a_second_sheet(read):
@@ -173,14 +205,6 @@ def test_the_header_is_found_or_found_missing(read, text, names):
     assert list(read(text).features) == names
 
 
-def zipped():
-    def write(file):
-        with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr("a.csv", CLEAN)
-
-    return binary(write)
-
-
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
@@ -192,21 +216,51 @@ def zipped():
         ("age,2019,2020,y\n" + "1,2,3,0\n4,5,6,1\n" * 5, "--header or --no-header"),
         ("oops,p\n" + "1,p\n3,q\n" * 9, "--header or --no-header"),
         ("Report,north\nk,y\n" + "a,p\nb,q\n" * 9, "line 1 or line 2 .* --skip-lines"),
-        (CLEAN.encode("utf-16-le"), "--encoding"),
-        (CLEAN + "1,2\n", r"line 42 has 2 cell"),
+        (CLEAN + "1,2\n" + BODY[0], r"line 42 has 2 cell"),
         (CLEAN + "1,2,a,yes,more\n", r"line 42 has 5 cell"),
         ("".join([HEAD, *BODY[:3], '1,2,a,"yes\n', *BODY[3:]]), "line 5 .* stray quote"),
         (gzip.compress(CLEAN.encode())[:-30], "damaged"),
         (b"PAR1 and no more", "Parquet file cannot be read"),
-        (zipped(), "unpack"),
         (binary(lambda file: np.savez(file, X=np.array([{}], object))), "npz file cannot be read"),
-        (bytes(range(256)) * 9, "--encoding"),
+        (bz2.compress(CLEAN.encode())[:20] + bytes(90), "damaged"),
+        (lzma.compress(CLEAN.encode())[:-90], "damaged"),
+        (b"MATLAB 7.3 MAT-file" + bytes(200), "-v7"),
+        (binary(lambda file: np.save(file, np.array([{}], object))), "npy file cannot be read"),
     ],
     ids=lambda value: str(value)[:12],
 )
 def test_what_is_damaged_or_ambiguous_is_refused_with_its_cause(read, content, complaint):
     with pytest.raises(UserError, match=complaint):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        bytes(range(256)) * 9,
+        rng.bytes(5000),
+        rng.integers(0, 900, 2000).astype("<i2").tobytes(),
+        rng.integers(1000, 4000, 2000).astype("<i2").tobytes(),
+        rng.normal(size=500).astype("<f4").tobytes(),
+        b"\x89HDF\r\n\x1a\n" + (bytes(30) + b"TREE\1") * 50,
+        b"%PDF-1.4\n1 0 obj\n",
+        FRAME.to_html().encode(),
+        FRAME.to_json(orient="records").encode(),
+    ],
+    ids=lambda content: str(content[:8]),
+)
+@pytest.mark.parametrize("encoding", [None, "cp1252"])
+def test_any_other_form_gets_the_list_of_forms(read, content, encoding, caplog):
+    with pytest.raises(UserError, match="not a form that we read.*CSV.*MATLAB.*zip") as error:
+        read(content, layout=Layout(encoding=encoding))
+    assert "--encoding" not in str(error.value) + caplog.text
+
+
+@pytest.mark.parametrize("form", ["gzip", "xz", "bz2", "zip", "feather", "npz", "json lines"])
+def test_limits_apply_to_what_a_file_expands_to(read, form, monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "rows", 30)
+    with pytest.raises(UserError, match="more than 30 rows"):
+        read(FORMS[form]())
 
 
 def test_options_settle_what_is_ambiguous(read):

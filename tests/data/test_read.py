@@ -42,9 +42,9 @@ def test_a_stray_word_is_an_error_that_names_its_row(tmp_path, monkeypatch, bloc
     assert list(read_table(tmp_path / "t").features["x"].cat.categories) == ["007", "7", "more"]
 
 
-def test_numbers_with_units_are_not_taken_for_text(write):
-    with pytest.raises(UserError, match="row 1 .* '0 kg'"):
-        read_table(write({"mass": [f"{kg} kg" for kg in range(ROWS)]}))
+def test_numbers_with_several_units_are_not_taken_for_text(write):
+    with pytest.raises(UserError, match="row 1 .* '5 g'"):
+        read_table(write({"mass": ["5 g", *(f"{kg} kg" for kg in range(ROWS))]}))
 
 
 def test_large_integers_are_exact_or_refused(write):

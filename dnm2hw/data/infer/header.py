@@ -2,22 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from dnm2hw.data.cells import Notation, fold, tidy
+from dnm2hw.data.infer.spelling import without_unit
 from dnm2hw.data.limits import check_size
 from dnm2hw.data.options import Layout
-from dnm2hw.data.readers.source import Record
+from dnm2hw.data.readers.source import Grid, Record
 from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
-from dnm2hw.progress import log
 
 LABEL_NAMES = ("class", "label", "target")
 SAMPLE_LINES = 200  # that are looked at
 _MAX_PREAMBLE = 50  # lines with text above the table, beyond which it takes --skip-lines
 _ENOUGH = 5  # rows, to tell what is usual in a column
 _EITHER_MARK = (Notation("."), Notation(","))
+_RADIX = re.compile(r"(?i)(?:radix ?[-:=] ?)?(?:(hex|bin|oct)(?:adecimal|ary|al)?|(?:un)?signed.*|dec(?:imal)?|ascii)")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[pnuµμmckhMG]?([smgAVWNFT]|Hz|Pa|bar|Ω)(/.+)?|°.*|[CK%-]|dBm?|%?RH"
+    r"|(?i:(milli|micro)?(volt|amp(ere)?|watt|ohm|sec(ond)?|deg(ree)?)s? ?[cf]?|counts|lu?x|rpm|ppm|dps|[dr]..?/s|lsb)"
+)
 
 Row = list[str]
 
@@ -29,6 +35,8 @@ class Start(NamedTuple):
     width: int
     line: int  # the rows come after this one
     decimal: str | None
+    passed_over: list[Record]
+    radix: Sequence[str] = ()  # of each column, where a row gives them
 
 
 def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None, separator: str = "") -> Start:
@@ -37,11 +45,15 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     records = [(line, row) for line, cells in sample if any(row := [*map(tidy, cells)])]
     if not records:
         raise UserError("the table is empty")
+    second = [] if layout.header is False else _second_headers(records)
+    records = [record for record in records if record not in second]
     lines, rows = zip(*records, strict=True)
     width = Counter(len(row) for row in reversed(rows[len(rows) // 2 :])).most_common(1)[0][0]
     named_at = [at for at, row in enumerate(rows[:_MAX_PREAMBLE]) if _has_names(row, expected)]
     if layout.skip_lines is not None:
         top = 0
+    elif second:
+        top = sum(line < second[0][0] for line in lines) - 1
     elif named_at:
         top = named_at[0]
     elif layout.header is False:
@@ -51,14 +63,23 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     first, body = rows[top], [row for row in rows[top + 1 :] if len(row) == width]
     named = layout.header
     if named is None:
-        named = top in named_at or not _has_categories(first, expected) and _is_header(first, body, lines[top])
+        named = (
+            bool(second)
+            or top in named_at
+            or not _has_categories(first, expected)
+            and _is_header(first, body, lines[top])
+        )
         if named and expected and top not in named_at and _may_be_row(first, body, expected):
             raise _header_or_row(lines[top])
     above = [(line, [*map(tidy, cells)]) for line, cells in sample if line < lines[top]]
     if named:
-        _pass_over(above, body)
+        if any(_is_number(cell) for _, row in second for cell in row):  # settings, under names of their own
+            first = first[: _used_width(body)]
         header = _header(first, body, width)
-        return Start(header, len(header), lines[top], layout.decimal or decimal_mark(body, separator))
+        radix = next((radix for _, row in second if (radix := _radixes(row))), ())
+        line = max([lines[top], *(line for line, _ in second)])
+        titles = _titles(above, body, layout)
+        return Start(header, len(header), line, layout.decimal or decimal_mark(body, separator), titles + second, radix)
     body, line = [first, *body], lines[top]
     while above and _is_sparse_row(above[-1][1], body, in_text=bool(separator)):
         line, row = above.pop()
@@ -66,10 +87,41 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     if expected and (doubtful := [at for at, row in above if len(row) == width and any(row)]):
         # A wrong guess would shift every label that is predicted.
         raise UserError(f"line {doubtful[-1]} may be a title or a row; give --skip-lines, with 0 if there is no title")
-    _pass_over(above, body)
+    titles = _titles(above, body, layout)
     if len(body) > _ENOUGH:
         width = _used_width(body)
-    return Start(None, width, line - 1, layout.decimal or decimal_mark(body, separator))
+    return Start(None, width, line - 1, layout.decimal or decimal_mark(body, separator), titles)
+
+
+def _second_headers(records: Sequence[Record]) -> list[Record]:
+    """The rows of units or radixes between a row of names and the first row of the table."""
+    lower = [row for _, row in records[len(records) // 2 :]]
+    body = [row for row in lower if len(row) == len(lower[len(lower) // 2]) and not _radixes(row)]
+    numeric = _numeric([row for row in body if any(map(_is_number, row))])
+    has_digits = any(re.search(r"\d", cell) for row in body for cell in row)  # else hex and bin may be categories
+    second: list[Record] = []
+    for (_, above), (line, row) in pairwise(records[:_MAX_PREAMBLE]):
+        cells = [row[place] for place in numeric if place < len(row) and row[place]]
+        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+        are_units = units and 2 * len(units) >= len(cells) and all(map(_is_word, cells)) and any(map(is_text, row))
+        is_below_names = second or sum(map(_is_word, above)) >= max(_used_width([row]) - 1, len(numeric))
+        if is_below_names and (are_units or has_digits and _radixes(row)):
+            second.append((line, row))
+        elif numeric and all(map(is_text, row)):
+            second = []  # the names are still to come
+        elif second or numeric and _is_row(row, numeric, len(body[0])):
+            break
+    return second
+
+
+def _radixes(row: Row) -> list[str]:
+    """What each cell of a row of radixes says. Any other row says nothing."""
+    matches = [_RADIX.fullmatch(cell) for cell in row[: _used_width([row])]]
+    return [(match[1] or "dec").lower() for match in matches if match] if all(matches) else []
+
+
+def _is_row(row: Row, numeric: Sequence[int], width: int) -> bool:
+    return len(row) == width and any(row[at] for at in numeric) and not any(is_text(row[at]) for at in numeric)
 
 
 def _is_sparse_row(row: Row, body: Sequence[Row], *, in_text: bool) -> bool:
@@ -80,19 +132,28 @@ def _is_sparse_row(row: Row, body: Sequence[Row], *, in_text: bool) -> bool:
     return len(row) == width and (not _is_word(row[0]) or any(row[0] == other[0] for other in body))
 
 
-def _pass_over(above: Sequence[Record], body: Sequence[Row]) -> None:
+def _titles(above: Sequence[Record], body: Sequence[Row], layout: Layout) -> list[Record]:
     """Titles and notes have words that the table has not. Any other line with numbers is data, and is never dropped."""
     titles = [(line, row) for line, row in above if any(row)]
-    if not titles:
-        return
     known = {cell for row in body for cell in row}
-    for line, row in titles:
+    for line, row in [] if layout.skip_bad_lines else titles:
         if any(map(_is_number, row)) and all(cell in known or not _is_word(cell) for cell in row):
             raise UserError(
                 f"line {line} holds numbers, but does not fit the table below it; mend the line, "
                 f"or pass over all above the table with --skip-lines {above[-1][0]}"
             )
-    log.info("Passing over %d line(s) of text above the table", len(titles))
+    return titles
+
+
+def grid_of(
+    form: str, start: Start, records: Callable[[], Iterable[Record]], counts: Iterable[int], layout: Layout
+) -> Grid:
+    """The source of a table that begins at `start`."""
+    notation = Notation(start.decimal, tuple(layout.missing))
+    grid = Grid(form, start.header, start.width, records, counts, notation, layout)
+    grid.passed_over = start.passed_over
+    grid.radix = dict(zip(grid.names, start.radix, strict=False))
+    return grid
 
 
 def _may_be_row(first: Row, body: Sequence[Row], expected: Schema) -> bool:
@@ -141,6 +202,11 @@ def _is_word(cell: str) -> bool:
     )
 
 
+def is_text(cell: str) -> bool:
+    """Whether it is no gap, and no number in any radix."""
+    return _is_word(cell) and not re.fullmatch("[0-9a-fA-F]+", cell)
+
+
 def _is_number(cell: str) -> bool:
     """Unlike a gap, it has a digit."""
     return bool(re.search(r"\d", cell)) and not _is_word(cell)
@@ -175,6 +241,7 @@ def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> i
     """Text above the table can be as wide as it. A row of names further down gives that away."""
     body = [row for row in rows[top:] if len(row) == len(rows[top])]
     numeric = _numeric(body)
+    names_at = top
     for at, row in enumerate(rows[top + 1 : _MAX_PREAMBLE], top + 1):
         if len(row) != len(rows[top]) or not all(map(_is_word, row)):
             continue
@@ -182,10 +249,16 @@ def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> i
         has_categories = any(_ENOUGH * len(column) <= len(body) for column in columns)
         if (numeric or has_categories) and all(column[cell] == 1 for cell, column in zip(row, columns, strict=True)):
             if lines[at] > lines[at - 1] + 1 or any(fold(cell) in LABEL_NAMES for cell in row):
-                return at
-            if at == top + 1 and not numeric:
+                names_at = at
+            elif at == top + 1 and not numeric:
                 raise UserError(f"either line {lines[top]} or line {lines[at]} is the header; give --skip-lines")
-    return top
+            elif (
+                numeric
+                and any(map(is_text, row))
+                and not any(_is_row(other, numeric, len(row)) for other in rows[top:at])
+            ):
+                names_at = at  # the last of the text above the first row
+    return names_at
 
 
 def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
@@ -214,7 +287,7 @@ def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
 
 def decimal_mark(body: Sequence[Row], separator: str) -> str | None:
     """The mark that some number shows beyond doubt: 1,5 does, and 1,500 does not."""
-    marked = {cell for row in body for cell in row if "," in cell or "." in cell}
+    marked = {without_unit(cell) for row in body for cell in row if "," in cell or "." in cell}
     if not any("," in cell for cell in marked) and separator != ";":
         return None
     readings = Counter(tuple(notation.number(cell) is not None for notation in _EITHER_MARK) for cell in marked)

@@ -5,9 +5,12 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import union_categoricals
 
 from dnm2hw.data.cells import EXACT_INTEGERS, Notation, tidy
+from dnm2hw.data.infer.spelling import bare_radix, shared_unit
 from dnm2hw.data.limits import check_limit
 from dnm2hw.data.readers.source import Source
 from dnm2hw.errors import UserError
@@ -15,6 +18,7 @@ from dnm2hw.progress import log
 from dnm2hw.text import brief
 
 FEW = 16  # distinct values; so many can be levels, such as 2, 3, 4 and "more"
+_GLANCE = 1000  # rows, which rule most columns out
 
 _QUANTITY = re.compile(r"[(<>~]? ?[+-]?[\d.,]+ ?[^\d]{0,8}")
 
@@ -24,13 +28,17 @@ def gather(source: Source, names: Sequence[str], texts: Collection[str]) -> dict
     places = {name: place for place, name in enumerate(source.names)}
     numeric = {name: bytearray() for name in names if name not in texts}  # these grow in place
     textual: dict[str, list[pd.Categorical]] = {name: [] for name in names if name in texts}
+    notations = {name: source.notation_of(name) for name in numeric}
     late, rows = [], 0
     for block in source.blocks():
         for name in list(numeric):
             cells = block[places[name]]
-            numbers, words = source.notation.numbers(cells)
+            numbers, words = notations[name].numbers(cells)
             vast = np.flatnonzero(np.abs(numbers) >= EXACT_INTEGERS)
-            if not len(words) and not (len(vast) and any(map(_inexact, cells.take(vast).to_pylist()))):
+            is_exact = not len(vast) or not any(
+                _inexact(cell, notations[name]) for cell in cells.take(vast).to_pylist()
+            )
+            if not len(words) and is_exact and (rows or name in source.radix or not _may_be_words(cells, source)):
                 numeric[name] += numbers.tobytes()
             elif numeric.pop(name):  # the spelling of the cells above is gone, so this column is read again
                 late.append(name)
@@ -47,8 +55,36 @@ def gather(source: Source, names: Sequence[str], texts: Collection[str]) -> dict
     return {name: columns[name] for name in names}
 
 
-def _inexact(cell: object) -> bool:
+def _may_be_words(cells: pa.Array, source: Source) -> bool:
+    """Words such as 0110 and 1e9 pass for decimals, so their spelling has to be kept until they are judged."""
+    if cells.type not in (pa.string(), pa.large_string()):
+        return False
+    has_word = pc.any(pc.match_substring_regex(cells[:_GLANCE], r"^\s*([01]{4,}|\d+[eE]\d+)\s*$")).as_py()
+    return has_word and bare_radix(source.notation.texts(cells).categories) is not None
+
+
+def read_spelled_numbers(
+    columns: dict[str, pd.Series], declared: Collection[str], training: np.ndarray, source: Source
+) -> dict[str, str]:
+    """Turns into numbers the columns with a unit, and gives the radix of those that hold bare hex or binary."""
+    bare = {}
+    for name, cells in columns.items():
+        if cells.dtype != "category" or name in declared:
+            continue
+        texts = cells[training].cat.remove_unused_categories().cat.categories
+        if name not in source.radix and (radix := bare_radix(texts)):
+            bare[name] = radix
+            continue
+        if unit := shared_unit(texts, source.notation):
+            source.units[name] = unit
+        columns[name] = numbers_if_possible(cells, source.notation_of(name))
+    return bare
+
+
+def _inexact(cell: object, notation: Notation) -> bool:
     text = tidy(cell)
+    if notation.radix != "dec":
+        return (notation.number(text) or 0) >= EXACT_INTEGERS
     return bool(re.fullmatch(r"[+-]?\d{16,300}", text)) and float(text) != int(text)
 
 
@@ -67,7 +103,7 @@ def numbers_if_possible(cells: pd.Series, notation: Notation) -> pd.Series:
     if cells.dtype != "category":
         return cells
     cells = cells.cat.remove_unused_categories()
-    if any(notation.number(text) is None or _inexact(text) for text in cells.cat.categories):
+    if any(notation.number(text) is None or _inexact(text, notation) for text in cells.cat.categories):
         return cells
     return pd.Series(np.array([*map(notation.number, cells.cat.categories), np.nan])[cells.cat.codes], cells.index)
 
@@ -79,12 +115,13 @@ def settle(name: str, cells: pd.Series, training: np.ndarray, source: Source, *,
     cells = cells.cat.remove_unused_categories()
     seen = cells[training].cat.remove_unused_categories()
     if not declared:
-        if numbers_if_possible(seen, source.notation).dtype != "category":
-            odd = [text for text in cells.cat.categories if source.notation.number(text) is None or _inexact(text)]
+        notation = source.notation_of(name)
+        if numbers_if_possible(seen, notation).dtype != "category":
+            odd = [text for text in cells.cat.categories if notation.number(text) is None or _inexact(text, notation)]
             row = cells.isin(odd).idxmax()
             raise UserError(
                 f"column {name!r} holds numbers in the training rows, but {source.place(row)} has {brief(cells[row])}; "
-                "mend the cell, see --missing, or give the column to --categorical or --ignore"
+                "mend the cell, see --missing and --skip-bad-lines, or give the column to --categorical or --ignore"
             )
         _refuse_spoilt_numbers(name, seen, source)
     check_limit("categories", len(seen.cat.categories), f"column {name!r}", "leave it out with --ignore")
@@ -94,7 +131,8 @@ def settle(name: str, cells: pd.Series, training: np.ndarray, source: Source, *,
 def _refuse_spoilt_numbers(name: str, cells: pd.Series, source: Source) -> None:
     """Words among numbers are an error, unless there are few values and the words are about as common as the rest."""
     texts, codes = list(cells.cat.categories), cells.cat.codes.to_numpy()
-    read = [*map(source.notation.number, texts)]
+    notation = source.notation_of(name)
+    read = [*map(notation.number, texts)]
     words = np.array([number is None for number in read], bool)
 
     def first(among: np.ndarray) -> str:
@@ -103,17 +141,22 @@ def _refuse_spoilt_numbers(name: str, cells: pd.Series, source: Source) -> None:
 
     remedy = "or give the column to --categorical or --ignore"
     if not words.any():
-        culprit = first(np.array([*map(_inexact, texts)]))
+        culprit = first(np.array([_inexact(text, notation) for text in texts]))
         raise UserError(
             f"in column {name!r}, {culprit}, an integer beyond 2^53 that would lose digits; "
             f"subtract an offset, {remedy}"
         )
     counts = np.bincount(codes[codes >= 0])
     mostly_numbers = counts[~np.isnan(np.array(read, float))].sum() >= counts[words].sum()
+    if notation.radix != "dec":
+        raise UserError(
+            f"column {name!r} is {notation.radix}, but {first(words)}; "
+            f"mend the cell, see --missing and --skip-bad-lines, {remedy}"
+        )
     if mostly_numbers and len(texts) <= FEW and counts[words].min() >= max(3, 0.6 * counts.mean()):
         log.warning("%r mixes numbers with words, and is read as categories: %s", name, first(words))
     elif mostly_numbers or len(texts) > FEW and are_amounts(texts[:200], source.notation):
         raise UserError(
             f"column {name!r} holds numbers, but {first(words)}; "
-            f"mend the cell, see --missing, --decimal and --skip-lines, {remedy}"
+            f"mend the cell, see --missing, --decimal, --radix, --skip-lines and --skip-bad-lines, {remedy}"
         )

@@ -47,9 +47,13 @@ def classes_of(
     check_limit("classes", len(classes), f"the label {name!r}", "choose another column with --label")
     if not classes:
         raise UserError(f"the label {name!r} is empty in every row; choose another column with --label")
+    return tuple(classes), cells.cat.set_categories(classes).cat.codes.to_numpy(np.intp)
+
+
+def refuse_one_class(name: str, classes: Sequence[str]) -> None:
+    """Training needs two."""
     if len(classes) == 1:
         raise UserError(f"the label {name!r} has only one class, {listed(classes)}, so there is nothing to tell apart")
-    return tuple(classes), cells.cat.set_categories(classes).cat.codes.to_numpy(np.intp)
 
 
 def refuse_doubtful_gaps(name: str, classes: Sequence[str]) -> None:
@@ -86,7 +90,7 @@ def warn_of_pitfalls(table: Table) -> None:
     ]:
         subject = listed(telling) if len(telling) == 1 else f"Each of {listed(telling)}"
         log.warning("%s alone predicts the label perfectly. If it is not known in advance, --ignore it", subject)
-    if all(_constant(cells) for _, cells in table.features.items()):
+    if table.windows is None and all(_constant(cells) for _, cells in table.features.items()):
         log.warning("Every feature is constant, so there is nothing to learn")
 
 

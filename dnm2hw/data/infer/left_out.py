@@ -7,6 +7,7 @@ import pandas as pd
 
 from dnm2hw.data.cells import Notation
 from dnm2hw.data.infer.kinds import FEW, are_amounts, mostly, numbers_if_possible
+from dnm2hw.data.infer.spelling import bare_radix
 from dnm2hw.data.readers.source import Source
 from dnm2hw.progress import log
 from dnm2hw.text import listed
@@ -41,11 +42,20 @@ def suspects(columns: dict[str, pd.Series], kept: set[str], training: np.ndarray
     nameless = {name for name, given in zip(source.names, source.header or (), strict=False) if not given}
     if len(nameless) > 1:  # a matrix, not a table with an index
         nameless = set()
-    reasons = {
-        name: reason
-        for name, cells in columns.items()
-        if name not in kept and (reason := _reason("" if name in nameless else name, cells[training], source.notation))
-    }
+    # A counter or a clock starts over in each recording, so the longest is judged by itself too.
+    recordings = source.recordings()
+    longest = None if recordings is None else np.flatnonzero(recordings == np.bincount(recordings).argmax())
+    reasons = {}
+    for name, cells in columns.items():
+        if name in kept:
+            continue
+        cells = cells[training]
+        reason = _reason("" if name in nameless else name, cells, source.notation_of(name))
+        if not reason and longest is not None and cells.dtype != "category":
+            recording = cells[cells.index.isin(longest)].dropna()
+            reason = _counts(recording.set_axis(recording.index - longest[0])) or _runs_on(name, recording.to_numpy())
+        if reason:
+            reasons[name] = reason
     if len(reasons) == len(columns):
         last = next((name for name in reversed(columns) if columns[name].count()), list(columns)[-1])
         log.warning("Keeping %r, as there is no other feature, though %s", last, reasons.pop(last))
@@ -59,11 +69,9 @@ def _reason(name: str, cells: pd.Series, notation: Notation) -> str | None:
     cells = numbers_if_possible(cells, notation).dropna()
     if not len(cells):
         return "it has no values"
-    words = " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    words = _words(name)
     if cells.dtype != "category":
-        named_as_time = _ELAPSED.fullmatch(words) or name == "t"  # T is as often a temperature
-        runs_on = named_as_time and (_rises(cells.to_numpy()) or _rises(-cells.to_numpy()))
-        return _numbers_reason(words, cells) or ("it is a time that runs on through the file" if runs_on else None)
+        return _counts(cells) or _numbers_reason(words, cells) or _runs_on(name, cells.to_numpy())
     distinct = list(cells.cat.remove_unused_categories().cat.categories)
     sample = distinct[:: len(distinct) // 200 + 1]
     if _ID.fullmatch(words):
@@ -72,17 +80,33 @@ def _reason(name: str, cells: pd.Series, notation: Notation) -> str | None:
         return "it holds dates or times"
     if _NOTES.fullmatch(words) and any(" " in text for text in sample):
         return "its name marks it as free text"
-    if len(cells) >= _ENOUGH and len(distinct) >= 0.95 * len(cells) and not are_amounts(sample, notation):
+    if (
+        len(cells) >= _ENOUGH
+        and len(distinct) >= 0.95 * len(cells)
+        and not are_amounts(sample, notation)
+        and not bare_radix(distinct)
+    ):
         return "its text never repeats"
     return None
 
 
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def _counts(cells: pd.Series) -> str | None:
+    offset = cells.iloc[0] - cells.index[0] if len(cells) >= _ENOUGH else None
+    return "it counts the rows" if offset in (0, 1) and (cells - cells.index == offset).all() else None
+
+
+def _runs_on(name: str, numbers: np.ndarray) -> str | None:
+    named_as_time = _ELAPSED.fullmatch(_words(name)) or name == "t"  # T is as often a temperature
+    runs_on = named_as_time and (_rises(numbers) or _rises(-numbers))
+    return "it is a time that runs on through the file" if runs_on else None
+
+
 def _numbers_reason(words: str, cells: pd.Series) -> str | None:
     numbers = cells.to_numpy()
-    if len(numbers) >= _ENOUGH and numbers[0] - cells.index[0] in (0, 1):
-        offsets = numbers - cells.index.to_numpy()
-        if (offsets == offsets[0]).all():
-            return "it counts the rows"
     if _DATE.fullmatch(words) and cells.nunique() > 2:
         return "its name marks it as a date or a timestamp"
     if _TIME.fullmatch(words) and any(5e8 * unit < numbers.min() <= numbers.max() < 5e9 * unit for unit in (1, 1e3)):

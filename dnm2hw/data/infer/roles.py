@@ -12,6 +12,8 @@ from dnm2hw.data.table import column_among
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 
+_CAPTURE = ["Sample in Buffer", "Sample in Window", "TRIGGER"]  # before the probes, in a file from Vivado's ILA
+
 
 class Roles(NamedTuple):
     """What the options and the file say of the columns, before a row is read."""
@@ -35,13 +37,18 @@ class Roles(NamedTuple):
             for columns in (reading.ignore, reading.keep, reading.categorical)
         )
         group = None if splitting.group is None else column_among(names, splitting.group)
+        if group is None and source.windows and "group" in names:
+            group = "group"
         left_out = {name: "it is ignored" for name in names if name in ignored}
         if group and group not in kept:
             left_out[group] = "it groups the split"
         label_columns = _label_columns(names, reading, ignored | {group or ""})
         label = label_columns[0] if len(label_columns) == 1 else new_name("class", names)
-        for name in sorted(source.index - {*kept, *categorical, *label_columns, *left_out}):
-            left_out[name] = "it is the index of the rows"
+        declared = dict.fromkeys(sorted(source.index), "it is the index of the rows")
+        if names[:3] == _CAPTURE:
+            declared |= dict.fromkeys(_CAPTURE, "it places the sample in the capture")
+        for name in [name for name in declared if name not in {*kept, *categorical, *label_columns, *left_out}]:
+            left_out[name] = declared[name]
             log.info(LEAVING_OUT, repr(name), left_out[name])
         return cls(label, label_columns, group, left_out, kept | categorical, categorical | source.nominal)
 

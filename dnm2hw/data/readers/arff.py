@@ -7,18 +7,27 @@ from dnm2hw.data.cells import tidy
 from dnm2hw.data.readers.reader import Content, Reader, damage
 from dnm2hw.data.readers.source import Grid, Record
 
+_QUOTED = r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")"""
+_COMMENT = re.compile(rf"{_QUOTED}|(?<!\d)%.*|% .*")
+_GAP = re.compile(rf"{_QUOTED}|\s*,\s*|\s+")
+_TYPE = re.compile(r"(?i)^(@attribute\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+)(date|numeric|real|integer)\b.*")
 
-def _recognises(content: Content) -> object:
-    return re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*@relation\s", content.head)
+
+def _strict(line: str) -> str:
+    """Weka takes comments after a row and any white space between its cells, and the library does not."""
+    line = _COMMENT.sub(lambda match: match[1] or "", line).strip() if "%" in line else line.strip()
+    if line.startswith("@"):
+        # All but categories are declared as text, since the library knows no dates and rounds integers.
+        return _TYPE.sub(r"\1string", re.sub(r"^(@\w+)\s+", r"\1 ", line))
+    is_spaced = (" " in line or "\t" in line) and not line.startswith("{")
+    return _GAP.sub(lambda match: match[1] or ",", line) if is_spaced else line
 
 
 def _read(content: Content) -> Grid:
     import arff
 
     def decode() -> dict:
-        # All but categories are declared as text, since the library knows no dates and rounds integers.
-        retype = re.compile(r"(?i)^(\s*@attribute\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+)(date|numeric|real|integer)\b.*")
-        return arff.load((retype.sub(r"\1string", line) for line in content.lines()), return_type=arff.DENSE_GEN)
+        return arff.load(map(_strict, content.lines()), return_type=arff.DENSE_GEN)
 
     def records() -> Iterator[Record]:
         with damage("ARFF file"):
@@ -28,9 +37,11 @@ def _read(content: Content) -> Grid:
     with damage("ARFF file"):
         attributes = decode()["attributes"]
     header = [tidy(name) for name, _ in attributes]
-    grid = Grid("ARFF", header, len(header), records, content.line_counts(len(header)), content.notation)
+    grid = Grid(
+        "ARFF", header, len(header), records, content.line_counts(len(header)), content.notation, content.layout
+    )
     grid.nominal = {name for name, (_, kind) in zip(header, attributes, strict=True) if isinstance(kind, list)}
     return grid
 
 
-READER = Reader("ARFF", _recognises, _read)
+READER = Reader("ARFF", lambda content: re.search(r"(?im)^[ \t]*@relation\s", content.start), _read)

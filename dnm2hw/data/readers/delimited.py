@@ -4,46 +4,86 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
-from dnm2hw.data.cells import Notation, fold, tidy
-from dnm2hw.data.infer.header import SAMPLE_LINES, decimal_mark, find_start
-from dnm2hw.data.readers.reader import HEAD_SIZE, MAX_LINE, Content, Reader
-from dnm2hw.data.readers.source import Grid, Record
+from dnm2hw.data.cells import fold, tidy
+from dnm2hw.data.infer.damage import is_garbled, without_damage, without_stray_text
+from dnm2hw.data.infer.header import SAMPLE_LINES, decimal_mark, find_start, grid_of
+from dnm2hw.data.infer.spelling import names_in_cells
+from dnm2hw.data.limits import MAX_LINE
+from dnm2hw.data.readers.reader import HEAD_SIZE, Content, Reader
+from dnm2hw.data.readers.source import DAMAGED, Grid, Record
 from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
 
 # A tie goes to the first, which is the less likely inside a cell.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _DECIMAL = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
+_CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19]|\0+")  # a card may leave a long run of zeros in a log
+_OTHER_FORM = re.compile(
+    r'(?is)\s*(<(!doctype|\?xml|!--|html|head|meta|body|table|div|style)\b|%PDF|\{\\rtf|\{\s*"|\[\s*[\[{\n])|.{257}ustar'
+)
+# A serial monitor puts the time of day before each line that it receives.
+_STAMPED = re.compile(r"^\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:\] +|\](?=\w)| *-?> ?)(.*)")
+
+
+def _recognises(content: Content) -> bool:
+    text = content.start
+    has_controls = len(_CONTROLS.findall(text)) > max(2, 0.02 * len(text))
+    is_raw = "\n" not in text and 2 * len(text.encode("ascii", "ignore")) < len(text)  # such as a dump of samples
+    return not (has_controls or is_raw or content.members or _OTHER_FORM.match(text))
 
 
 def _read(content: Content) -> Grid:
     layout, expected = content.layout, content.expected
+    is_stamped = content.has_lines(_STAMPED)
+
+    def lines(skipped: int) -> Iterator[str]:
+        lines = islice(content.lines(), skipped, None)
+        return (_STAMPED.sub(r"\1", line) for line in lines) if is_stamped else lines
+
     skipped = layout.skip_lines or 0
     head, size = [], 0
-    for line in islice(content.lines(), skipped, None):
+    for line in lines(skipped):
         head.append(line)
         size += len(line)
         if len(head) >= SAMPLE_LINES or size > HEAD_SIZE and len(head) >= 12 or size > MAX_LINE:
             break
-    if any(re.search(r"[\x01-\x08]|\0[^\0]\0[^\0]\0", line) for line in head[:3]):
-        raise UserError("this is no table of a known form; if it is text, give --encoding")
+    if layout.skip_bad_lines:
+        head = [DAMAGED[0] + "\n" if is_garbled(line) else line for line in head]
     separator = layout.separator or _separator(head, expected)
-    start = find_start(list(_records(head, separator, skipped, strict=False)), layout, expected, separator)
+    sample = list(_records(head, separator, skipped, strict=False))
+    names = () if layout.header else names_in_cells([cells for _, cells in sample])
+    if names:
+        sample = list(_without_names(sample, names))
+        start = find_start(sample, replace(layout, header=False), None, separator)._replace(
+            header=list(names), width=len(names)
+        )
+    else:
+        start = find_start(sample, layout, expected, separator)
 
     def records() -> Iterator[Record]:
-        return _records(islice(content.lines(), start.line, None), separator, start.line)
+        sound = without_damage(lines(start.line), head, separator, layout)
+        rows = _records(sound, separator, start.line)
+        rows = _without_names(rows, names) if names else rows
+        return without_stray_text(rows, sample, start.width, layout) if layout.skip_bad_lines else rows
 
+    if start.decimal is None and separator == ";":  # the first mark may lie far down, where 999 is followed by 1.000
+        marked = _records(islice(filter(_has_mark, lines(start.line)), SAMPLE_LINES), separator, 0, strict=False)
+        start = start._replace(decimal=decimal_mark([[*map(tidy, cells)] for _, cells in marked], separator))
     fields = f"separated by {_SEPARATORS.get(separator, repr(separator))}" if start.width > 1 else "in one column"
-    form = f"text ({content.encoding}) {fields}"
-    decimal = start.decimal
-    if decimal is None and separator == ";":  # the first mark may lie far down, where 999 is followed by 1.000
-        marked = (line for line in islice(content.lines(), start.line, None) if _has_mark(line))
-        rows = _records(islice(marked, SAMPLE_LINES), separator, 0, strict=False)
-        decimal = decimal_mark([[*map(tidy, cells)] for _, cells in rows], separator)
-    notation = Notation(decimal, tuple(layout.missing))
-    return Grid(form, start.header, start.width, records, content.line_counts(start.line), notation)
+    form = f"text ({content.encoding}) {fields}" + (", less the time stamp on each line" if is_stamped else "")
+    return grid_of(form, start, records, content.line_counts(start.line), layout)
+
+
+def _without_names(records: Iterable[Record], names: Sequence[str]) -> Iterator[Record]:
+    """A cell that bears another name than its column's keeps it, and so is no number."""
+    prefixes = [re.compile(rf"^\s*{re.escape(name)} ?[:=]" if name else "^$") for name in names]
+    for line, cells in records:
+        if len(cells) == len(names):
+            cells = [prefix.sub("", cell) for prefix, cell in zip(prefixes, cells, strict=True)]
+        yield line, cells
 
 
 def _has_mark(line: str) -> bool:
@@ -61,9 +101,12 @@ def _records(lines: Iterable[str], separator: str, skipped: int, *, strict: bool
     try:
         for cells in reader:
             line = skipped + reader.line_num
-            yield line, cells
+            yield line, DAMAGED if cells == DAMAGED else cells
     except csv.Error as error:
-        raise UserError(f"line {line + 1} cannot be split into cells; look for a stray quote there ({error})") from None
+        raise UserError(
+            f"line {line + 1} cannot be split into cells; "
+            f"look for a stray quote there, or give --skip-bad-lines ({error})"
+        ) from None
 
 
 def _separator(head: Sequence[str], expected: Schema | None) -> str:
@@ -87,4 +130,4 @@ def _separator(head: Sequence[str], expected: Schema | None) -> str:
     return best if scores[best] else ","
 
 
-READER = Reader("CSV and other delimited text", lambda content: not content.members, _read)
+READER = Reader("CSV and other delimited text", _recognises, _read)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -9,28 +10,45 @@ import pyarrow as pa
 
 from dnm2hw.data.cells import Notation, tidy
 from dnm2hw.data.limits import check_size
+from dnm2hw.data.options import Layout
+from dnm2hw.data.windows import Windows
 from dnm2hw.errors import UserError
-from dnm2hw.text import unnamed
+from dnm2hw.progress import log
+from dnm2hw.text import plain, unnamed
 
 BLOCK_CELLS = 1 << 19
 
 Block = Sequence[pa.Array]  # some rows, by column
 Record = tuple[int, list[str]]  # a line's number and its cells
+DAMAGED = ["\ufffd"]  # a reader gives this very list for a line that it cannot use
 
 
 class Source(ABC):
     """It can be read more than once."""
 
-    def __init__(self, form: str, header: Sequence[str] | None, width: int, notation: Notation) -> None:
+    def __init__(
+        self, form: str, header: Sequence[str] | None, width: int, notation: Notation, windows: Windows | None = None
+    ) -> None:
         check_size(0, width, "the table")
-        if not width:
+        if not width and windows is None:
             raise UserError("the table is empty")
         self.form = form  # in words, for `inspect`
+        self.file = ""  # its name, for messages
         self.header = header
+        self.has_header = header is not None
         self.names = [name or unnamed(place) for place, name in enumerate(header or [""] * width)]
         self.notation = notation
         self.nominal: set[str] = set()  # columns that the file itself declares to hold categories
         self.index: set[str] = set()  # columns that the file itself declares to name its rows
+        self.label: str | None = None  # the column that the file itself declares to be the label
+        self.radix: dict[str, str] = {}  # by column, from a row of radixes or from the user
+        self.units: dict[str, str] = {}  # by column, once they are inferred
+        self.windows = windows  # one for each row, whose cells are then only its label and its group
+        self.test: Source | None = None  # the file's own test rows
+        self.is_text = False
+        self.is_unlabelled = windows is not None and not set(self.names) - {"group"}  # its name may be the label
+        self.passed_over: Sequence[Record] = ()  # titles, and rows of units or radixes
+        self.dropped: set[int] = set()  # the numbers of the damaged lines, once they are read
         self.keeps_empty_rows = False
 
     @abstractmethod
@@ -38,8 +56,33 @@ class Source(ABC):
         """All rows from the first, some at a time."""
 
     @abstractmethod
+    def count_rows(self) -> Iterator[int]:
+        """About how many rows there are, growing as the file is skimmed."""
+
     def check_size(self) -> None:
         """Refuse a table that is past the limits, in far less time than reading it would take."""
+        for rows in self.count_rows():
+            check_size(rows, len(self.names), "the table")
+
+    def notation_of(self, column: str) -> Notation:
+        """How one column spells its numbers."""
+        if column not in self.radix and column not in self.units:
+            return self.notation
+        return replace(self.notation, radix=self.radix.get(column, "dec"), unit=self.units.get(column, "{}"))
+
+    def recordings(self) -> np.ndarray | None:
+        """For the rows of several files, once they are read, the number of each row's file."""
+        return None
+
+    def report(self) -> None:
+        """Warn of the lines that were dropped."""
+        if self.dropped:
+            log.warning(
+                "Dropped %d damaged line(s) of %s, first line %d",
+                len(self.dropped),
+                plain(self.file),
+                min(self.dropped),
+            )
 
     def place(self, row: int) -> str:
         """How to find a row, given its index."""
@@ -47,7 +90,7 @@ class Source(ABC):
 
 
 class Columns(Source):
-    """Typed columns: Parquet, npz or a data frame."""
+    """Typed columns, as in Parquet, arrays or a data frame."""
 
     def __init__(
         self,
@@ -57,26 +100,31 @@ class Columns(Source):
         rows: int,
         blocks: Callable[[], Iterable[Block]],
         notation: Notation,
+        windows: Windows | None = None,
     ) -> None:
-        super().__init__(form, header, len(schema), notation)
+        super().__init__(form, header, len(schema), notation, windows)
         self.nominal = {name for name, kind in zip(self.names, schema, strict=True) if pa.types.is_dictionary(kind)}
         self._rows, self._blocks = rows, blocks
 
     @classmethod
-    def of(cls, form: str, header: Sequence[str] | None, columns: Block, notation: Notation) -> "Columns":
+    def of(
+        cls, form: str, header: Sequence[str] | None, columns: Block, notation: Notation, windows: Windows | None = None
+    ) -> "Columns":
         """For columns that are in memory already."""
-        rows = len(columns[0]) if columns else 0
-        return cls(form, header, [cells.type for cells in columns], rows, lambda: [columns] if rows else [], notation)
+        rows = len(columns[0]) if columns else len(windows or ())
+        return cls(
+            form, header, [cells.type for cells in columns], rows, lambda: [columns] if rows else [], notation, windows
+        )
 
     def blocks(self) -> Iterator[Block]:
         return iter(self._blocks())
 
-    def check_size(self) -> None:
-        check_size(self._rows, len(self.names), "the table")
+    def count_rows(self) -> Iterator[int]:
+        yield self._rows
 
 
 class Grid(Source):
-    """Lines of text cells: a delimited file, a worksheet or ARFF. `records` gives those below the header."""
+    """Lines of text cells: as in a delimited file or a worksheet. `records` gives those below the header."""
 
     def __init__(
         self,
@@ -86,14 +134,16 @@ class Grid(Source):
         records: Callable[[], Iterable[Record]],
         counts: Iterable[int],
         notation: Notation,
+        layout: Layout,
     ) -> None:
         super().__init__(form, header, width, notation)
+        self.is_text = True
+        self._skips_bad_lines = layout.skip_bad_lines
         self._records = records
         self._counts = counts  # of the rows, growing as the file is skimmed
 
-    def check_size(self) -> None:
-        for rows in self._counts:
-            check_size(rows, len(self.names), "the table")
+    def count_rows(self) -> Iterator[int]:
+        return iter(self._counts)
 
     def place(self, row: int) -> str:
         line, _ = next(islice(self._rows(), row, None))
@@ -116,8 +166,9 @@ class Grid(Source):
         width = len(self.names)
         header = list(self.header or ())
         empty_lines: list[int] = []
-        for line, cells in self._records():
-            if len(cells) != width or not cells[0].strip():
+        records, any_row = iter(self._records()), False
+        for line, cells in records:
+            if len(cells) != width or not cells[0].strip() or cells is DAMAGED:
                 if not any(map(str.strip, cells)):
                     if self.keeps_empty_rows and width == 1 and not cells:
                         empty_lines.append(line)  # in a table of one column it is a gap, unless no row follows
@@ -126,10 +177,24 @@ class Grid(Source):
                     cells = [""] * width
                 elif len(cells) < width and cells[0].startswith(("#", "```", "\x1a")):
                     continue  # a comment, the end of a Markdown block, or DOS's end of file
-                if len(cells) < width or any(map(str.strip, cells[width:])):
+                is_short = len(cells) < width or cells is DAMAGED
+                if is_short or any(map(str.strip, cells[width:])):
+                    # A logger that loses its power cuts the last line.
+                    if (
+                        self._skips_bad_lines
+                        or is_short
+                        and any_row
+                        and not any("".join(rest).strip() for _, rest in records)
+                    ):
+                        self.dropped.add(line)
+                        continue
+                    fault = (
+                        "is damaged"
+                        if cells is DAMAGED
+                        else f"has {len(cells)} cell(s), but the table has {width} column(s)"
+                    )
                     raise UserError(
-                        f"line {line} has {len(cells)} cell(s), but the table has {width} column(s); "
-                        "mend the line, or give --separator or --skip-lines"
+                        f"line {line} {fault}; mend the line, or give --skip-bad-lines, --separator or --skip-lines"
                     )
                 cells = cells[:width]
             if width > 1 and header and cells[-1] == header[-1] and [*map(tidy, cells)] == header:
@@ -137,4 +202,5 @@ class Grid(Source):
             if empty_lines:
                 yield from ((empty, [""]) for empty in empty_lines)
                 empty_lines.clear()
+            any_row = True
             yield line, cells

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from dnm2hw.data.cells import Notation, find, tidy
-from dnm2hw.data.infer.header import SAMPLE_LINES, find_start
+from dnm2hw.data.cells import find, tidy
+from dnm2hw.data.infer.header import SAMPLE_LINES, find_start, grid_of
 from dnm2hw.data.readers.reader import Content, Reader, damage
 from dnm2hw.data.readers.source import Grid, Record
 from dnm2hw.errors import UserError
@@ -49,9 +49,8 @@ def _read(content: Content) -> Grid:
             )
 
     start = find_start(list(islice(records(layout.skip_lines or 0), SAMPLE_LINES)), layout, content.expected)
-    notation = Notation(start.decimal, tuple(layout.missing))
     form = f"sheet {sheet.name!r} of a workbook"
-    return Grid(form, start.header, start.width, lambda: records(start.line, start.decimal), [sheet.height], notation)
+    return grid_of(form, start, lambda: records(start.line, start.decimal), [sheet.height], layout)
 
 
 READER = Reader("workbooks (xlsx, xls, ods)", _recognises, _read)

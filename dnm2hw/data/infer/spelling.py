@@ -1,0 +1,56 @@
+"""Numbers that are not written plainly: words in hex or binary, and numbers with a unit or a name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from dnm2hw.data.cells import GAPS_AMONG_NUMBERS, Notation
+
+_MANY = 10  # distinct words; fewer must be of one width to be evidence
+_ATTACHED = re.compile(r"([^\W\d][^:=]{0,40}[:=] ?)?([+−-]?\d[\d.,]*(?:[eE][+-]?\d+)?)( ?(?:°|[^\W\d_])[\w/°^]{0,9})?")
+_NAME = re.compile(r"\s*([^\W\d][\w .()/-]{0,40}?) ?[:=](?![/\\])")
+
+
+def bare_radix(texts: Iterable[str]) -> str | None:
+    """Hex or bin, if a column's distinct `texts` plainly are such words. Codes such as A11 and 12C are not."""
+    words = []
+    for text in texts:
+        if re.fullmatch("[0-9a-fA-F]{1,64}", text):
+            words.append(text.lower())
+        elif text.casefold() not in GAPS_AMONG_NUMBERS:
+            return None
+    widths, digits = set(map(len, words)), set("".join(words))
+    if len(words) <= _MANY and (len(widths) != 1 or widths == {1}):
+        return None
+    if digits <= {"0", "1"}:
+        return "bin" if max(widths) >= 4 and (len(words) > 2 or min(words)[0] == "0") else None
+    shapes = {re.sub("[a-f]", "a", re.sub(r"\d+", "0", word)) for word in words}
+    is_code = len(shapes) == 1 and re.fullmatch("a+0|0a", min(shapes)) and min(words)[0] != "0"
+    is_mixed = "a" in "".join(shapes) and "0" in "".join(shapes)
+    return "hex" if is_mixed and not is_code and max(widths) <= 16 else None
+
+
+def shared_unit(texts: Iterable[str], notation: Notation) -> str | None:
+    """What stands round the number in every one of `texts`, as in "{} V" or "light:{}"."""
+    units = set()
+    for text in texts:
+        if text.casefold() not in GAPS_AMONG_NUMBERS:
+            match = _ATTACHED.fullmatch(text)
+            if not match or notation.number(match[2]) is None:
+                return None
+            units.add(f"{(match[1] or '').strip()}{{}} {(match[3] or '').strip()}".strip())
+    return units.pop() if len(units) == 1 and units != {"{}"} else None
+
+
+def without_unit(text: str) -> str:
+    """The number in a cell that has a unit or a name. Any other cell stays as it is."""
+    return match[2] if (match := _ATTACHED.fullmatch(text)) else text
+
+
+def names_in_cells(rows: Sequence[Sequence[str]]) -> Sequence[str]:
+    """The names in rows such as `light:160,noise:1`, where they stand in for a header. Else there are none."""
+    named = [tuple(match[1] if (match := _NAME.match(cell)) else "" for cell in row) for row in rows if any(row)]
+    [(names, count)] = Counter(named).most_common(1) or [((), 0)]
+    is_first = all(len(above) != len(names) for above in named[: named.index(names)]) if named else False
+    has_numbers = any(re.search(r"[:=] ?[+-]?\d", cell) for row in rows[-2:] for cell in row)
+    return names if any(names) and is_first and has_numbers and 2 * count > len(named) else ()

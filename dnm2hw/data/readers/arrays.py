@@ -1,0 +1,76 @@
+"""A table out of named arrays, as NumPy and MATLAB keep them."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from dnm2hw.data.cells import Notation, cells_of, tidy
+from dnm2hw.data.infer.one_hot import as_one_column
+from dnm2hw.data.limits import check_limit
+from dnm2hw.data.readers.source import Columns
+from dnm2hw.data.windows import Windows
+from dnm2hw.errors import UserError
+from dnm2hw.text import listed
+
+Arrays = Mapping[str, np.ndarray]
+
+
+def check_shapes(shapes: Iterable[tuple[int, ...]]) -> None:
+    """Refuse arrays that are past the limits, before they are unpacked."""
+    cells = 0
+    for shape in shapes:
+        cells += math.prod(shape)
+        check_limit("rows", max(shape, default=0), "the table", "train on a sample")
+        check_limit("cells", cells, "the table", "train on a sample")
+
+
+def source_of(form: str, arrays: Arrays, notation: Notation, orient: Callable[[Arrays], Arrays] = dict) -> Columns:
+    """With its own test rows, where x_test and y_test stand beside x_train and y_train, or beside x and y."""
+    names = next((arrays[key] for key in ("feature_names", "columns") if key in arrays), None)
+    arrays = {key: array for key, array in arrays.items() if key not in ("feature_names", "columns")}
+    test = {_without("test", key): array for key, array in arrays.items() if _without("test", key) != key}
+    train = {_without("train", key): array for key, array in arrays.items() if _without("test", key) == key}
+    if len(test) < 2 or not test.keys() <= train.keys():
+        return _columns(form, orient(arrays), names, notation)
+    train = {key: array for key, array in train.items() if _without("val(id(ation)?)?", key) not in test.keys() - {key}}
+    source = _columns(form, orient(train), names, notation)
+    source.test = _columns(form, orient(test), names, notation)
+    return source
+
+
+def _without(part: str, key: str) -> str:
+    return re.sub(f"(?i)^{part}_?|_?{part}$", "", key)
+
+
+def _columns(form: str, arrays: Arrays, names: np.ndarray | None, notation: Notation) -> Columns:
+    """A vector is a column under its own name. A matrix gives columns by position. They come first, and `y` last."""
+    if len({array.shape[:1] for array in arrays.values()}) != 1 or not all(array.ndim for array in arrays.values()):
+        shapes = listed([f"{key} {array.shape}" for key, array in arrays.items()])
+        raise UserError(f"its arrays must have one row for each sample, as X and y do, but they are {shapes}")
+    columns: list[tuple[str, np.ndarray]] = []
+    windows = None
+    for key, array in sorted(arrays.items(), key=lambda item: (item[0].casefold() == "y", item[1].ndim == 1)):
+        is_label, width = key.casefold() == "y", math.prod(array.shape[1:])
+        if array.ndim == 3 and key.casefold() in ("x", ""):
+            windows = Windows(array)
+            continue
+        check_limit("columns", width, "the table", "select fewer")
+        matrix = array.reshape(len(array), width)
+        if array.dtype.names:
+            columns += [(name, array[name]) for name in array.dtype.names]
+        elif array.ndim == 1 or is_label and width == 1:
+            columns.append((key, array.ravel()))
+        elif is_label:
+            columns.append((key, np.asarray(as_one_column(matrix))))
+        else:
+            columns += zip(
+                names if names is not None and names.shape == (width,) else [""] * width, matrix.T, strict=True
+            )
+    header = [tidy(name) for name, _ in columns]
+    cells = [cells_of(pd.Series(column.astype(column.dtype.newbyteorder("="), copy=False))) for _, column in columns]
+    source = Columns.of(form, header if any(header) else None, cells, notation, windows)
+    source.label = next((name for name in header if name.casefold() == "y" and name in arrays), None)
+    return source
