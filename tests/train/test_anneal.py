@@ -20,6 +20,7 @@ from dnm2hw.train.select.fold_data import FoldData
 from dnm2hw.train.softmax import softmax_for
 
 GO = np.zeros(1, np.uint8)
+STRENGTHS = st.sampled_from([0.0, 0.4, 1.0])  # of regularisation
 
 
 def fold_of(seed, classes, rows=300):
@@ -37,14 +38,20 @@ def fold_of(seed, classes, rows=300):
     return FoldData(sample, Space(sample), FABRICS["ice40"], cheap_thresholds=seed % 2 == 0)
 
 
-def search(fold, vote, luts, seed=0, steps=1000, stop=GO, regularised=False):
+def search(fold, vote, luts, seed=0, steps=1000, stop=GO, regularised=0.0):
     problem = fold.real_problem(np.ones(fold.sample.classes))
     schedule = Schedule(float(luts), steps, 0.8, 0.05, 1e-4, regularised)
     return anneal(problem, fold.blanks(vote=vote)[0], schedule, np.random.default_rng(seed), stop)
 
 
 @settings(max_examples=30)
-@given(st.integers(0, 10**6), st.integers(2, 4), st.booleans(), st.sampled_from([0.5, 3, 20, 60]), st.booleans())
+@given(
+    st.integers(0, 10**6),
+    st.integers(2, 4),
+    st.booleans(),
+    st.sampled_from([0.5, 3, 20, 60]),
+    STRENGTHS,
+)
 def test_the_loss_reported_is_that_of_the_soma(seed, classes, vote, luts, regularised):
     fold = fold_of(seed, classes)
     sample, best = fold.sample, search(fold, vote, luts, seed, regularised=regularised)
@@ -57,9 +64,8 @@ def test_the_loss_reported_is_that_of_the_soma(seed, classes, vote, luts, regula
         handicap = softmax.margin * (np.arange(sample.classes)[:, None] == sample.labels)
         odds = np.exp(softmax.sharpness * (scores - scores.max(axis=0)) - handicap)
         right = odds[sample.labels, np.arange(len(sample))] / odds.sum(axis=0)
-        assert best.loss == pytest.approx(
-            np.average(1 - right ** (0.25 if regularised else 0.5), weights=sample.weights), abs=2e-3
-        )
+        merits = (1 - regularised) * right**0.5 + regularised * right**0.25
+        assert best.loss == pytest.approx(np.average(1 - merits, weights=sample.weights), abs=2e-3)
     else:
         assert best.loss == pytest.approx(sample.error(soma), abs=1e-5)
 

@@ -10,8 +10,13 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
+from dnm2hw.train.fading import fade
+
 _FEW_ROWS = 2500  # below this, models with a closed form are quicker and no worse
 _LEAST_SHARE = 0.12  # a model with less is not worth its time
+_MOST_TREES = 240  # that boosting has the time for; each round grows one for each class
+_LEAST_ROUNDS = 10  # at a learning rate of a quarter, fewer leave over a twentieth of the first error
+_BOOSTED_COLUMNS = 250, 500  # between which boosting gives up its rounds, since each tree reads every column
 
 
 class TeacherModel:
@@ -38,7 +43,12 @@ def kinds_for(rows: int, columns: int, classes: int) -> list[str]:
     """The models that suit a table of this shape."""
     if rows < _FEW_ROWS:
         return ["forest", "kernel", "linear"]
-    return ["network", "forest", "boosted"] if columns <= 256 and classes <= 12 else ["network", "forest"]
+    worth_boosting = _boosting_rounds(columns, classes) >= _LEAST_ROUNDS
+    return ["network", "forest", "boosted"] if worth_boosting else ["network", "forest"]
+
+
+def _boosting_rounds(columns: int, classes: int) -> int:
+    return round(min(70, _MOST_TREES // classes) * fade(columns, *_BOOSTED_COLUMNS))
 
 
 def shares(probabilities: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -63,18 +73,19 @@ def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> BaseEsti
             return ExtraTreesClassifier(32, max_features=tried, min_samples_leaf=leaf, random_state=seed)
         case "boosted":
             return HistGradientBoostingClassifier(
-                max_iter=min(70, 240 // classes),
+                max_iter=max(_LEAST_ROUNDS, _boosting_rounds(columns, classes)),
                 learning_rate=0.13 if classes == 2 else 0.25,
                 l2_regularization=1,
                 early_stopping=False,
                 random_state=seed,
             )
         case "network":
-            wide = columns > 128
+            width = 1 - fade(columns, 100, 200)  # a wide table needs more units, which learn in smaller steps
+            units = round(64 * 2**width)
             return MLPClassifier(
-                (256, 128) if wide else (128, 64),
+                (2 * units, units),
                 alpha=0.01,
-                learning_rate_init=0.001 if wide else 0.005,
+                learning_rate_init=0.005 / 5**width,
                 batch_size=min(rows, 200),
                 max_iter=int(np.clip(1200 * max(160, columns) // rows, 3, 40)),
                 random_state=seed,

@@ -30,7 +30,7 @@ class Schedule(NamedTuple):
     hot: float  # the first temperature, in LUTs
     cold: float  # and the last
     least_price: float  # no LUT is worth buying for less
-    regularised: bool = False  # whether a vote must guard against learning the rows by heart
+    regularised: float = 0.0  # from 0 to 1: how far a vote must guard against learning the rows by heart
 
     def energy(self, candidate: "Candidate") -> float:
         """What the search minimises within its target."""

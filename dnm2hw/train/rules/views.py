@@ -99,8 +99,8 @@ View = NumberView | CategoryView
 class Views:
     """All views of a sample. Their comparators are numbered in one sequence."""
 
-    def __init__(self, sample: Sample, fabric: Fabric, *, cheap_thresholds: bool) -> None:
-        """`cheap_thresholds` also offers thresholds that keep no margin, where they take fewer bits."""
+    def __init__(self, sample: Sample, fabric: Fabric, *, cheap_thresholds: float) -> None:
+        """Some thresholds take fewer bits if they keep no margin. `cheap_thresholds` is the share of those to offer."""
         self.prices = fabric.prices
         most = int(np.clip(_COMPARATORS // len(sample.columns), 3, _ROUND_EDGES))
         exact = _tree_edges(sample)
@@ -111,7 +111,7 @@ class Views:
             else:
                 edges = _edges(column, most, exact.get(source, []))
                 if cheap_thresholds:
-                    edges = _with_cheaper(column, edges, fabric)
+                    edges = _with_cheaper(column, edges, cheap_thresholds, fabric)
                 views.append(NumberView(source, column, edges, fabric))
         self.views = [view for view in views if len(view.luts)]
         self.first = np.cumsum([0, *(len(view.luts) for view in self.views)])
@@ -149,12 +149,13 @@ def _edges(column: NumberColumn, most: int, exact: list[float]) -> np.ndarray:
     return edges[~np.isnan(edges)]
 
 
-def _with_cheaper(column: NumberColumn, edges: np.ndarray, fabric: Fabric) -> np.ndarray:
-    """Add the roundest threshold in the gap of each edge, the cheapest first, as far as there are bins."""
+def _with_cheaper(column: NumberColumn, edges: np.ndarray, share: float, fabric: Fabric) -> np.ndarray:
+    """Add a `share` of the roundest thresholds in the edges' gaps, the cheapest first, as far as there are bins."""
     above = np.searchsorted(column.distinct, edges)
     cheaper = np.setdiff1d(column.roundest(column.distinct[above - 1], column.distinct[above]), edges)
     by_cost = cheaper[np.argsort(comparator_luts(column, cheaper, fabric))]
-    return np.union1d(edges, by_cost[: BINS - 1 - len(edges)])
+    count = min(len(cheaper), BINS - 1 - len(edges))
+    return np.union1d(edges, by_cost[: round(share * count)])
 
 
 def _tree_edges(sample: Sample) -> dict[int, list[float]]:

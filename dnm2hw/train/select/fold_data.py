@@ -15,7 +15,7 @@ from dnm2hw.train.rules.views import Views
 class FoldData:
     """A `sample` with the comparators that it offers. All folds share one `space`, in which their teachers learn."""
 
-    def __init__(self, sample: Sample, space: Space, fabric: Fabric, *, cheap_thresholds: bool) -> None:
+    def __init__(self, sample: Sample, space: Space, fabric: Fabric, *, cheap_thresholds: float) -> None:
         self.sample = sample
         self.space = space
         self.views = Views(sample, fabric, cheap_thresholds=cheap_thresholds)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnm2hw.settings import DEFAULT_CEILING, Settings
+from dnm2hw.train.fading import fade
 from dnm2hw.train.rules.search import Schedule
 
 MOST_ROWS = 100_000  # a larger table is sampled
@@ -13,6 +14,8 @@ ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them
 _LEAST_PRICE = 0.1  # of a LUT, in real rows set right
 _LEAST_TAUGHT_PRICE = 6e-5  # in loss: a teacher shows finer gains than a few real rows can
 _CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
+_SMALL = 30, 60  # LUTs, between which a circuit stops being so small that single bits and lucky starts matter
+_LARGE = DEFAULT_CEILING, 700  # LUTs, between which a vote becomes able to learn the rows by heart
 
 
 class Route(NamedTuple):
@@ -49,9 +52,9 @@ class WorkPlan:
         return [*useful, self.ceiling + max(100, self.ceiling / 5)] if beyond else useful
 
     @property
-    def cheap_thresholds(self) -> bool:
-        """Whether the budget is so tight that a threshold may give up its margin for a bit."""
-        return self.ceiling <= 32
+    def cheap_thresholds(self) -> float:
+        """The share of thresholds that may give up their margin to save a bit. It grows as the budget gets tight."""
+        return fade(self.ceiling, *_SMALL)
 
     def folds(self, clusters: int) -> tuple[int, int]:
         """Into how many parts so many independent rows or groups are cut, and how many are held out in turn."""
@@ -65,10 +68,12 @@ class WorkPlan:
         rows = min(self._generosity * (6000 + 4 * self.rows), 24_000 + for_size) / (1 if final else 2)
         return int(np.clip(rows * np.sqrt(self.settings.effort), 256, 400_000))
 
-    def regularised(self, luts: float, route: Route) -> bool:
-        """Whether this is a vote so large that, with no teacher, it could learn the rows by heart."""
+    def regularised(self, luts: float, route: Route) -> float:
+        """From 0 to 1: how far a vote is so large that, with no teacher, it could learn the rows by heart."""
         asked = self.settings.max_luts is not None  # a ceiling that many classes have raised is for their rules
-        return asked and route.vote and not route.taught and min(luts, self.ceiling) > DEFAULT_CEILING
+        if not asked or not route.vote or route.taught:
+            return 0.0
+        return 1 - fade(min(luts, self.ceiling), *_LARGE)
 
     def trial(self, luts: float, route: Route) -> Schedule:
         """The short search that one size gets in the sweep."""
@@ -76,7 +81,8 @@ class WorkPlan:
 
     def restarts(self, luts: float, rows: int) -> int:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
-        return min(7, 6000 // rows - 1) if 4 <= luts <= 32 and rows < 3000 else 0
+        affordable = int(np.clip(6000 // rows - 1, 0, 7))
+        return round(affordable * fade(luts, *_SMALL)) if luts >= 4 else 0
 
     def shrinking(self, luts: float) -> Schedule:
         """A search for a smaller circuit than an exact one. It takes about as long on many rows as on few."""
@@ -95,8 +101,8 @@ class WorkPlan:
     def _schedule(self, luts: float, steps: float, route: Route) -> Schedule:
         least_price = min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
         regularised = self.regularised(luts, route)
-        if regularised:  # real rows are fewer than taught ones, so each step is quicker
-            steps *= min(4, 2 * luts / DEFAULT_CEILING)
+        quicker = min(4, 2 * luts / DEFAULT_CEILING)  # real rows are fewer than taught ones, so each step is quicker
+        steps *= quicker**regularised
         return Schedule(float(luts), max(80, int(steps * self.settings.effort)), 0.8, 0.05, least_price, regularised)
 
     @property

@@ -1,12 +1,13 @@
 """Searching again on all rows, by the route and at the size that validation chose."""
 
 from dnm2hw.progress import log
+from dnm2hw.train.fading import fade
 from dnm2hw.train.rules.circuit import from_soma
 from dnm2hw.train.rules.final import FinalSearch
 from dnm2hw.train.rules.search import Candidate
 from dnm2hw.train.run import TrainingRun
 
-_GROWN_AFRESH = 64  # LUTs, up to which a search from nothing has the time to catch up
+_GROWN_AFRESH = 60, 120  # LUTs, between which a search from nothing stops having the time to catch up
 
 
 def final_search(run: TrainingRun) -> None:
@@ -26,8 +27,8 @@ def final_search(run: TrainingRun) -> None:
     somas = [chosen.soma] if vote else [chosen.soma, run.pruned]
     circuits = [from_soma(soma, whole.views, whole.sample.classes, vote=vote) for soma in somas]
     starts = [Candidate(circuit, price=chosen.price) for circuit in circuits]
-    if schedule.luts <= _GROWN_AFRESH:
-        starts += whole.blanks(vote=vote)
+    blanks = whole.blanks(vote=vote)
+    starts += blanks[: round(len(blanks) * fade(schedule.luts, *_GROWN_AFRESH))]
     for leader in run.search.successive_halving(starts):
         run.winner = leader
         run.outcome.improve(run.search.soma(leader), leader.luts)
