@@ -3,6 +3,7 @@
 from dnm2hw.model.body import Body
 from dnm2hw.model.evidence import Evidence, Support
 from dnm2hw.model.file import check_replaceable, dumps, load, save
+from dnm2hw.model.front_end import FrontEnd
 from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput, Values
 from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Training, annotate
@@ -25,6 +26,7 @@ __all__ = [
     "Dendrite",
     "Evidence",
     "Format",
+    "FrontEnd",
     "Head",
     "In",
     "Input",

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dnm2hw.errors import UserError
 from dnm2hw.model.evaluate import PLAIN, Evaluation, Evaluator
 from dnm2hw.model.evidence import Evidence, gather
+from dnm2hw.model.front_end import FrontEnd
 from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Input, Values
 from dnm2hw.model.priority import Priority
@@ -61,7 +62,8 @@ class CurvePoint(Struct, frozen=True, forbid_unknown_fields=True):
 class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """A circuit, with the names that tie it to a table. It never changes, and `print(model)` shows its rules.
 
-    A row passes from the `inputs` through the body, `soma`, to the `head`, which gives the answer.
+    A row passes from the `inputs` through the body, `soma`, to the `head`, which gives the answer. A model of
+    signals has a window of samples where others have a row, and its `front_end` stands before the body.
 
     Attributes:
         format: The number of the file format.
@@ -73,6 +75,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         radix: For each column that is written in `hex`, `bin` or `oct`, which of them.
         units: For each column whose numbers have text round them, that text, as in `{} V`.
         inputs: The columns that the circuit reads: its ports.
+        front_end: What turns a window of each input, or channel, into the columns that the body reads.
         soma: The body, which is the circuit's logic.
         evidence: Totals over the training rows, from which the probabilities come.
         training: How the circuit was found.
@@ -88,6 +91,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     radix: dict[str, str] = {}
     units: dict[str, str] = {}
     inputs: tuple[Input, ...]
+    front_end: FrontEnd | None = None
     soma: AnyBody
     evidence: Evidence | None = None
     training: Training | None = None
@@ -104,6 +108,28 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def head(self) -> Head:
         """What turns the body's output into the answer."""
         return ClassHead(self.classes)
+
+    @property
+    def window(self) -> int | None:
+        """The samples in a window, or None for a model of rows."""
+        return self.front_end.window if self.front_end else None
+
+    @property
+    def body_inputs(self) -> tuple[Input, ...]:
+        """The columns that the body reads."""
+        return self.front_end.columns(self.inputs) if self.front_end else self.inputs
+
+    def body_values(self, values: Values) -> Values:
+        """The values of `body_inputs`, from those of the `inputs`. A channel's go by window and then by sample."""
+        return self.front_end.values(self.inputs, values) if self.front_end else values
+
+    def without_front_end(self) -> Model:
+        """The model of rows whose inputs are `body_inputs`."""
+        if not self.front_end:
+            return self
+        names = tuple(feature.name for feature in self.front_end.features)
+        inputs = self.body_inputs
+        return replace(self, features=names, columns=(), radix={}, units={}, inputs=inputs, front_end=None, curve=())
 
     @property
     def budgeted(self) -> bool:
@@ -126,7 +152,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
             raise UserError("this model holds no record of its training rows, so it gives no probabilities")
         values, rows = self.read(data)
         answer = partial(self.evidence.probabilities, self.soma)
-        return evaluator.fill(np.empty((rows, len(self.classes))), answer, self.inputs, values)
+        return evaluator.fill(np.empty((rows, len(self.classes))), answer, self.body_inputs, self.body_values(values))
 
     def read(self, data: Rows) -> tuple[Values, int]:
         """The inputs' values in a user's `data`, which is as for `predict`, and the number of rows."""
@@ -157,12 +183,12 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     def signals(self, values: Values, rows: int) -> Evaluation:
         """What the body reads, for this many `rows` of the inputs' `values`."""
-        return Evaluation(self.inputs, values, rows)
+        return Evaluation(self.body_inputs, self.body_values(values), rows)
 
     def decide(self, values: Values, rows: int, evaluator: Evaluator = PLAIN) -> np.ndarray:
         """The index in `classes` for each of the `rows` in `values`. An `evaluator` changes only the speed."""
         answer = partial(self.head.answers, self.soma)
-        return evaluator.fill(np.empty(rows, np.intp), answer, self.inputs, values)
+        return evaluator.fill(np.empty(rows, np.intp), answer, self.body_inputs, self.body_values(values))
 
     def classify(self, frame: pd.DataFrame) -> np.ndarray:
         """The index in `classes` for each row of `frame`, which is as for `values`."""

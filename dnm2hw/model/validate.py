@@ -10,7 +10,9 @@ def validate(model: Model) -> None:
     require(1 <= model.format <= FORMAT, f"there is no format {model.format}")
     model.head.validate(model.soma)
     _validate_columns(model)
-    model.soma.validate({port.column: port for port in model.inputs}, len(model.classes))
+    if model.front_end:
+        model.front_end.validate(model.inputs)
+    model.soma.validate({port.column: port for port in model.body_inputs}, len(model.classes))
     if model.evidence:
         model.evidence.validate(model.soma, len(model.classes))
     if model.training and model.training.neuron:
