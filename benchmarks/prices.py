@@ -21,9 +21,10 @@ from dnm2hw.fabrics import FABRICS
 from dnm2hw.synthesis.count import count_luts
 from dnm2hw.train.distill.space import Space
 from dnm2hw.train.rules.circuit import FREE, to_soma
-from dnm2hw.train.rules.search import Schedule, anneal
+from dnm2hw.train.rules.search import anneal
 from dnm2hw.train.rules.state import count_uses, luts, new_state
 from dnm2hw.train.run import TrainingRun
+from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.select.fold_data import FoldData
 from dnm2hw.train.softmax import softmax_for
 

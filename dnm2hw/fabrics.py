@@ -16,6 +16,7 @@ class Prices(NamedTuple):
     synapse: float  # each use of a comparator
     dendrite: float
     ballot: float  # about a full adder
+    network_ballot: float  # the same in a LUT network, whose adders share no LUT with what they add
     free_ballots: int  # the first few share a LUT
     rule_bit: float  # each rule, for each bit of the label after the first
     score_bit: float  # each bit of each score after the first, for the argmax of more than two classes
@@ -27,6 +28,7 @@ FOUR_INPUT_PRICES = Prices(
     synapse=0.44,
     dendrite=0.05,
     ballot=1.75,
+    network_ballot=1.75,
     free_ballots=3,
     rule_bit=0.31,
     score_bit=1.35,
@@ -37,6 +39,7 @@ SIX_INPUT_PRICES = FOUR_INPUT_PRICES._replace(  # from `benchmarks/prices.py xil
     synapse=0.26,
     dendrite=0.0,
     ballot=0.6,
+    network_ballot=1.0,
     rule_bit=0.19,
     score_bit=0.71,
     comparator_luts=(0.0, 0.77, 0.91, 0.91, 1.93, 2.42, 24.91),

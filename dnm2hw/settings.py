@@ -1,5 +1,6 @@
 """Everything that a user can ask of training."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -7,11 +8,13 @@ from numbers import Integral
 from typing import Any, Literal, get_args
 
 from dnm2hw.errors import UserError
+from dnm2hw.fabrics import DEFAULT_TARGET, Target
 from dnm2hw.metrics import Metric
 from dnm2hw.model import Format, Model
 from dnm2hw.optim import MECHANISMS, OPTIMIZERS
 
 SomaChoice = Literal["auto", "priority", "vote"]
+Form = Literal["auto", "rules", "luts"]
 Fitness = Literal["circuit", "neuron"]
 Loss = Literal["squared-error", "accuracy"]
 Resampling = Literal["none", "smote", "undersample"]
@@ -25,6 +28,10 @@ class Settings:
 
     Attributes:
         max_luts: A budget that the circuit keeps, as synthesis counts it. With None, validation picks the size.
+        target: The kind of FPGA whose LUTs are counted.
+        form: Readable rules, or a network of learned LUTs. "auto" takes a network under a budget, if it gains.
+        max_depth: The most LUTs in a row, as synthesis counts them.
+        image: Such as "28x28", the width and height of the image whose pixels are the columns, line by line.
         soma: How the dendrites are joined. "auto" lets validation decide.
         refine: Whether to go on improving the circuit after the neuron is pruned.
         effort: Multiplies the steps of the search.
@@ -47,6 +54,10 @@ class Settings:
     """
 
     max_luts: int | None = None
+    target: Target = DEFAULT_TARGET
+    form: Form = "auto"
+    max_depth: int | None = None
+    image: str | None = None
     soma: SomaChoice = "auto"
     refine: bool = True
     effort: float = 1.0
@@ -70,7 +81,8 @@ class Settings:
     resample: Resampling = "none"
 
     def __post_init__(self) -> None:
-        choices = {"soma": SomaChoice, "metric": Metric, "fitness": Fitness, "loss": Loss, "resample": Resampling}
+        choices = {"target": Target, "form": Form, "soma": SomaChoice, "metric": Metric}
+        choices |= {"fitness": Fitness, "loss": Loss, "resample": Resampling}
         for name, kind in choices.items():
             if getattr(self, name) not in get_args(kind):
                 raise UserError(f"{name} is one of {', '.join(get_args(kind))}, not {getattr(self, name)!r}")
@@ -82,7 +94,27 @@ class Settings:
             raise UserError(f"effort lies above 0 and at most at 1000, not at {self.effort}")
         if self.seed < 0:
             raise UserError(f"the seed cannot be negative, and it is {self.seed}")
+        if self.max_depth is not None and not (isinstance(self.max_depth, Integral) and self.max_depth >= 1):
+            raise UserError(f"max-depth is a whole number of LUTs, at least 1, not {self.max_depth!r}")
+        if self.image is not None and not re.fullmatch(r"[1-9][0-9]{0,4}x[1-9][0-9]{0,4}", str(self.image)):
+            raise UserError(f"an image is given by its width and height, as in 28x28, not as {self.image!r}")
+        if self.form == "luts" and not self.refine:
+            raise UserError("LUTs are learned in refinement; leave out --form luts or --no-refine")
         self._check_papers()
+
+    @property
+    def image_shape(self) -> tuple[int, int] | None:
+        """The height and the width of the `image`."""
+        if self.image is None:
+            return None
+        width, height = map(int, self.image.split("x"))
+        return height, width
+
+    @property
+    def tries_luts(self) -> bool:
+        """Whether the result may be a LUT network."""
+        free_choice = self.form == "auto" and self.soma == "auto" and self.refine
+        return self.form == "luts" or (free_choice and self.max_luts is not None)
 
     def _check_papers(self) -> None:
         if not callable(self.optimizer) and self.optimizer not in OPTIMIZERS:

@@ -22,7 +22,8 @@ from dnm2hw.neuron.parameters import Shape
 from dnm2hw.sample.columns import describe
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.distill.space import Space
-from dnm2hw.train.rules.search import Schedule, anneal
+from dnm2hw.train.rules.search import anneal
+from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.select.fold_data import FoldData
 
 FITS = {

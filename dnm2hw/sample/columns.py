@@ -60,6 +60,12 @@ class NumberColumn:
             return numbers  # no copy of a large table
         return np.clip(np.nan_to_num(numbers, nan=self.fill), least, most)
 
+    def nearest(self, numbers: np.ndarray) -> np.ndarray:
+        """The values that the column could really hold, nearest to these."""
+        if len(self.distinct) == 2:
+            return self.distinct[(numbers > (self.distinct / 2).sum()).astype(np.intp)]
+        return np.clip(np.rint(numbers) if self.whole else numbers, self.distinct[0], self.distinct[-1])
+
     def roundest(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """The threshold in each (low, high] that takes the fewest comparator bits, or NaN where there is none."""
         reach = min(2.0 ** (MAX_WIDTH - 1) - 1, _LARGEST / self.finest)

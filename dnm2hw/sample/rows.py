@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from dnm2hw.data.table import Table
 from dnm2hw.model import Priority, Soma, Values
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.sample.columns import Column, inputs_for, name_of
+
+_BLOCK_CELLS = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,11 @@ class Sample:
     def take(self, rows: np.ndarray) -> Sample:
         """The rows at these places in the sample."""
         return replace(self, labels=self.labels[rows], weights=self.weights[rows], rows=self.rows[rows])
+
+    def blocks(self) -> Iterator[Sample]:
+        """The rows in parts, each small enough to hold all of its cells as float64."""
+        step = max(1, _BLOCK_CELLS // len(self.columns))
+        return (self.take(np.arange(start, min(start + step, len(self)))) for start in range(0, len(self), step))
 
     def weighted(self, class_weights: np.ndarray) -> Sample:
         """The same rows, with each weight multiplied by that of its class."""

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
-from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
+from dnm2hw.fabrics import FABRICS, Fabric
 from dnm2hw.model import Model, Soma
 from dnm2hw.neuron.evolve import Evolved
 from dnm2hw.sample.columns import describe, inputs_for
+from dnm2hw.sample.image import pixel_places
 from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
 from dnm2hw.train.objective import class_weights
@@ -27,6 +28,7 @@ if TYPE_CHECKING:  # these load scikit-learn, which the papers' methods do witho
     from dnm2hw.train.distill.distilled_rows import DistilledRows
     from dnm2hw.train.rules.final import FinalSearch
     from dnm2hw.train.rules.search import Candidate
+    from dnm2hw.train.select.choice import Judge
     from dnm2hw.train.select.folds import Folds
     from dnm2hw.train.select.plan import WorkPlan
     from dnm2hw.train.select.trial import SizeTrial
@@ -53,6 +55,7 @@ class TrainingRun:
     real: Sample  # the table's rows
     sample: Sample  # the same, after any resampling
     class_weights: np.ndarray  # under F1, `distill` improves them
+    pixels: np.ndarray | None  # where the columns are an image: the place of each pixel among them
     resources: ExitStack = field(default_factory=ExitStack)  # closed after the last stage
 
     # From `evolve` and `prune`, which always run
@@ -66,6 +69,7 @@ class TrainingRun:
     distilled: DistilledRows | None = None
     # From `sweep_sizes`
     trials: list[SizeTrial] = field(default_factory=list)
+    judge: Judge = field(init=False)
     chosen: SizeTrial | None = None
     # From `final_search`, unless a constant was chosen
     search: FinalSearch | None = None
@@ -79,12 +83,13 @@ class TrainingRun:
         fuller = max(balanced, table, key=len)  # undersampling must not narrow a port, or drop a category
         sample = Sample.of(balanced, describe(fuller.features, settings))
         real = sample if balanced is table else Sample.of(table, sample.columns)
-        return cls(table, settings, toolchain, real, sample, class_weights(sample, settings))
+        pixels = pixel_places(table, sample.columns, settings.image_shape) if settings.image_shape else None
+        return cls(table, settings, toolchain, real, sample, class_weights(sample, settings), pixels)
 
     @property
     def fabric(self) -> Fabric:
         """The logic that the circuit is meant for."""
-        return self.toolchain.fabric if self.toolchain else FABRICS[DEFAULT_TARGET]
+        return FABRICS[self.settings.target]
 
     @cached_property
     def pool(self) -> WorkerPool:

@@ -8,6 +8,7 @@ from dnm2hw.jit import kernel
 from dnm2hw.train.bits import ZERO
 
 _SHARPNESS = 7.0
+_AGAINST_RIVAL = 0.45  # the odds that a new ballot lowers the score of a row's strongest wrong class
 _ROOMY = 40  # LUTs for each of many classes, from which many small weights do better than a few large ones
 
 
@@ -30,6 +31,21 @@ def softmax_for(luts: float, classes: int, *, regularised: float) -> Softmax:
     most_logit = usual_logit + regularised * (2 - usual_logit)
     margin = regularised * min(3.0, 1.5 / sharpness)
     return Softmax(sharpness, most_logit / sharpness, margin, np.float32(regularised))
+
+
+@kernel
+def ballot_for(label: int, standings: np.ndarray, softmax: Softmax, rng: np.random.Generator) -> tuple[int, int]:
+    """The class and the weight of a new ballot that would help a row of `label`, on which classes have `standings`."""
+    classes, weight = len(standings), 1 << int(np.log2(softmax.most_weight) * rng.random() ** 1.3)
+    if classes == 2:
+        return 1, weight if label else -weight
+    if rng.random() >= _AGAINST_RIVAL:
+        return int(label), weight
+    rival = (label + 1) % classes
+    for other in range(classes):
+        if other != label and standings[other] > standings[rival]:
+            rival = other
+    return rival, -weight
 
 
 @kernel

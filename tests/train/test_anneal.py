@@ -15,7 +15,8 @@ from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
 from dnm2hw.train.distill.space import Space
 from dnm2hw.train.rules.circuit import from_soma, to_soma
-from dnm2hw.train.rules.search import Schedule, anneal
+from dnm2hw.train.rules.search import anneal
+from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.select.fold_data import FoldData
 from dnm2hw.train.softmax import softmax_for
 

@@ -8,8 +8,9 @@ from dnm2hw.settings import Settings
 from dnm2hw.synthesis.count import count_luts
 from dnm2hw.train.distill.space import Space
 from dnm2hw.train.rules.circuit import to_soma
-from dnm2hw.train.rules.search import Schedule, anneal
+from dnm2hw.train.rules.search import anneal
 from dnm2hw.train.run import TrainingRun
+from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.select.fold_data import FoldData
 
 

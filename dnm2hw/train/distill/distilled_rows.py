@@ -10,7 +10,7 @@ from dnm2hw.train.distill.teacher import Teacher
 from dnm2hw.train.rules.problem import Problem, make_problem
 from dnm2hw.train.rules.views import Views
 
-_REAL_WEIGHT = 0.4  # of a real row, whose label may be noise, beside an invented one of which the teacher is sure
+REAL_WEIGHT = 0.4  # of a real row, whose label may be noise, beside an invented one of which the teacher is sure
 
 
 class Taught(NamedTuple):
@@ -36,7 +36,7 @@ def taught_problem(
     real = teacher.sample.at_most(max(2000, count // 2))
     bins = [real_bins[:, np.searchsorted(teacher.sample.rows, real.rows)]]
     labels = [real.labels]
-    weights = [_REAL_WEIGHT * real.weighted(teacher.class_weights).weights / real.weights.mean()]
+    weights = [REAL_WEIGHT * real.weighted(teacher.class_weights).weights / real.weights.mean()]
     for block in teacher.invent(count, rng):
         bins.append(views.bins(block.values.__getitem__))
         labels.append(block.labels)

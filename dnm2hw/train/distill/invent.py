@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-_NEIGHBOURS = 10
+_NEIGHBOURS = 30
+_NEAR_SHARE = 0.02  # of the rows, beyond which one is no neighbour however few there are
 _CROWD = 8192  # neighbours are sought among about this many rows, which keeps the search linear
 _SWAPPED = 0.25  # the share of cells that come from a neighbour
 _JITTER = 0.5  # of each cell, as a share of its distance to another neighbour's
@@ -15,7 +16,7 @@ _BLOCK_CELLS = 1 << 21
 
 def neighbours(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Rows near each row, itself among them."""
-    count = min(len(features), 1 + _NEIGHBOURS)
+    count = min(len(features), 1 + int(np.clip(_NEAR_SHARE * len(features), _NEIGHBOURS / 3, _NEIGHBOURS)))
     near = np.empty((len(features), count), np.intp)
     for crowd in np.array_split(rng.permutation(len(features)), -(-len(features) // _CROWD)):
         search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(features[crowd])

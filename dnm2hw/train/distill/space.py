@@ -42,9 +42,7 @@ class Space:
             return coordinates
         with np.errstate(over="ignore"):
             numbers = coordinates.astype(np.float64) * self.units[source] + self.centres[source]
-        if len(column.distinct) == 2:
-            return column.distinct[(numbers > (column.distinct / 2).sum()).astype(np.intp)]
-        return np.clip(np.rint(numbers) if column.whole else numbers, column.distinct[0], column.distinct[-1])
+        return column.nearest(numbers)
 
     def features(self, points: np.ndarray) -> np.ndarray:
         """Long tails are drawn in, and categories become one-hot."""

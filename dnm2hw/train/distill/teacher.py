@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +10,19 @@ import numpy as np
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.distill.invent import invent, neighbours
 from dnm2hw.train.distill.models import TeacherModel
+from dnm2hw.train.distill.shift import DIRECTIONS, shifted
 from dnm2hw.train.distill.space import Space
 
 _MOST_CELLS, _MOST_ROWS = 50_000_000, 60_000  # that a teacher learns from
+_SHIFTED = 0.9  # the largest share of invented images that are shifted real ones
 
 
-class InventedRows(NamedTuple):
-    """A block of rows that a teacher made up and labelled."""
+class LabelledRows(NamedTuple):
+    """A block of rows to learn from, which a teacher may have made up."""
 
     values: list[np.ndarray]  # for each column, (rows,): numbers in the data's units, or category codes
     labels: np.ndarray  # (rows,)
-    weights: np.ndarray  # (rows,): what the teacher expects to lose if the row gets its second-best class
+    weights: np.ndarray  # (rows,): what is lost if the row gets another class
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Teacher:
     models: Sequence[TeacherModel]
     shares: np.ndarray  # they sum to 1
     class_weights: np.ndarray
+    pixels: np.ndarray | None = None  # where the columns are an image: the place of each pixel among them
 
     def probabilities(self, values: Callable[[int], np.ndarray], rows: int) -> np.ndarray:
         """By row and class, given the `values` of the column at each place."""
@@ -44,8 +48,23 @@ class Teacher:
         top_two = np.partition(stakes, -2, axis=1)[:, -2:]
         return stakes.argmax(axis=1), top_two[:, 1] - top_two[:, 0]
 
-    def invent(self, count: int, rng: np.random.Generator) -> Iterator[InventedRows]:
+    def invent(self, count: int, rng: np.random.Generator) -> Iterator[LabelledRows]:
         """`count` new rows like the real ones, in blocks, since a wide table's would fill the memory."""
+        moved = 0 if self.pixels is None else min(int(_SHIFTED * count), len(DIRECTIONS) * len(self.sample))
+        return chain(self._shift(moved, rng), self._mix(count - moved, rng))
+
+    def _shift(self, count: int, rng: np.random.Generator) -> Iterator[LabelledRows]:
+        """Real images, shifted. They keep their labels."""
+        if self.pixels is None:
+            return
+        sample = self.sample.weighted(self.class_weights / self.sample.weights.mean())
+        directions, rows = np.divmod(rng.permutation(len(DIRECTIONS) * len(sample))[:count], len(sample))
+        for index, direction in enumerate(DIRECTIONS):
+            for block in sample.take(np.sort(rows[directions == index])).blocks():
+                yield LabelledRows(shifted(block, self.pixels, direction), block.labels, block.weights)
+
+    def _mix(self, count: int, rng: np.random.Generator) -> Iterator[LabelledRows]:
+        """Real rows, mixed with their neighbours. Each weighs the lead of its best class over the second best."""
         space, studied = self.space, _studied(self.sample)
         points = space.points(studied.values, len(studied))
         anchors, stands_for = _anchors(studied, count)
@@ -54,7 +73,7 @@ class Teacher:
             by_column = np.ascontiguousarray(block.T)
             values = [space.values(coordinates, source) for source, coordinates in enumerate(by_column)]
             labels, leads = self.label(values.__getitem__, len(block))
-            yield InventedRows(values, labels, leads * stands_for[done : done + len(block)])
+            yield LabelledRows(values, labels, leads * stands_for[done : done + len(block)])
             done += len(block)
 
 

@@ -15,6 +15,8 @@ from dnm2hw.train.rules.state import (
     luts,
     right_from,
 )
+from dnm2hw.train.schedule import tolerance
+from dnm2hw.train.softmax import ballot_for
 
 Rng = np.random.Generator
 
@@ -35,19 +37,11 @@ def open_branch(problem: Problem, circuit: RuleArrays, state: SearchState, rng: 
         if need > worst:
             worst, row = need, other
 
-    label, classes = problem.labels[row], len(circuit.biases)
-    weight = 1 << int(np.log2(state.softmax.most_weight) * rng.random() ** 1.3)
-    if not circuit.vote:
-        weight = 1
+    if circuit.vote:
+        label, weight = ballot_for(problem.labels[row], state.odds[:, row], state.softmax, rng)
+    else:
+        label, weight = int(problem.labels[row]), 1
         relocate(circuit.order, branch, any_place(circuit, state, rng))
-    elif classes == 2:
-        label, weight = 1, weight if label else -weight
-    elif rng.random() < chances.VOTE_AGAINST_RIVAL:
-        rival = (label + 1) % classes
-        for other in range(classes):
-            if other != label and state.odds[other, row] > state.odds[rival, row]:
-                rival = other
-        label, weight = rival, -weight
     circuit.labels[branch], circuit.weights[branch] = label, weight
     return branch
 
@@ -84,12 +78,6 @@ def reweigh(
     unpack(rows, state.flags)
     add_to_score(problem, state, label, change)
     return True
-
-
-@kernel
-def tolerance(heat: float, rng: Rng) -> float:
-    """By how much a move may raise the energy and still pass Metropolis's rule."""
-    return -heat * np.log(rng.random() + 1e-12)
 
 
 @kernel

@@ -11,7 +11,6 @@ MOVE_DENDRITE = 0.4
 MOVE_RULE = 0.46  # the rest of the time, the default class changes
 
 # Within a move
-VOTE_AGAINST_RIVAL = 0.45  # a new ballot lowers the score of a row's strongest wrong class
 STEP_BIAS = 0.15  # reweighing changes the class's bias, and not the ballot's weight
 DOUBLE_WEIGHT = 0.5  # else it is halved
 CHEAPER_THRESHOLD = 0.6  # a threshold shifts to the next that saves LUTs, and not just to the next

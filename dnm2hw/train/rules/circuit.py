@@ -92,11 +92,14 @@ def from_soma(soma: Soma, views: Views, classes: int, *, vote: bool) -> RuleArra
         known = [[literal for literal in dendrite if literal is not None] for dendrite in nearest]
         return [dendrite[:MOST_SYNAPSES] for dendrite in known if dendrite]
 
-    if isinstance(soma, Vote) and vote:
-        votes = [(ballot, int(np.abs(ballot.weights).argmax())) for ballot in soma.branches]
-        branches = [BranchLiterals(label, ballot.weights[label], literals(ballot.dendrites)) for ballot, label in votes]
-        return assemble(vote, branches, np.array(soma.biases))
-    if isinstance(soma, Priority) and not vote:
-        branches = [BranchLiterals(rule.label, 1, literals(rule.dendrites)) for rule in soma.branches]
-        return assemble(vote, branches, np.arange(classes) == soma.default)
+    if soma.tally and vote:
+        ballots = zip(soma.branches, soma.tally.weights, strict=True)
+        branches = [
+            BranchLiterals(ballot.main_class, weights[ballot.main_class], literals(ballot.dendrites))
+            for ballot, weights in ballots
+        ]
+        return assemble(vote, branches, np.array(soma.tally.biases))
+    if soma.ordered and not vote:
+        branches = [BranchLiterals(rule.main_class, 1, literals(rule.dendrites)) for rule in soma.branches]
+        return assemble(vote, branches, np.arange(classes) == soma.case_labels(classes)[-1])
     return assemble(vote, [], np.arange(classes) == (-1 if vote else 0))

@@ -10,8 +10,9 @@ from dnm2hw.model import Soma
 from dnm2hw.progress import log
 from dnm2hw.train.rules.circuit import to_soma
 from dnm2hw.train.rules.problem import Problem
-from dnm2hw.train.rules.search import Candidate, Schedule, anneal
+from dnm2hw.train.rules.search import Candidate, anneal
 from dnm2hw.train.rules.views import Views
+from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.workers import WorkerPool
 
 _ROUNDS = 4
@@ -38,9 +39,7 @@ class FinalSearch:
         schedule = self.schedule
         count = 2 * int(np.clip(schedule.steps // (6000 + 240 * schedule.luts), 1, 4))
         field = [starts[index % len(starts)] for index in range(count)]
-        temperatures = np.linspace(schedule.hot, schedule.cold, _ROUNDS + 1).tolist()
-        for hot, cold in zip(temperatures, temperatures[1:], strict=False):
-            one_round = schedule._replace(steps=1 + 2 * schedule.steps // (count * _ROUNDS), hot=hot, cold=cold)
+        for one_round in schedule.rounds(_ROUNDS, 1 + 2 * schedule.steps // (count * _ROUNDS)):
             field = sorted(self._anneal(field, [one_round] * count), key=schedule.energy)[: count // 2] * 2
             yield field[0]
 

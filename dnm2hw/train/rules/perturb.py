@@ -8,12 +8,13 @@ import numpy as np
 from dnm2hw.jit import kernel
 from dnm2hw.train.bits import find, pick
 from dnm2hw.train.rules import chances
-from dnm2hw.train.rules.branches import Rng, any_place, relocate, tolerance
+from dnm2hw.train.rules.branches import Rng, any_place, relocate
 from dnm2hw.train.rules.circuit import FREE, RuleArrays
 from dnm2hw.train.rules.grow import NONE
 from dnm2hw.train.rules.problem import Problem
 from dnm2hw.train.rules.regrow import any_dendrite
 from dnm2hw.train.rules.state import SearchState, count_uses, cover, loss, luts, refire
+from dnm2hw.train.schedule import tolerance
 
 _MOST_USES = 16  # a comparator with more is too settled to move
 

@@ -1,7 +1,6 @@
 """The search: annealed moves, under a price for LUTs that steers the circuit to a target size."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,25 +15,8 @@ from dnm2hw.train.rules.perturb import perturb
 from dnm2hw.train.rules.problem import Problem
 from dnm2hw.train.rules.regrow import any_dendrite, regrow
 from dnm2hw.train.rules.state import SearchState, loss, luts, new_state, refire, resum, start
+from dnm2hw.train.schedule import Schedule, steer, temperature
 from dnm2hw.train.softmax import softmax_for
-
-_STEERING = 8.0  # how hard the price answers an excess of LUTs
-_MOST_EXCESS = 0.15  # as a share of the target; beyond it the price answers no harder
-
-
-class Schedule(NamedTuple):
-    """The aim and the length of one search."""
-
-    luts: float  # the target
-    steps: int  # each is about the work of growing one dendrite
-    hot: float  # the first temperature, in LUTs
-    cold: float  # and the last
-    least_price: float  # no LUT is worth buying for less
-    regularised: float = 0.0  # from 0 to 1: how far a vote must guard against learning the rows by heart
-
-    def energy(self, candidate: "Candidate") -> float:
-        """What the search minimises within its target."""
-        return candidate.loss + self.least_price * candidate.luts
 
 
 @dataclass(frozen=True)
@@ -133,10 +115,7 @@ def _search(
             if size <= schedule.luts and now + schedule.least_price * size < least_energy:
                 least_energy, best_loss, best_luts = now + schedule.least_price * size, now, size
                 _remember(circuit, best)
-        excess = min(max(size / schedule.luts - 1, -_MOST_EXCESS), _MOST_EXCESS)
-        price = min(max(price * np.exp(pace * excess), schedule.least_price), 10.0)
-        asked = max(price * np.exp(_STEERING * excess), schedule.least_price)
-        temperature = schedule.cold + (schedule.hot - schedule.cold) * max(0.0, 1 - step / schedule.steps)
-        step += _visit(problem, circuit, state, gains, draft, asked, asked * temperature, rng)
+        price, asked = steer(schedule, size, price, pace)
+        step += _visit(problem, circuit, state, gains, draft, asked, asked * temperature(schedule, step), rng)
         visit += 1
     return best_loss, best_luts, price

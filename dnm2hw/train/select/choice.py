@@ -1,17 +1,22 @@
-"""The rules that choose a size, from how the trials did on the held-out rows."""
+"""The rules that choose a size and a form, from how the trials did on the held-out rows."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.select.folds import Folds
 from dnm2hw.train.select.plan import ROWS_EXPLAINED, WorkPlan
-from dnm2hw.train.select.trial import SizeTrial
+from dnm2hw.train.select.trial import SizeTrial, Trial
 
 _SLACK = 0.01  # the share by which an error may exceed the least
 _OUTDONE = 3  # standard errors by which an untaught circuit must beat the teacher, for that to be ignored
 _NOISE = 0.7  # standard errors, within which two errors count as equal
+_REAL_GAIN = 0.3  # standard errors by which a network of the same size must beat the rules
+_REAL_SAVING = 0.8  # of the rules' LUTs, which a network that is no more accurate may take at most
+
+AnyTrial = TypeVar("AnyTrial", bound=Trial)
 
 
 def exact_rule(trials: Sequence[SizeTrial], held: Sample, plan: WorkPlan) -> SizeTrial | None:
@@ -27,47 +32,78 @@ def exact_rule(trials: Sequence[SizeTrial], held: Sample, plan: WorkPlan) -> Siz
     return min(exact, key=lambda trial: trial.size, default=None)
 
 
-def choose(
-    trials: Sequence[SizeTrial], folds: Folds, probabilities: np.ndarray | None, weights: np.ndarray, plan: WorkPlan
-) -> SizeTrial:
-    """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
+class Judge:
+    """Compares trials on the held-out rows.
 
     Half of a row's error comes from its label, and half from what the teacher expects, which is less noisy. But a
-    teacher that an untaught circuit clearly beats has missed something, so neither it nor its pupils count.
-    "About" is a share of the error, so that a rare class counts for as much as it adds to that. Where rows come in
-    groups or in time order, the luck of a few of those must not buy a larger circuit.
-
-    `probabilities` are the teacher's for the held-out rows, and `weights` are those of the classes.
+    teacher that an untaught circuit among the `trials` clearly beats has missed something, so neither it nor its
+    pupils count. `probabilities` are the teacher's for the held-out rows, and `weights` are those of the classes.
     """
-    held = folds.judged
-    clustered = len(np.unique(folds.clusters)) < len(held)
 
-    def wrong(answers: np.ndarray) -> np.ndarray:
-        return held.weights * weights[held.labels] * (answers != held.labels)
+    def __init__(
+        self,
+        trials: Sequence[Trial],
+        folds: Folds,
+        probabilities: np.ndarray | None,
+        weights: np.ndarray,
+        plan: WorkPlan,
+    ) -> None:
+        self._held, self._clusters, self._weights, self._plan = folds.judged, folds.clusters, weights, plan
+        self._stakes = None if probabilities is None else probabilities * weights
+        if self._stakes is not None:
+            untaught = (self._wrong(trial.answers) for trial in trials if not trial.route.taught and self.admits(trial))
+            lead = self._wrong(self._stakes.argmax(axis=1)) - min(untaught, key=np.sum)
+            if lead.sum() > _OUTDONE * np.linalg.norm(lead):
+                self._stakes = None
 
-    def standard_error(excess: np.ndarray) -> float:
-        return float(np.linalg.norm(np.bincount(folds.clusters, excess)))
+    @property
+    def trusts_teacher(self) -> bool:
+        """Whether there is a teacher, and it counts."""
+        return self._stakes is not None
 
-    trials = [trial for trial in trials if trial.size <= plan.ceiling]
-    stakes = None if probabilities is None else probabilities * weights
-    if stakes is not None:
-        untaught = [trial for trial in trials if not trial.route.taught]
-        lead = wrong(stakes.argmax(axis=1)) - min((wrong(trial.answers) for trial in untaught), key=np.sum)
-        if lead.sum() > _OUTDONE * np.linalg.norm(lead):
-            trials, stakes = untaught, None
+    def admits(self, trial: Trial) -> bool:
+        """Whether a trial may be chosen."""
+        return trial.size <= self._plan.ceiling and (self.trusts_teacher or not trial.route.taught)
 
-    def errors(answers: np.ndarray) -> np.ndarray:
+    def error(self, trial: Trial) -> float:
+        """Over all held-out rows."""
+        return float(self._errors(trial).sum())
+
+    def choose(self, trials: Sequence[AnyTrial]) -> AnyTrial:
+        """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it."""
+        admitted = [trial for trial in trials if self.admits(trial)]
+        leader = min(admitted, key=self.error)
+        good = [trial for trial in admitted if self._as_good(trial, leader)]
+        return min(good, key=lambda trial: (trial.size, self.error(trial)))
+
+    def prefers(self, network: Trial, rules: Trial) -> bool:
+        """Whether a LUT network gains enough, in accuracy or in size, to be worth giving up readable rules."""
+        if network.luts <= _REAL_SAVING * rules.luts:
+            return self._as_good(network, rules)
+        gain = self._errors(rules) - self._errors(network)
+        return gain.sum() > (_REAL_GAIN if network.size <= rules.size else _NOISE) * self._standard_error(gain)
+
+    def _as_good(self, trial: Trial, leader: Trial) -> bool:
+        """Without a budget the slack is a share of the error, so that a rare class counts for what it adds to that.
+
+        Where rows come in groups or in time order, the luck of a few of those must not buy a larger circuit.
+        """
+        excess = self._errors(trial) - self._errors(leader)
+        budgeted = self._plan.settings.max_luts is not None
+        clustered = len(np.unique(self._clusters)) < len(self._held)
+        slack = 0 if budgeted else _SLACK * self._wrong(leader.answers).sum()
+        return excess.sum() <= max(slack, _NOISE * self._standard_error(excess) if budgeted or clustered else 0)
+
+    def _errors(self, trial: Trial) -> np.ndarray:
+        wrong, stakes = self._wrong(trial.answers), self._stakes
         if stakes is None:
-            return wrong(answers)
-        return (wrong(answers) + held.weights * (stakes.max(axis=1) - stakes[np.arange(len(held)), answers])) / 2
+            return wrong
+        regret = stakes.max(axis=1) - stakes[np.arange(len(stakes)), trial.answers]
+        return (wrong + self._held.weights * regret) / 2
 
-    fitting = [(trial, errors(trial.answers)) for trial in trials]
-    leader, least = min(fitting, key=lambda pair: pair[1].sum())
-    budgeted = plan.settings.max_luts is not None
-    slack = 0 if budgeted else _SLACK * wrong(leader.answers).sum()
+    def _wrong(self, answers: np.ndarray) -> np.ndarray:
+        held = self._held
+        return held.weights * self._weights[held.labels] * (answers != held.labels)
 
-    def will_do(excess: np.ndarray) -> bool:
-        return excess.sum() <= max(slack, _NOISE * standard_error(excess) if budgeted or clustered else 0)
-
-    good = [(trial, row_errors) for trial, row_errors in fitting if will_do(row_errors - least)]
-    return min(good, key=lambda pair: (pair[0].size, pair[1].sum()))[0]
+    def _standard_error(self, differences: np.ndarray) -> float:
+        return float(np.linalg.norm(np.bincount(self._clusters, differences)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from dnm2hw.settings import DEFAULT_CEILING, Settings
 from dnm2hw.train.fading import fade
-from dnm2hw.train.rules.search import Schedule
+from dnm2hw.train.schedule import Schedule
 
 MOST_ROWS = 100_000  # a larger table is sampled
 ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them by heart
@@ -77,7 +77,7 @@ class WorkPlan:
 
     def trial(self, luts: float, route: Route) -> Schedule:
         """The short search that one size gets in the sweep."""
-        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self._scale), route)
+        return self._schedule(luts, (900 + 16 * luts) * max(0.5, self.scale), route)
 
     def restarts(self, luts: float, rows: int) -> int:
         """Small circuits end in very different optima. On few `rows` it is cheap to start again from nothing."""
@@ -92,14 +92,18 @@ class WorkPlan:
         """The steps are for each of two searches, side by side. An exact circuit may need more LUTs on all rows."""
         luts = min(self.ceiling, 1.25 * luts + 8) if no_training_error else luts
         if self.settings.max_luts is None:
-            steps = (10_000 + 150 * luts) * max(0.4, self._scale)
+            steps = (10_000 + 150 * luts) * max(0.4, self.scale)
         else:
             share = luts / DEFAULT_CEILING  # below the ceiling, a smaller circuit's steps are quicker, so it gets more
-            steps = min(10_000 + 6000 * luts, 90_000 * max(share, share**-0.3)) * self._scale
+            steps = min(10_000 + 6000 * luts, 90_000 * max(share, share**-0.3)) * self.scale
         return self._schedule(luts, steps, route)
 
+    def least_price(self, route: Route) -> float:
+        """The fall in loss that a LUT must bring to be worth having."""
+        return min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
+
     def _schedule(self, luts: float, steps: float, route: Route) -> Schedule:
-        least_price = min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
+        least_price = self.least_price(route)
         regularised = self.regularised(luts, route)
         quicker = min(4, 2 * luts / DEFAULT_CEILING)  # real rows are fewer than taught ones, so each step is quicker
         steps *= quicker**regularised
@@ -115,5 +119,6 @@ class WorkPlan:
         return 1 if self.settings.max_luts is None else 3
 
     @property
-    def _scale(self) -> float:
+    def scale(self) -> float:
+        """The share of the full number of steps that so few rows are worth."""
         return float(np.clip(self._generosity * self.rows / 5000, 0.1, 1))

@@ -10,7 +10,8 @@ import numpy as np
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.rules.circuit import to_soma
 from dnm2hw.train.rules.problem import Problem
-from dnm2hw.train.rules.search import Candidate, Schedule, anneal
+from dnm2hw.train.rules.search import Candidate, anneal
+from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.select.fold_data import FoldData
 from dnm2hw.train.select.plan import ROWS_EXPLAINED, Route, WorkPlan
 from dnm2hw.train.select.trial import SizeTrial

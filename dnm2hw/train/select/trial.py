@@ -1,6 +1,7 @@
 """One entry in the sweep of sizes."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -8,9 +9,29 @@ from dnm2hw.model import Soma
 from dnm2hw.train.select.plan import Route
 
 
+class Trial(Protocol):
+    """What validation needs to know of a circuit of either form."""
+
+    @property
+    def route(self) -> Route:
+        """How it was trained."""
+
+    @property
+    def size(self) -> float:
+        """The LUTs that it was allowed."""
+
+    @property
+    def luts(self) -> float:
+        """The LUTs that it took, by estimate."""
+
+    @property
+    def answers(self) -> np.ndarray:
+        """For the held-out rows of all folds, in the order of `Folds.held`."""
+
+
 @dataclass(frozen=True)
 class SizeTrial:
-    """A route at one size, in every fold."""
+    """Rules by one route at one size, in every fold."""
 
     route: Route
     size: float  # the LUTs that it was allowed

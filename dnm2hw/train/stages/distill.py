@@ -39,7 +39,7 @@ def distill(run: TrainingRun) -> None:
     def teach(fold: FoldData, fitted: Sequence[TeacherModel], rng: np.random.Generator) -> Taught:
         used = np.flatnonzero(blend).tolist()
         models = [fitted[index] if fitted else fit_model(kinds[index], fold.sample, space, seed) for index in used]
-        teacher = Teacher(fold.sample, space, models, blend[used], run.class_weights)
+        teacher = Teacher(fold.sample, space, models, blend[used], run.class_weights, run.pixels)
         count = run.plan.invented(final=fold is folds.whole)
         return Taught(teacher, taught_problem(teacher, fold.views, fold.bins, count, rng))
 

@@ -9,7 +9,7 @@ from dnm2hw.progress import log
 from dnm2hw.train.objective import measure, score
 from dnm2hw.train.outcome import Point
 from dnm2hw.train.run import TrainingRun
-from dnm2hw.train.select.choice import choose, exact_rule
+from dnm2hw.train.select.choice import Judge, exact_rule
 from dnm2hw.train.select.folds import Folds
 from dnm2hw.train.select.plan import Route
 from dnm2hw.train.select.sweep import routes, sizes_of, sweep_fold
@@ -17,7 +17,7 @@ from dnm2hw.train.select.trial import SizeTrial
 
 
 def sweep_sizes(run: TrainingRun) -> None:
-    """Sets `run.trials` and `run.chosen`, and enters them in `run.outcome`."""
+    """Sets `run.trials`, `run.judge` and `run.chosen`, and enters them in `run.outcome`."""
     folds = run.folds
     if not folds:
         return
@@ -25,7 +25,8 @@ def sweep_sizes(run: TrainingRun) -> None:
     log.info("Trying circuits of up to %.0f LUTs", plan.sizes[-1])
     run.trials = _trials(run, folds)
     expected = run.distilled.probabilities if run.distilled else None
-    chosen = exact_rule(run.trials, folds.held, plan) or choose(run.trials, folds, expected, run.class_weights, plan)
+    run.judge = Judge(run.trials, folds, expected, run.class_weights, plan)
+    chosen = exact_rule(run.trials, folds.held, plan) or run.judge.choose(run.trials)
     run.chosen = chosen
 
     for trial in run.trials:

@@ -1,0 +1,1 @@
+"""Training on windows of samples: choosing a front end, and making of its features a table for the other stages."""
