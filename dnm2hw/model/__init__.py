@@ -6,7 +6,9 @@ from dnm2hw.model.file import check_replaceable, dumps, load, save
 from dnm2hw.model.front_end import FrontEnd
 from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput, Values
-from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Training, annotate
+from dnm2hw.model.luts import Lut, LutNetwork
+from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Origin, Training, annotate
+from dnm2hw.model.number_bits import NumberBit
 from dnm2hw.model.priority import Priority, Rule
 from dnm2hw.model.publish import published
 from dnm2hw.model.rules import Branch, RuleBody
@@ -30,10 +32,14 @@ __all__ = [
     "Head",
     "In",
     "Input",
+    "Lut",
+    "LutNetwork",
     "Model",
     "NeuronRecord",
     "NotIn",
+    "NumberBit",
     "NumberInput",
+    "Origin",
     "Priority",
     "Rule",
     "RuleBody",

@@ -1,7 +1,7 @@
 """Holding columns of numbers against limits, which is most of the work of a prediction."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -31,18 +31,24 @@ Compare = Callable[[Sequence[Comparisons]], np.ndarray]
 
 def compare(columns: Sequence[Comparisons]) -> np.ndarray:
     """The `Compare` that needs only NumPy."""
-    sparsest = max((column.cells for column in columns), key=lambda cells: cells.strides[0])
-    strip = max(_SHORTEST_STRIP, _STRIP_BYTES // max(sparsest.strides[0], 8) // 8 * 8)
-    bits = np.empty((sum(len(column.limits) for column in columns), -(-len(sparsest) // 8)), np.uint8)
-    for start in range(0, len(sparsest), strip):
-        _prefetch(sparsest[start : start + strip])
-        targets = iter(bits[:, start // 8 : (start + strip) // 8])
+    bits = np.empty((sum(len(column.limits) for column in columns), -(-len(columns[0].cells) // 8)), np.uint8)
+    for strip in strips([column.cells for column in columns]):
+        targets = iter(bits[:, strip.start // 8 : strip.stop // 8])
         for cells, limits, below in columns:
-            strip_cells = np.ascontiguousarray(cells[start : start + strip], limits.dtype)
+            strip_cells = np.ascontiguousarray(cells[strip], limits.dtype)
             for index, limit in enumerate(limits):
                 passed = strip_cells < limit if index < below else strip_cells >= limit
                 next(targets)[:] = np.packbits(passed, bitorder="little")
     return bits
+
+
+def strips(columns: Sequence[np.ndarray]) -> Iterator[slice]:
+    """The rows in strips that stay in the cache while each of `columns` is read. They start and stop at whole bytes."""
+    sparsest = max(columns, key=lambda cells: cells.strides[0])
+    strip = max(_SHORTEST_STRIP, _STRIP_BYTES // max(sparsest.strides[0], 8) // 8 * 8)
+    for start in range(0, len(sparsest), strip):
+        _prefetch(sparsest[start : start + strip])
+        yield slice(start, start + strip)
 
 
 def _prefetch(cells: np.ndarray) -> None:

@@ -3,7 +3,7 @@
 Signals are held eight rows to a byte, so that the gates cost next to nothing beside the comparisons.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dnm2hw.model.comparisons import Compare, Comparisons, compare
-from dnm2hw.model.inputs import CategoryInput, Input, Values
+from dnm2hw.model.inputs import CategoryInput, Format, Input, Values
+from dnm2hw.model.number_bits import NumberBit, Planes, slice_bits
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
 
 _BLOCK = 1 << 17  # rows evaluated at a time, so that their signals stay in the cache
@@ -79,9 +80,20 @@ class Evaluation:
         if cuts:
             self._cut({column: sorted(thresholds) for column, thresholds in cuts.items()})
 
+    def number_bits(self, bits: Iterable[NumberBit], formats: Mapping[str, Format]) -> dict[NumberBit, np.ndarray]:
+        """Each of `bits` as a packed signal, where the columns have these `formats`."""
+        places: dict[str, list[int]] = {}
+        for bit in bits:
+            places.setdefault(bit.column, []).append(bit.place)
+        columns = [Planes(self.values[name], formats[name], self._fill(name), places[name]) for name in places]
+        ordered = (NumberBit(name, place) for name in places for place in places[name])
+        return dict(zip(ordered, slice_bits(columns), strict=True)) if columns else {}
+
+    def _fill(self, column: str) -> float:
+        return self.inputs[column].fill  # type: ignore[union-attr]
+
     def _cut(self, cuts: dict[str, list[float]]) -> None:
-        fills = {column: self.inputs[column].fill for column in cuts}  # type: ignore[union-attr]
-        columns = [Comparisons.of(self.values[column], cuts[column], fills[column]) for column in cuts]
+        columns = [Comparisons.of(self.values[column], cuts[column], self._fill(column)) for column in cuts]
         bits = iter(self._compare(columns))
         for (column, thresholds), comparisons in zip(cuts.items(), columns, strict=True):
             for index, threshold in enumerate(thresholds):

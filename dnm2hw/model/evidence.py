@@ -7,7 +7,9 @@ from dnm2hw.metrics import Confusion, share
 from dnm2hw.model.body import Body
 from dnm2hw.model.checks import MAX_COUNT, has_shape, require
 from dnm2hw.model.evaluate import Evaluation, in_blocks
+from dnm2hw.model.influence import Influence, influence_on
 from dnm2hw.model.inputs import Input, Values
+from dnm2hw.model.luts import LutNetwork
 
 _DIGITS = 6  # stored figures are rounded, so that the file does not show how a machine sums
 _CALIBRATION_CELLS = 1 << 21  # rows times classes; one parameter needs no more
@@ -35,6 +37,7 @@ class Evidence(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         tuple[float, ...], ...
     ] = ()  # without a tally: the classes' probabilities in each of the body's cases
     sharpness: float = 0.0  # with a tally: the probabilities are softmax(sharpness * scores)
+    influence: Influence | None = None  # on a LUT network
 
     @property
     def rows(self) -> int:
@@ -60,6 +63,8 @@ class Evidence(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         for support in self.dendrites:
             possible = 0 <= support.right <= support.reached <= support.fired <= rows
             require(possible, "a dendrite's evidence is impossible")
+        if isinstance(body, LutNetwork) and self.influence:
+            self.influence.validate(body)
         if body.tally:
             require(1e-9 < self.sharpness < 1e9, "the sharpness is out of range")
             return
@@ -85,14 +90,15 @@ def gather(
             mass += np.bincount(body.cases(signals) * classes + labels[rows], weights[rows], len(mass))
     counts = tuple(map(tuple, confusion.tolist()))
     dendrites = tuple(Support(*row) for row in supports.tolist())
+    influence = influence_on(body, inputs, values, len(labels)) if isinstance(body, LutNetwork) else None
     row_weight = weights[weights > 0].mean()
     if not body.tally:
         shares = map(_shares, mass.reshape(-1, classes) / row_weight, case_labels)
-        return Evidence(counts, dendrites, shares=tuple(shares))
+        return Evidence(counts, dendrites, shares=tuple(shares), influence=influence)
     drawn = np.random.default_rng(0).permutation(len(labels))[: _CALIBRATION_CELLS // classes]
     sample = Evaluation(inputs, {column: cells[drawn] for column, cells in values.items()}, len(drawn))
     sharpness = _sharpness(body.scores(sample).astype(float), labels[drawn], weights[drawn] / row_weight)
-    return Evidence(counts, dendrites, sharpness=sharpness)
+    return Evidence(counts, dendrites, sharpness=sharpness, influence=influence)
 
 
 def _shares(mass: np.ndarray, answer: int) -> tuple[float, ...]:

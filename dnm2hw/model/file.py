@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -32,18 +33,25 @@ class _Outline(_Preamble):
 def dumps(model: Model) -> bytes:
     """The content of the file for `model`."""
     content = msgspec.to_builtins(model)
-    for part in (content, *(point["model"] for point in content["curve"])):
-        for key in _RARE_KEYS:
-            if not part[key]:
-                del part[key]
+    _drop_empty_keys(content)
     return _lay_out(content, b"") + b"\n"
+
+
+def _drop_empty_keys(model: dict[str, Any]) -> None:
+    for key in _RARE_KEYS:
+        if not model[key]:
+            del model[key]
+    for point in model["curve"]:
+        _drop_empty_keys(point["model"])
+    if origin := (model["training"] or {}).get("origin"):
+        _drop_empty_keys(origin["rules"])
 
 
 def _lay_out(value: object, margin: bytes) -> bytes:
     """Indented JSON in which a synapse, a list of short items or a point of the curve takes at most one line."""
     line = msgspec.json.format(msgspec.json.encode(value), indent=0)
     inner = margin + b" "
-    if len(line) > _LINE and isinstance(value, dict) and not value.keys() & {"test", "luts"}:
+    if len(line) > _LINE and isinstance(value, dict) and not value.keys() & {"test", "counted"}:
         parts = [inner + msgspec.json.encode(key) + b": " + _lay_out(item, inner) for key, item in value.items()]
     elif isinstance(value, tuple) and len(line) > max(_LINE, 20 * len(value)) and isinstance(value[0], dict | tuple):
         parts = [inner + _lay_out(item, inner) for item in value]

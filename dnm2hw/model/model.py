@@ -15,6 +15,7 @@ from dnm2hw.model.evidence import Evidence, gather
 from dnm2hw.model.front_end import FrontEnd
 from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Input, Values
+from dnm2hw.model.luts import LutNetwork
 from dnm2hw.model.priority import Priority
 from dnm2hw.model.vote import Vote
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
     Rows: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike
 
-AnyBody = Priority | Vote  # every kind of `Body` that a file can hold
+AnyBody = Priority | Vote | LutNetwork  # every kind of `Body` that a file can hold
 
 FORMAT = 2
 
@@ -41,6 +42,16 @@ class NeuronRecord(Struct, frozen=True, forbid_unknown_fields=True):
     q: tuple[tuple[tuple[float, ...], ...], ...]
 
 
+class Origin(Struct, frozen=True, forbid_unknown_fields=True):
+    """The rule circuit that the same training found, and that a LUT network grew from."""
+
+    rules: Model
+    agreement: float  # the share of training rows on which the two give the same class
+    luts: int  # of the rules
+    validation: float | None  # the rules' score
+    network_validation: float | None
+
+
 class Training(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """How a circuit was found. Nothing here depends on test rows, the clock or the machine."""
 
@@ -48,6 +59,7 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     settings: dict[str, str | int | float | bool | None]
     convergence: tuple[tuple[int, float], ...] = ()  # the optimiser's evaluations spent, and its best loss by then
     neuron: NeuronRecord | None = None
+    origin: Origin | None = None  # of a LUT network
 
 
 class CurvePoint(Struct, frozen=True, forbid_unknown_fields=True):
@@ -135,6 +147,22 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def budgeted(self) -> bool:
         """Whether it was trained to fit a number of LUTs."""
         return self.training is not None and self.training.settings.get("max_luts") is not None
+
+    @property
+    def origin(self) -> Origin | None:
+        """The rules that its LUT network grew from, if it is one and keeps them."""
+        return self.training.origin if self.training else None
+
+    @property
+    def form(self) -> Literal["rules", "luts"]:
+        """Whether its body is readable rules, or a network of learned LUTs."""
+        return "luts" if isinstance(self.soma, LutNetwork) else "rules"
+
+    @property
+    def target(self) -> str | None:
+        """The target that it was trained for, if that is on record."""
+        target = self.training and self.training.settings.get("target")
+        return target if isinstance(target, str) else None
 
     def predict(self, data: Rows) -> np.ndarray:
         """The name of each row's class.

@@ -25,7 +25,7 @@ def published(model: Model) -> Model:
         radix={column: radix for column, radix in model.radix.items() if column in used},
         units={column: unit for column, unit in model.units.items() if column in used},
         inputs=tuple(_published_input(port, model.soma) for port in model.inputs),
-        training=model.training and replace(model.training, neuron=None),
+        training=model.training and replace(model.training, neuron=None, origin=None),
         curve=(),
     )
 

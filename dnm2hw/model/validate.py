@@ -2,7 +2,7 @@
 
 from dnm2hw.errors import UserError
 from dnm2hw.model.checks import MAX_COUNT, has_shape, require, require_distinct
-from dnm2hw.model.model import FORMAT, CurvePoint, Model, NeuronRecord
+from dnm2hw.model.model import FORMAT, CurvePoint, Model, NeuronRecord, Origin
 
 
 def validate(model: Model) -> None:
@@ -17,6 +17,8 @@ def validate(model: Model) -> None:
         model.evidence.validate(model.soma, len(model.classes))
     if model.training and model.training.neuron:
         _validate_neuron(model.training.neuron, len(model.classes))
+    if model.origin:
+        _validate_origin(model.origin, model)
     for number, point in enumerate(model.curve, 1):
         try:
             _validate_point(point, model)
@@ -45,6 +47,19 @@ def _validate_neuron(neuron: NeuronRecord, classes: int) -> None:
     dendrites = len(neuron.w[0])
     fits = all(has_shape(matrix, dendrites, len(neuron.inputs)) for matrix in (*neuron.w, *neuron.q))
     require(fits and dendrites * len(neuron.inputs) > 0, "the neuron's w and q do not fit its inputs")
+
+
+def _validate_origin(origin: Origin, model: Model) -> None:
+    rules = origin.rules
+    require((model.form, rules.form) == ("luts", "rules"), "only a LUT network has an origin, and that is rules")
+    require(rules.classes == model.classes and not rules.curve, "the rules that it grew from do not fit it")
+    shares = origin.agreement, origin.validation or 0, origin.network_validation or 0
+    possible = all(0 <= share <= 1 for share in shares) and 0 <= origin.luts < MAX_COUNT
+    require(possible, "a figure of the rules that it grew from is out of range")
+    try:
+        validate(rules)
+    except UserError as error:
+        raise UserError(f"in the rules that it grew from, {error}") from None
 
 
 def _validate_point(point: CurvePoint, model: Model) -> None:
