@@ -112,6 +112,7 @@ PREAMBLE = "Model,XY100\n\nWaveform Type,ANALOG,\nSample Interval,1e-06,\nVertic
         (PREAMBLE + "TIME,CH1,GATE\n(s),(V),(V)\n", "{t:e},{x},{bit}", [1, 3, 4, 5, 7, 9]),
         ("Model,XY100\nRecord Length,40\nVertical Units,V\nCH1,GATE\n", "{x},{bit}", [1, 2, 3]),
         ("Model,XY100\nVertical Units,V\nCH1,GATE\n", "{x},{bit}", [1, 2]),
+        (PREAMBLE.replace("\n", ",\n") + "TIME,CH1,GATE,\n", "{t:e},{x},{bit},", [1, 3, 4, 5, 7]),
         ("Source,left,right\nProbe,10,10\nTIME,CH1,GATE\n", "{t:e},{x},{bit}", [1, 2]),
         ("X,CH1,GATE,Start,Increment,\nSequence,Volt,Volt,-2e-05,1e-06\n", "{n},{x},{bit},", [2]),
         ("Time,CH1,GATE\nsecond,Volt,Volt\n", "{t:e},{x},{bit}", [2]),
@@ -129,7 +130,7 @@ def test_preambles_and_second_headers_are_passed_over(save, head, pattern, passe
     assert read_rows(save(head + lines(pattern, [5])), table.schema).frame["CH1"].tolist() == [5]
 
 
-@pytest.mark.parametrize("first", ["oops,7,calm", "ERR,ERR,calm", "V,7,calm"])
+@pytest.mark.parametrize("first", ["oops,7,calm", "ERR,ERR,calm", "V,7,calm", "T,T,calm", "-,-,new"])
 def test_a_bad_first_row_is_no_second_header(save, first):
     with pytest.raises(UserError, match=r"row 1 \(line 2\)"):
         read_table(save(f"a,b,y\n{first}\n" + lines("{x},{x},{y}")))
@@ -158,6 +159,7 @@ def test_a_unit_after_a_decimal_comma(save):
         ("light,state\n", "{x},{y}", "light"),
         ("", "light:{x},state:{y}", "light"),
         ("Starting\n", "light: {x}, state: {y}", "light"),
+        ("Log,,\n", "light:{x},state:{y},", "light"),
         ("", "light={x} state={y}", "light"),
         ("", "light:{x}\t{y}", "light"),
     ],

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from dnm2hw.data.cells import tidy
-from dnm2hw.data.infer.header import is_text
+from dnm2hw.data.infer.glance import is_text
 from dnm2hw.data.options import Layout
 from dnm2hw.data.readers.source import DAMAGED, Record
 
@@ -21,7 +21,7 @@ def without_damage(lines: Iterable[str], head: Sequence[str], separator: str, la
     """Marks a last line that stops within one of the usual words and, where that is asked for, garbled lines."""
     endings = Counter(line.rpartition(separator)[2].strip() for line in head if line.endswith("\n"))
     for line in lines:
-        if line[-1:] != "\n":
+        if not line.endswith("\n"):
             word = line.rpartition(separator)[2].strip()
             is_new = word and word not in endings and not word[-1].isdigit()
             if is_new and any(usual.startswith(word) and count >= _USUAL for usual, count in endings.items()):

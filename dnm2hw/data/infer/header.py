@@ -1,13 +1,22 @@
-"""What the first lines of a file say: where the table starts, whether it has names, and its decimal mark."""
+"""What the first lines of a file say: where the table starts, and whether it has names."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from dnm2hw.data.cells import Notation, fold, tidy
-from dnm2hw.data.infer.spelling import without_unit
+from dnm2hw.data.infer.decimal_mark import decimal_mark
+from dnm2hw.data.infer.glance import (
+    MAX_PREAMBLE,
+    Row,
+    is_number,
+    is_row,
+    is_text,
+    is_word,
+    numeric_places,
+    used_width,
+)
+from dnm2hw.data.infer.second_header import radixes_in, second_headers
 from dnm2hw.data.limits import check_size
 from dnm2hw.data.options import Layout
 from dnm2hw.data.readers.source import Grid, Record
@@ -16,16 +25,7 @@ from dnm2hw.errors import UserError
 
 LABEL_NAMES = ("class", "label", "target")
 SAMPLE_LINES = 200  # that are looked at
-_MAX_PREAMBLE = 50  # lines with text above the table, beyond which it takes --skip-lines
 _ENOUGH = 5  # rows, to tell what is usual in a column
-_EITHER_MARK = (Notation("."), Notation(","))
-_RADIX = re.compile(r"(?i)(?:radix ?[-:=] ?)?(?:(hex|bin|oct)(?:adecimal|ary|al)?|(?:un)?signed.*|dec(?:imal)?|ascii)")
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[pnuµμmckhMG]?([smgAVWNFT]|Hz|Pa|bar|Ω)(/.+)?|°.*|[CK%-]|dBm?|%?RH"
-    r"|(?i:(milli|micro)?(volt|amp(ere)?|watt|ohm|sec(ond)?|deg(ree)?)s? ?[cf]?|counts|lu?x|rpm|ppm|dps|[dr]..?/s|lsb)"
-)
-
-Row = list[str]
 
 
 class Start(NamedTuple):
@@ -45,11 +45,11 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     records = [(line, row) for line, cells in sample if any(row := [*map(tidy, cells)])]
     if not records:
         raise UserError("the table is empty")
-    second = [] if layout.header is False else _second_headers(records)
+    second = [] if layout.header is False else second_headers(records, layout)
     records = [record for record in records if record not in second]
     lines, rows = zip(*records, strict=True)
     width = Counter(len(row) for row in reversed(rows[len(rows) // 2 :])).most_common(1)[0][0]
-    named_at = [at for at, row in enumerate(rows[:_MAX_PREAMBLE]) if _has_names(row, expected)]
+    named_at = [at for at, row in enumerate(rows[:MAX_PREAMBLE]) if _has_names(row, expected)]
     if layout.skip_lines is not None:
         top = 0
     elif second:
@@ -63,20 +63,16 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     first, body = rows[top], [row for row in rows[top + 1 :] if len(row) == width]
     named = layout.header
     if named is None:
-        named = (
-            bool(second)
-            or top in named_at
-            or not _has_categories(first, expected)
-            and _is_header(first, body, lines[top])
-        )
+        named = bool(second) or top in named_at
+        named = named or not _has_categories(first, expected) and _is_header(first, body, lines[top])
         if named and expected and top not in named_at and _may_be_row(first, body, expected):
             raise _header_or_row(lines[top])
     above = [(line, [*map(tidy, cells)]) for line, cells in sample if line < lines[top]]
     if named:
-        if any(_is_number(cell) for _, row in second for cell in row):  # settings, under names of their own
-            first = first[: _used_width(body)]
+        if any(is_number(cell) for _, row in second for cell in row):  # settings, under names of their own
+            first = first[: used_width(body)]
         header = _header(first, body, width)
-        radix = next((radix for _, row in second if (radix := _radixes(row))), ())
+        radix = next((radix for _, row in second if (radix := radixes_in(row))), ())
         line = max([lines[top], *(line for line, _ in second)])
         titles = _titles(above, body, layout)
         return Start(header, len(header), line, layout.decimal or decimal_mark(body, separator), titles + second, radix)
@@ -89,39 +85,8 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
         raise UserError(f"line {doubtful[-1]} may be a title or a row; give --skip-lines, with 0 if there is no title")
     titles = _titles(above, body, layout)
     if len(body) > _ENOUGH:
-        width = _used_width(body)
+        width = used_width(body)
     return Start(None, width, line - 1, layout.decimal or decimal_mark(body, separator), titles)
-
-
-def _second_headers(records: Sequence[Record]) -> list[Record]:
-    """The rows of units or radixes between a row of names and the first row of the table."""
-    lower = [row for _, row in records[len(records) // 2 :]]
-    body = [row for row in lower if len(row) == len(lower[len(lower) // 2]) and not _radixes(row)]
-    numeric = _numeric([row for row in body if any(map(_is_number, row))])
-    has_digits = any(re.search(r"\d", cell) for row in body for cell in row)  # else hex and bin may be categories
-    second: list[Record] = []
-    for (_, above), (line, row) in pairwise(records[:_MAX_PREAMBLE]):
-        cells = [row[place] for place in numeric if place < len(row) and row[place]]
-        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
-        are_units = units and 2 * len(units) >= len(cells) and all(map(_is_word, cells)) and any(map(is_text, row))
-        is_below_names = second or sum(map(_is_word, above)) >= max(_used_width([row]) - 1, len(numeric))
-        if is_below_names and (are_units or has_digits and _radixes(row)):
-            second.append((line, row))
-        elif numeric and all(map(is_text, row)):
-            second = []  # the names are still to come
-        elif second or numeric and _is_row(row, numeric, len(body[0])):
-            break
-    return second
-
-
-def _radixes(row: Row) -> list[str]:
-    """What each cell of a row of radixes says. Any other row says nothing."""
-    matches = [_RADIX.fullmatch(cell) for cell in row[: _used_width([row])]]
-    return [(match[1] or "dec").lower() for match in matches if match] if all(matches) else []
-
-
-def _is_row(row: Row, numeric: Sequence[int], width: int) -> bool:
-    return len(row) == width and any(row[at] for at in numeric) and not any(is_text(row[at]) for at in numeric)
 
 
 def _is_sparse_row(row: Row, body: Sequence[Row], *, in_text: bool) -> bool:
@@ -129,7 +94,7 @@ def _is_sparse_row(row: Row, body: Sequence[Row], *, in_text: bool) -> bool:
     width = len(body[-1])
     if not any(row):  # a worksheet has empty rows wherever nothing was typed
         return in_text and len(row or [""]) == width
-    return len(row) == width and (not _is_word(row[0]) or any(row[0] == other[0] for other in body))
+    return len(row) == width and (not is_word(row[0]) or any(row[0] == other[0] for other in body))
 
 
 def _titles(above: Sequence[Record], body: Sequence[Row], layout: Layout) -> list[Record]:
@@ -137,7 +102,7 @@ def _titles(above: Sequence[Record], body: Sequence[Row], layout: Layout) -> lis
     titles = [(line, row) for line, row in above if any(row)]
     known = {cell for row in body for cell in row}
     for line, row in [] if layout.skip_bad_lines else titles:
-        if any(map(_is_number, row)) and all(cell in known or not _is_word(cell) for cell in row):
+        if any(map(is_number, row)) and all(cell in known or not is_word(cell) for cell in row):
             raise UserError(
                 f"line {line} holds numbers, but does not fit the table below it; mend the line, "
                 f"or pass over all above the table with --skip-lines {above[-1][0]}"
@@ -160,8 +125,8 @@ def _may_be_row(first: Row, body: Sequence[Row], expected: Schema) -> bool:
     """For a line that looks like a header, but lacks the expected names. Only a word above numbers rules a row out."""
     if body and len(first) != len(body[0]):
         return False
-    if numeric := _numeric(body):
-        return not any(_is_word(first[place]) or _is_number(first[place]) for place in numeric)
+    if numeric := numeric_places(body):
+        return not any(is_word(first[place]) or is_number(first[place]) for place in numeric)
     return expected.was_unnamed() and any(expected.needed.values())  # other models refuse such a header anyway
 
 
@@ -171,19 +136,14 @@ def _header_or_row(line: int) -> UserError:
 
 def _header(first: Row, body: Sequence[Row], width: int) -> Row:
     """A name for each column, empty where the file gives none."""
-    header = first[: _used_width([first, *body] if len(first) == width else [first])]
+    header = first[: used_width([first, *body] if len(first) == width else [first])]
     if header[0].startswith("# "):  # NumPy writes it as a comment
         return [header[0][2:], *header[1:]]
     if header[0] == "#" and len(header) == width + 1:
         return header[1:]
-    if body and len(first) == _used_width(body) - 1 > 1 and len({row[0] for row in body}) == len(body):
+    if body and len(first) == used_width(body) - 1 > 1 and len({row[0] for row in body}) == len(body):
         return ["", *header]  # R writes a name before each row, and nothing for it in the header
     return header
-
-
-def _used_width(rows: Sequence[Row]) -> int:
-    """Less the empty cells that trailing separators leave."""
-    return max(next(len(row) - back for back, cell in enumerate(reversed(row)) if cell) for row in rows)
 
 
 def _has_names(row: Row, expected: Schema | None) -> bool:
@@ -196,41 +156,19 @@ def _has_categories(row: Row, expected: Schema | None) -> bool:
     return any(not set(row).isdisjoint(categories or ()) for categories in expected.needed.values())
 
 
-def _is_word(cell: str) -> bool:
-    return not cell.replace(".", "", 1).lstrip("-").isdecimal() and all(
-        notation.number(cell) is None for notation in _EITHER_MARK
-    )
-
-
-def is_text(cell: str) -> bool:
-    """Whether it is no gap, and no number in any radix."""
-    return _is_word(cell) and not re.fullmatch("[0-9a-fA-F]+", cell)
-
-
-def _is_number(cell: str) -> bool:
-    """Unlike a gap, it has a digit."""
-    return bool(re.search(r"\d", cell)) and not _is_word(cell)
-
-
-def _numeric(body: Sequence[Row]) -> list[int]:
-    """The positions of the columns that hold mostly numbers."""
-    columns = zip(*body[-20:], strict=True)
-    return [at for at, cells in enumerate(columns) if sum(map(_is_number, cells)) > sum(map(_is_word, cells))]
-
-
 def _below_titles(rows: Sequence[Row], width: int) -> int:
     """The index of the header, or of the first row if there is none. Titles and notes fill fewer cells than either."""
     body = [row for row in rows if len(row) == width]
-    numeric = _numeric(body)
+    numeric = numeric_places(body)
     full = max(sum(map(bool, row)) for row in body)
     fullest, most = 0, 0
-    for at, row in enumerate(rows[:_MAX_PREAMBLE]):
+    for at, row in enumerate(rows[:MAX_PREAMBLE]):
         cells = [row[place] for place in numeric] if len(row) == width else []
-        has_numbers = any(map(_is_number, cells))
+        has_numbers = any(map(is_number, cells))
         if has_numbers and 2 * most > full:
             return fullest  # a header that leaves some columns unnamed
-        filled = sum(map(bool, row)) if len(row) >= width - 1 and _used_width([row]) <= width + 1 else 0
-        if filled >= full and _used_width([row]) <= width or has_numbers and not any(map(_is_word, cells)):
+        filled = sum(map(bool, row)) if len(row) >= width - 1 and used_width([row]) <= width + 1 else 0
+        if filled >= full and used_width([row]) <= width or has_numbers and not any(map(is_word, cells)):
             return at
         if filled >= most:
             fullest, most = at, filled
@@ -240,14 +178,14 @@ def _below_titles(rows: Sequence[Row], width: int) -> int:
 def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> int:
     """Text above the table can be as wide as it. A row of names further down gives that away."""
     body = [row for row in rows[top:] if len(row) == len(rows[top])]
-    numeric = _numeric(body)
-    names_at = top
-    for at, row in enumerate(rows[top + 1 : _MAX_PREAMBLE], top + 1):
-        if len(row) != len(rows[top]) or not all(map(_is_word, row)):
+    numeric = numeric_places(body)
+    names_at, used = top, used_width(body)
+    for at, row in enumerate(rows[top + 1 : MAX_PREAMBLE], top + 1):
+        if len(row) != len(rows[top]) or not all(map(is_word, row[:used])):
             continue
-        columns = [Counter(cells) for cells in zip(*body, strict=True)]
+        columns = [Counter(cells) for cells in zip(*body, strict=True)][:used]
         has_categories = any(_ENOUGH * len(column) <= len(body) for column in columns)
-        if (numeric or has_categories) and all(column[cell] == 1 for cell, column in zip(row, columns, strict=True)):
+        if (numeric or has_categories) and all(column[cell] == 1 for cell, column in zip(row, columns, strict=False)):
             if lines[at] > lines[at - 1] + 1 or any(fold(cell) in LABEL_NAMES for cell in row):
                 names_at = at
             elif at == top + 1 and not numeric:
@@ -255,7 +193,7 @@ def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> i
             elif (
                 numeric
                 and any(map(is_text, row))
-                and not any(_is_row(other, numeric, len(row)) for other in rows[top:at])
+                and not any(is_row(other, numeric, len(row)) for other in rows[top:at])
             ):
                 names_at = at  # the last of the text above the first row
     return names_at
@@ -263,12 +201,12 @@ def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> i
 
 def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
     if not body:
-        return not any(map(_is_number, first))
+        return not any(map(is_number, first))
     if len(first) != len(body[0]):
         return True
-    numeric = _numeric(body)
-    numbers = [first[place] for place in numeric if _is_number(first[place])]
-    has_words = any(_is_word(first[place]) for place in numeric)
+    numeric = numeric_places(body)
+    numbers = [first[place] for place in numeric if is_number(first[place])]
+    has_words = any(is_word(first[place]) for place in numeric)
     # In a column of few texts, a category comes again and a name does not.
     texts = [(first[place], {row[place] for row in body}) for place in set(range(len(first))) - set(numeric)]
     recurs = [cell in below for cell, below in texts if cell and 2 * len(below) <= len(body) + 1]
@@ -283,22 +221,3 @@ def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
     if has_words or recurs and rising:
         raise _header_or_row(line)
     return False
-
-
-def decimal_mark(body: Sequence[Row], separator: str) -> str | None:
-    """The mark that some number shows beyond doubt: 1,5 does, and 1,500 does not."""
-    marked = {without_unit(cell) for row in body for cell in row if "," in cell or "." in cell}
-    if not any("," in cell for cell in marked) and separator != ";":
-        return None
-    readings = Counter(tuple(notation.number(cell) is not None for notation in _EITHER_MARK) for cell in marked)
-    if readings[True, False] or readings[False, True]:
-        return "." if readings[True, False] >= readings[False, True] else ","
-    doubtful = sorted(filter(_is_number, marked))
-    if not doubtful:
-        return None
-    marks = {mark for cell in doubtful for mark in re.findall("[.,]", cell)}
-    # Semicolons go with decimal commas, unless the comma comes and goes as one for thousands does.
-    mixed = any(not marked.isdisjoint(cells) and any(map(str.isdigit, cells)) for cells in zip(*body, strict=False))
-    if separator == ";" and marks == {","} and not mixed:
-        return ","
-    raise UserError(f"in {doubtful[0]!r} the mark may set off decimals or thousands; give --decimal . or --decimal ,")

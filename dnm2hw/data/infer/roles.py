@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dnm2hw.data.cells import find
 from dnm2hw.data.infer.labels import default_label
 from dnm2hw.data.infer.left_out import LEAVING_OUT
 from dnm2hw.data.options import Reading, Splitting
@@ -12,7 +13,7 @@ from dnm2hw.data.table import column_among
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 
-_CAPTURE = ["Sample in Buffer", "Sample in Window", "TRIGGER"]  # before the probes, in a file from Vivado's ILA
+_CAPTURE = ["Sample in Buffer", "Sample in Window", "TRIGGER"]  # beside the probes, in a file from Vivado's ILA
 
 
 class Roles(NamedTuple):
@@ -45,8 +46,8 @@ class Roles(NamedTuple):
         label_columns = _label_columns(names, reading, ignored | {group or ""})
         label = label_columns[0] if len(label_columns) == 1 else new_name("class", names)
         declared = dict.fromkeys(sorted(source.index), "it is the index of the rows")
-        if names[:3] == _CAPTURE:
-            declared |= dict.fromkeys(_CAPTURE, "it places the sample in the capture")
+        if min(capture := find(_CAPTURE, names)) >= 0:
+            declared |= dict.fromkeys((names[place] for place in capture), "it places the sample in the capture")
         for name in [name for name in declared if name not in {*kept, *categorical, *label_columns, *left_out}]:
             left_out[name] = declared[name]
             log.info(LEAVING_OUT, repr(name), left_out[name])

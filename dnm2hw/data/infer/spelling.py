@@ -49,8 +49,12 @@ def without_unit(text: str) -> str:
 
 def names_in_cells(rows: Sequence[Sequence[str]]) -> Sequence[str]:
     """The names in rows such as `light:160,noise:1`, where they stand in for a header. Else there are none."""
-    named = [tuple(match[1] if (match := _NAME.match(cell)) else "" for cell in row) for row in rows if any(row)]
+    rows = [row for row in rows if any(map(str.strip, row))]
+    named = [tuple(match[1] if (match := _NAME.match(cell)) else "" for cell in row) for row in rows]
     [(names, count)] = Counter(named).most_common(1) or [((), 0)]
-    is_first = all(len(above) != len(names) for above in named[: named.index(names)]) if named else False
-    has_numbers = any(re.search(r"[:=] ?[+-]?\d", cell) for row in rows[-2:] for cell in row)
-    return names if any(names) and is_first and has_numbers and 2 * count > len(named) else ()
+    if not any(names) or 2 * count <= len(rows):
+        return ()
+    first = named.index(names)
+    filled = sum(map(bool, rows[first]))
+    has_header = any(sum(map(bool, row)) == filled and not any(named[at]) for at, row in enumerate(rows[:first]))
+    return names if not has_header and re.search(r"[:=] ?[+-]?\d", " ".join(rows[first])) else ()

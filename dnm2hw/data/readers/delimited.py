@@ -9,7 +9,8 @@ from itertools import islice
 
 from dnm2hw.data.cells import fold, tidy
 from dnm2hw.data.infer.damage import is_garbled, without_damage, without_stray_text
-from dnm2hw.data.infer.header import SAMPLE_LINES, decimal_mark, find_start, grid_of
+from dnm2hw.data.infer.decimal_mark import decimal_mark
+from dnm2hw.data.infer.header import SAMPLE_LINES, find_start, grid_of
 from dnm2hw.data.infer.spelling import names_in_cells
 from dnm2hw.data.limits import MAX_LINE
 from dnm2hw.data.readers.reader import HEAD_SIZE, Content, Reader
@@ -25,7 +26,7 @@ _OTHER_FORM = re.compile(
     r'(?is)\s*(<(!doctype|\?xml|!--|html|head|meta|body|table|div|style)\b|%PDF|\{\\rtf|\{\s*"|\[\s*[\[{\n])|.{257}ustar'
 )
 # A serial monitor puts the time of day before each line that it receives.
-_STAMPED = re.compile(r"^\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:\] +|\](?=\w)| *-?> ?)(.*)")
+_STAMPED = re.compile(r'^("?)\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:\] +|\](?=\w)| *-?> ?)(.*)')
 
 
 def _recognises(content: Content) -> bool:
@@ -41,7 +42,7 @@ def _read(content: Content) -> Grid:
 
     def lines(skipped: int) -> Iterator[str]:
         lines = islice(content.lines(), skipped, None)
-        return (_STAMPED.sub(r"\1", line) for line in lines) if is_stamped else lines
+        return (_STAMPED.sub(r"\1\2", line) for line in lines) if is_stamped else lines
 
     skipped = layout.skip_lines or 0
     head, size = [], 0
@@ -57,9 +58,8 @@ def _read(content: Content) -> Grid:
     names = () if layout.header else names_in_cells([cells for _, cells in sample])
     if names:
         sample = list(_without_names(sample, names))
-        start = find_start(sample, replace(layout, header=False), None, separator)._replace(
-            header=list(names), width=len(names)
-        )
+        start = find_start(sample, replace(layout, header=False), None, separator)
+        start = start._replace(header=list(names[: start.width]))
     else:
         start = find_start(sample, layout, expected, separator)
 
@@ -94,8 +94,9 @@ def _records(lines: Iterable[str], separator: str, skipped: int, *, strict: bool
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     else:  # a strict reader allows no space after a closing quote
+        # Looking for one character is much the quicker test.
         padding = re.compile(f'(?<=[^"]") +(?={re.escape(separator)}|$)')
-        lines = (padding.sub("", line) if '" ' in line else line for line in lines)
+        lines = (padding.sub("", line) if '"' in line and '" ' in line else line for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = skipped
     try:

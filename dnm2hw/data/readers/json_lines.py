@@ -19,7 +19,7 @@ def _read(content: Content) -> Grid:
 
     def objects() -> Iterator[tuple[int, dict[str, str] | None]]:
         for line, text in islice(enumerate(content.lines(), 1), skipped, None):
-            if text.strip():
+            if text.strip() and not text.lstrip().startswith(("#", "//", "```")):
                 yield line, _parse(text)
 
     keys = dict.fromkeys(key for _, row in islice(objects(), _NAMING_LINES) for key in row or ())

@@ -17,6 +17,7 @@ from dnm2hw.progress import log
 from dnm2hw.text import plain, unnamed
 
 BLOCK_CELLS = 1 << 19
+_PIECE_CELLS = 1 << 12
 
 Block = Sequence[pa.Array]  # some rows, by column
 Record = tuple[int, list[str]]  # a line's number and its cells
@@ -152,13 +153,18 @@ class Grid(Source):
     def blocks(self) -> Iterator[Block]:
         width, rows = len(self.names), self._rows()
         while True:
+            # Python's strings are handed over a few at a time, while they are still in the processor's cache.
             flat: list[str] = []
+            pieces = []
             for _, cells in islice(rows, max(256, BLOCK_CELLS // width)):
                 flat += cells
-            if not flat:
+                if len(flat) >= _PIECE_CELLS:
+                    pieces.append(pa.array(flat, pa.string()))
+                    flat.clear()
+            by_row = pa.concat_arrays([*pieces, pa.array(flat, pa.string())])
+            if not (height := len(by_row) // width):
                 return
-            height = len(flat) // width
-            by_column = pa.array(flat, pa.string()).take(np.arange(len(flat)).reshape(height, width).T.ravel())
+            by_column = by_row.take(np.arange(len(by_row)).reshape(height, width).T.ravel())
             yield [by_column.slice(column * height, height) for column in range(width)]
 
     def _rows(self) -> Iterator[Record]:
@@ -179,23 +185,13 @@ class Grid(Source):
                     continue  # a comment, the end of a Markdown block, or DOS's end of file
                 is_short = len(cells) < width or cells is DAMAGED
                 if is_short or any(map(str.strip, cells[width:])):
-                    # A logger that loses its power cuts the last line.
-                    if (
-                        self._skips_bad_lines
-                        or is_short
-                        and any_row
-                        and not any("".join(rest).strip() for _, rest in records)
+                    may_be_cut = is_short and any_row  # as the last line is when a logger loses its power
+                    if not self._skips_bad_lines and (
+                        not may_be_cut or any("".join(rest).strip() for _, rest in records)
                     ):
-                        self.dropped.add(line)
-                        continue
-                    fault = (
-                        "is damaged"
-                        if cells is DAMAGED
-                        else f"has {len(cells)} cell(s), but the table has {width} column(s)"
-                    )
-                    raise UserError(
-                        f"line {line} {fault}; mend the line, or give --skip-bad-lines, --separator or --skip-lines"
-                    )
+                        raise _bad_line(line, cells, width)
+                    self.dropped.add(line)
+                    continue
                 cells = cells[:width]
             if width > 1 and header and cells[-1] == header[-1] and [*map(tidy, cells)] == header:
                 continue  # files that were joined, each with its header
@@ -204,3 +200,8 @@ class Grid(Source):
                 empty_lines.clear()
             any_row = True
             yield line, cells
+
+
+def _bad_line(line: int, cells: list[str], width: int) -> UserError:
+    fault = "is damaged" if cells is DAMAGED else f"has {len(cells)} cell(s), but the table has {width} column(s)"
+    return UserError(f"line {line} {fault}; mend the line, or give --skip-bad-lines, --separator or --skip-lines")
