@@ -75,6 +75,9 @@ def build(
             raise UserError("only a vote model has scores; leave out --scores or --soma priority")
         options["soma"] = "vote"
 
+    if hardware.board:
+        options["target"] = hardware.board.target
+
     model_file = _beside(folder)
     training = train_and_save(data, model_file, options)
     log.info("The whole model, with its curve, is in %s", model_file)

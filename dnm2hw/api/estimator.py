@@ -23,10 +23,11 @@ from dnm2hw.data.cells import tidy
 from dnm2hw.data.frames import as_frame, header_of
 from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.errors import UserError
+from dnm2hw.fabrics import Target
 from dnm2hw.model import Model, load, save
 from dnm2hw.model.evaluate import Evaluator
 from dnm2hw.model.row_major import compare_by_rows
-from dnm2hw.settings import Fitness, Loss, Metric, Resampling, Settings, SomaChoice
+from dnm2hw.settings import Fitness, Form, Loss, Metric, Resampling, Settings, SomaChoice
 from dnm2hw.text import listed, unnamed
 
 
@@ -44,6 +45,10 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         max_luts: int | None = None,
+        target: Target = Settings.target,
+        form: Form = Settings.form,
+        max_depth: int | None = None,
+        image: str | None = None,
         soma: SomaChoice = Settings.soma,
         refine: bool = Settings.refine,
         effort: float = Settings.effort,
@@ -69,6 +74,10 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         resample: Resampling = Settings.resample,
     ) -> None:
         self.max_luts = max_luts
+        self.target = target
+        self.form = form
+        self.max_depth = max_depth
+        self.image = image
         self.soma = soma
         self.refine = refine
         self.effort = effort

@@ -7,8 +7,9 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 if TYPE_CHECKING:
+    from dnm2hw.fabrics import Target
     from dnm2hw.model import Model
-    from dnm2hw.settings import Fitness, Loss, Metric, Resampling, SomaChoice
+    from dnm2hw.settings import Fitness, Form, Loss, Metric, Resampling, SomaChoice
 
 FilePath = str | PathLike[str]
 Files = FilePath | Sequence[FilePath]  # files and folders, which make one table
@@ -69,6 +70,10 @@ class TrainOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False
     test: Files | None  # test on these rows, and train on all of the data
     test_size: float | None  # else the share of the rows to test on, 0.3 by default
     max_luts: int | None  # the budget
+    target: Target | None  # the FPGA family whose LUTs are counted: the board's, else "ice40"
+    form: Form  # "rules", "luts", or "auto" for a LUT network where it gains under a budget
+    max_depth: int | None  # the most LUTs in a row
+    image: str | None  # such as "28x28": the columns are pixels, line by line
     metric: Metric  # what to train for
     class_weight: Mapping[Any, float] | Literal["balanced"] | None  # how many times a class's rows count
     formats: Mapping[str, str] | None  # from a column, or "*" for all other numbers, to a format such as "u12"
@@ -81,7 +86,7 @@ class TrainOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False
 class EmitOptions(TypedDict, total=False):
     """The options of `dnm2hw emit`."""
 
-    target: str | None  # the FPGA family: the board's, else "ice40"
+    target: Target | None  # the FPGA family: the board's, else the model's
     device: str | None  # to place on, such as "up5k"
     board: FilePath | None  # add a UART top level for a board, by its name or its TOML file
     interface: str | None  # "comb" or "axis"

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from dnm2hw.cli.hardware_options import emit_options
+from dnm2hw.cli.hardware_options import emit_options, target_option
 
 
 @click.command("emit")
 @click.argument("model", type=click.Path(path_type=Path), default="model.json")
+@target_option
 @emit_options
 def command(model: Path, folder: Path, **options: Any) -> None:
     """Write a model as Verilog, with a manifest and a test bench."""

@@ -9,14 +9,14 @@ from dnm2hw.fabrics import FABRICS
 
 folder_argument = click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="build")
 place_option = click.option("--place/--no-place", default=True, help="Place and route, if nextpnr is installed.")
+target_option = click.option(
+    "--target",
+    type=click.Choice(list(FABRICS)),
+    help="The FPGA family, whose LUTs are counted.  [default: the board's, else the model's, else ice40]",
+)
 
 
 emit_options = option_group(
-    click.option(
-        "--target",
-        type=click.Choice(list(FABRICS)),
-        help="The FPGA family.  [default: the board's, else ice40]",
-    ),
     click.option("--device", metavar="NAME", help="To place on, such as up5k or 85k.  [default: hx8k, 25k]"),
     click.option("--board", metavar="NAME", help="Add a UART top level for a board, or for your own TOML file."),
     click.option(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import click
 
+from dnm2hw.cli.hardware_options import target_option
 from dnm2hw.cli.option_groups import option_group
 from dnm2hw.cli.paper_options import paper_options
 from dnm2hw.cli.table_options import data_argument, reading_options, splitting_options
@@ -37,6 +38,17 @@ training_options = option_group(
     reading_options,
     splitting_options,
     click.option("--max-luts", type=int, metavar="N", help="Give the most accurate circuit found that fits in N LUTs."),
+    target_option,
+    click.option(
+        "--form",
+        type=click.Choice(["auto", "rules", "luts"]),
+        default="auto",
+        help="Readable rules, or a network of learned LUTs. Under --max-luts, auto takes a network if it gains.",
+    ),
+    click.option(
+        "--max-depth", type=int, metavar="N", help="The most LUTs in a row.  [default: one more than the rules have]"
+    ),
+    click.option("--image", metavar="WxH", help="The columns are pixels, line by line, so shifted images count too."),
     click.option(
         "--soma",
         type=click.Choice(["auto", "priority", "vote"]),

@@ -64,6 +64,7 @@ def test_every_keyword_reaches_a_field_and_every_field_has_a_keyword():
 def test_the_command_line_and_the_estimator_have_the_defaults_of_the_settings():
     defaults = {field.name: field.default for field in fields(dnm2hw.Settings) if field.name != "formats"}
     parsed = main.get_command(None, "train").make_context("train", ["table.csv"]).params
+    parsed["target"] = parsed["target"] or "ice40"  # left open, since a board may set it
     parameters = dnm2hw.DendriticClassifier().get_params()
     parameters |= {"seed": parameters["random_state"], "jobs": parameters["n_jobs"]}
     for given in parsed, parameters:
