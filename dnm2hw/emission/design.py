@@ -1,7 +1,7 @@
 """What a user asks of `emit`, checked before any work starts, and the design that it makes of a model."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import msgspec
@@ -11,6 +11,7 @@ from dnm2hw.emission.board import Board
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Chip
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
+from dnm2hw.gateware.stream import FRONT_END_CLOCKS, most_stages
 from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
 from dnm2hw.model import CategoryInput, Input, Model, wording
 from dnm2hw.netlist import Netlist, lower
@@ -93,6 +94,25 @@ class Design:
     options: Options = Options()
     stages: int = 0  # none for a comb module
 
+    def __post_init__(self) -> None:
+        if self.model.front_end and not self.interface.clock:
+            if self.options.interface:
+                raise UserError(
+                    f"a model of signals takes one sample on each clock, and a {self.options.interface} module has no "
+                    "clock; use --interface axis, or leave the option out"
+                )
+            object.__setattr__(self, "options", replace(self.options, interface="axis"))
+
+    @property
+    def latency(self) -> int:
+        """The clocks from a row, or from a window's last sample, to its result."""
+        return self.stages + (FRONT_END_CLOCKS if self.model.front_end else 0)
+
+    @property
+    def most_stages(self) -> int:
+        """The most that its pipeline can have."""
+        return min(MOST_STAGES, most_stages(self.model.window)) if self.model.window else MOST_STAGES
+
     @property
     def interface(self) -> Interface:
         """How the module is connected."""
@@ -117,7 +137,8 @@ class Design:
     def identity(self) -> bytes:
         """Equal for designs that give the same bytes for the same bytes."""
         meaning = self.outside.inputs, self.model.classes, self.model.soma, self.options.scores
-        return hashlib.sha256(msgspec.json.encode(meaning)).digest()[:IDENTITY_BYTES]
+        front_end = [self.model.front_end] if self.model.front_end else []
+        return hashlib.sha256(msgspec.json.encode([*meaning, *front_end])).digest()[:IDENTITY_BYTES]
 
 
 def meanings(model: Model, outside: Model) -> list[str]:

@@ -10,6 +10,7 @@ from dnm2hw.emission.design import MOST_STAGES, Design
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
+from dnm2hw.gateware.stream import FRONT_END_CLOCKS
 from dnm2hw.model import CategoryInput, Input, Model
 from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports
 from dnm2hw.text import plain
@@ -51,7 +52,7 @@ class ScorePort(Struct, frozen=True):
     offset: int
 
 
-class Ports(Struct, frozen=True, kw_only=True):
+class Ports(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What goes in and what comes out, whatever the interface."""
 
     inputs: tuple[InputPort, ...]
@@ -59,6 +60,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     scores: tuple[ScorePort, ...]
     input_bytes: int  # in a beat
     output_bytes: int
+    window: int | None = None  # for a model of signals, whose inputs are channels: the beats that give one result
 
     @property
     def outputs(self) -> tuple[LabelPort | ScorePort, ...]:
@@ -73,7 +75,7 @@ class Manifest(Ports, frozen=True, kw_only=True):
     verilog: FileName
     identity: Annotated[str, Meta(pattern=r"\A[0-9a-f]{8}\Z")]
     interface: str
-    latency: Annotated[int, Meta(ge=0, le=MOST_STAGES)]  # in clocks
+    latency: Annotated[int, Meta(ge=0, le=MOST_STAGES + FRONT_END_CLOCKS)]  # in clocks
     saturate: str | None
     target: Target
     device: Word | None
@@ -87,6 +89,8 @@ class Manifest(Ports, frozen=True, kw_only=True):
             raise UserError(f"{self.interface!r} is no interface")
         if bool(self.wiring.clock) != (self.latency > 0) or bool(self.board) != bool(self.board_top):
             raise UserError("its interface, latency and board contradict each other")
+        if self.window and self.latency <= FRONT_END_CLOCKS:
+            raise UserError("its window and latency contradict each other")
 
     @property
     def wiring(self) -> Interface:
@@ -103,6 +107,7 @@ def ports_of(outside: Model, *, scores: bool) -> Ports:
         scores=tuple(ScorePort(*port) for port in outputs[1:]),
         input_bytes=beat_width(inputs) // 8,
         output_bytes=beat_width(outputs) // 8,
+        window=outside.window,
     )
 
 
@@ -125,7 +130,7 @@ def manifest_of(design: Design) -> Manifest:
         verilog=f"{options.name}.v",
         identity=design.identity.hex(),
         interface=options.chosen_interface,
-        latency=design.stages,
+        latency=design.latency,
         saturate=None if design.saturate is None else str(design.saturate),
         target=options.chosen_target,  # type: ignore[arg-type]
         device=chip.device if chip else None,

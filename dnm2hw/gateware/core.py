@@ -5,6 +5,7 @@ from amaranth.hdl import Module, Shape, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from dnm2hw.errors import UserError
 from dnm2hw.gateware.datapath import add_datapath
 from dnm2hw.model import Model
 from dnm2hw.netlist import lower
@@ -20,6 +21,8 @@ class Core(wiring.Component):
     """
 
     def __init__(self, model: Model, *, scores: bool = False, saturate: Bus = None) -> None:
+        if model.front_end:
+            raise UserError("a model of signals takes one sample on each clock, so it has no Core; use StreamCore")
         self._netlist = netlist = lower(model, scores=scores, saturate=comb_bus(model, saturate))
         self._ports = {input_.column: port.name for input_, port in zip(model.inputs, netlist.inputs, strict=True)}
         inputs = {port.name: In(Shape(port.width, port.signed)) for port in netlist.inputs}

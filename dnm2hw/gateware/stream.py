@@ -3,15 +3,19 @@
 from collections.abc import Iterable
 
 from amaranth.build import Platform
-from amaranth.hdl import Cat, Const, Module, Mux, Shape, Signal
+from amaranth.hdl import Cat, Const, Module, Mux, Shape, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.datapath import add_datapath
+from dnm2hw.gateware.front_end import FrontEndCore
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import Bus, Port, beat_width
+
+FRONT_END = "front_end"  # the submodule
+FRONT_END_CLOCKS = 2  # that it adds to the latency
 
 
 def beats(ports: Iterable[Port]) -> stream.Signature:
@@ -25,6 +29,9 @@ class StreamCore(wiring.Component):
     """Takes `rows` and gives `results`, one on every clock, `stages` clocks later. `last` is carried through.
 
     `model`, `scores` and `saturate` are as for `Core`, except that the ports are wide by default for every model.
+
+    For a model of signals, each beat of `rows` is one sample of every channel, and each window gives one result. That
+    comes `stages` + 2 clocks after the window's last sample, and carries its `last`. `last` also ends a window early.
     """
 
     def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
@@ -38,12 +45,58 @@ class StreamCore(wiring.Component):
 
 
 def pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface) -> Module:
-    """All stages move together. A result that is refused waits in a skid register, and only then do they stop.
-
-    So their enable comes from a flip-flop, and no path runs from an input port to an output port.
-    """
+    """The logic between the two streams. No path runs through it from an input port to an output port."""
     if stages < 1:
         raise UserError(f"a pipeline has at least 1 stage, not {stages}")
+    return (_window_pipeline if netlist.front_end else _row_pipeline)(netlist, stages, rows, results)
+
+
+def most_stages(window: int) -> int:
+    """With more, a result would still be on its way as the next window ends, and that would hold up the samples."""
+    return window - FRONT_END_CLOCKS
+
+
+def _window_pipeline(netlist: Netlist, stages: int, samples: stream.Interface, results: stream.Interface) -> Module:
+    """The body has one window at a time. So its last stage can hold the result, and there is no skid register."""
+    assert netlist.front_end
+    window = netlist.front_end.window
+    if stages > most_stages(window):
+        raise UserError(f"a window of {window} samples leaves time for {most_stages(window)} stages, not {stages}")
+    m = Module()
+    m.submodules[FRONT_END] = front_end = FrontEndCore(netlist.front_end, beats(netlist.inputs))
+    m.d.comb += [
+        front_end.samples.payload.eq(samples.payload),
+        front_end.samples.valid.eq(samples.valid),
+        samples.ready.eq(front_end.samples.ready),
+    ]
+    features = {name: front_end.features[name] for name in netlist.front_end.outputs}
+    outputs = add_datapath(m, netlist, features, stages=stages, advance=~results.valid)
+
+    busy = Signal()
+    passing = Signal(stages)  # which stage the window's features are at
+    refused = results.valid & ~results.ready
+    m.d.comb += front_end.room.eq(~busy)
+    m.d.sync += [
+        busy.eq(front_end.finish | busy & ~(results.valid & results.ready)),
+        passing.eq(Cat(front_end.finish, passing[:-1])),
+        results.valid.eq(passing[-1] | refused),
+    ]
+
+    sample_last = Signal(reset_less=True)
+    result_last = Signal(reset_less=True)
+    with m.If(samples.ready):
+        m.d.sync += sample_last.eq(samples.payload.last)
+    with m.If(front_end.finish):
+        m.d.sync += result_last.eq(sample_last)
+    m.d.comb += results.payload.eq(_result_beat(netlist, Cat(*outputs, result_last)))
+    return m
+
+
+def _row_pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface) -> Module:
+    """All stages move together. A result that is refused waits in a skid register, and only then do they stop.
+
+    So their enable comes from a flip-flop.
+    """
     m = Module()
     advance = Signal(init=1)
     inputs = {port.name: rows.payload.data[port.name] for port in netlist.inputs}
@@ -65,10 +118,14 @@ def pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: str
     m.d.comb += offered.eq(Mux(advance, fresh, skid))
     m.d.comb += results.valid.eq(valid[-1] | ~advance)
     m.d.comb += rows.ready.eq(advance)
+    m.d.comb += results.payload.eq(_result_beat(netlist, offered))
+    return m
 
+
+def _result_beat(netlist: Netlist, offered: Value) -> Value:
+    """`offered` has the outputs side by side, and then `last`. In a beat, each starts on a byte of its own."""
     fields, at = [], 0
     for port in netlist.outputs:
         fields += [offered[at : at + port.width], Const(0, port.end - port.offset - port.width)]
         at += port.width
-    m.d.comb += results.payload.eq(Cat(*fields, offered[-1]))
-    return m
+    return Cat(*fields, offered[-1])

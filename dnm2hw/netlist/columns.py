@@ -1,9 +1,10 @@
 """The columns as a body's gates see them: a word of bits for each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dnm2hw.model import Input
-from dnm2hw.netlist.gates import Gates, Word
+from dnm2hw.netlist import comparators
+from dnm2hw.netlist.gates import Bit, Gates, Word
 from dnm2hw.netlist.ports import Port
 
 
@@ -27,8 +28,12 @@ class Column:
         """Its bits. The pins join the graph when they are first asked for."""
         return self._gates.port(self.name, self.input.format.width)
 
+    def at_least(self, code: int) -> Bit:
+        """Whether its code is at least `code`."""
+        return comparators.at_least(self._gates, self.word, self.input.format, code)
 
-Columns = dict[str, Column]  # by the column's name in the data
+
+Columns = Mapping[str, Column]  # by the column's name in the data
 
 
 def port_columns(gates: Gates, ports: Sequence[Port], narrow: Sequence[Input], outside: Sequence[Input]) -> Columns:

@@ -53,7 +53,7 @@ class _Synapses:
         if column.widened:
             bit = comparators.at_least_saturating(self.gates, column.word, format.signed, code, self.spans[test.column])
         else:
-            bit = comparators.at_least(self.gates, column.word, format, code)
+            bit = column.at_least(code)
         return f"ge_{code}".replace("-", "minus_"), bit
 
     def _membership(self, test: In) -> tuple[str, Bit]:

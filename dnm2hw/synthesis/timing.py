@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dnm2hw import tools
 from dnm2hw.emission.backends.verilog import verilog_of
-from dnm2hw.emission.design import MOST_STAGES, Design
+from dnm2hw.emission.design import Design
 from dnm2hw.emission.manifest import manifest_of
 from dnm2hw.netlist.pipeline import lut_depth
 from dnm2hw.progress import log
@@ -13,14 +13,17 @@ from dnm2hw.synthesis.place import TooLarge, place
 from dnm2hw.synthesis.synth import map_design
 
 _LEVELS_A_STAGE = 4
+_LEVELS_BEHIND_A_FRONT_END = 6  # where flip-flops count towards the budget; an iCE40 HX still makes 100 MHz
 _NANOSECONDS_A_LEVEL = 7  # a LUT and its wires in a full iCE40 UltraPlus, the slowest of the devices
 
 
 def usual_stages(design: Design) -> int:
     """Enough for the board's clock, or else for a brisk one, judged without place and route."""
     board = design.options.board
-    levels = max(1, int(1000 / board.clock_mhz / _NANOSECONDS_A_LEVEL)) if board else _LEVELS_A_STAGE
-    return min(MOST_STAGES, math.ceil(lut_depth(design.netlist) / levels))
+    levels = _LEVELS_BEHIND_A_FRONT_END if design.model.front_end else _LEVELS_A_STAGE
+    if board:
+        levels = max(1, int(1000 / board.clock_mhz / _NANOSECONDS_A_LEVEL))
+    return min(design.most_stages, math.ceil(lut_depth(design.netlist) / levels))
 
 
 def fewest_stages(design: Design, clock_mhz: float) -> tuple[int, float]:
@@ -28,7 +31,7 @@ def fewest_stages(design: Design, clock_mhz: float) -> tuple[int, float]:
 
     Each stage takes room, so the device bounds the search too. It raises TooLarge only if one stage does not fit.
     """
-    most = min(MOST_STAGES, lut_depth(design.netlist))
+    most = min(design.most_stages, lut_depth(design.netlist))
     reached: dict[int, float] = {}
     too_few, ceiling, stages = 0, most + 1, 1
     while ceiling - too_few > 1:

@@ -13,6 +13,8 @@ from dnm2hw.emission.design import Design, meanings
 from dnm2hw.emission.manifest import InputPort, manifest_of
 from dnm2hw.emission.modules import modules_of
 from dnm2hw.emission.templates import render
+from dnm2hw.gateware.front_end import CLOSED
+from dnm2hw.gateware.stream import FRONT_END
 from dnm2hw.model import CategoryInput, Input
 from dnm2hw.netlist import Netlist
 from dnm2hw.netlist.gates import SECTIONS
@@ -20,8 +22,11 @@ from dnm2hw.netlist.gates import SECTIONS
 _COMMENTS = {
     "comparators": "Comparators: each tests one input",
     "dendrites": "Dendrites: each is the AND of the tests of a rule. A branch is the OR of those with one outcome",
+    "reads": "Reads: the bits of the inputs that the network takes",
+    "luts": "LUTs: the network",
     "soma": "Soma: from the rules that hold to the answer",
 }
+_FRONT_END_COMMENT = "Front end: other names for its registers"
 
 
 def files(design: Design) -> dict[str, bytes]:
@@ -31,7 +36,7 @@ def files(design: Design) -> dict[str, bytes]:
 
 def verilog_of(design: Design) -> str:
     """One model and one set of options always give the same text."""
-    manifest = manifest_of(design)
+    manifest, front_end = manifest_of(design), design.model.front_end
     clamped = [f"{port.port}_CLAMPED" for port in manifest.inputs]
     return render(
         "design.v",
@@ -41,6 +46,7 @@ def verilog_of(design: Design) -> str:
         clamped=clamped,
         meanings=[_comment(meaning) for meaning in meanings(design.model, design.outside)],
         clamps=list(map(_clamp, manifest.inputs, design.outside.inputs)),
+        features=[_comment(text.name(feature.name)) for feature in front_end.features] if front_end else [],
         classes=[_comment(text.name(name)) for name in design.model.classes],
         rules=[_comment(line) for line in design.model.rule_lines()],
         modules=[
@@ -63,7 +69,8 @@ def _clamp(port: InputPort, input_: Input) -> str:
 
 
 def _sections(netlist: Netlist) -> list[Section]:
-    return [
+    registers = [CLOSED, *netlist.front_end.registers] if netlist.front_end else []
+    return [Section(_FRONT_END_COMMENT, [f"{FRONT_END}_{register}" for register in registers])] + [
         Section(_COMMENTS[section], [wire for wire, home in netlist.sections.items() if home == section])
         for section in SECTIONS
     ]
@@ -75,7 +82,7 @@ def _convert(component: wiring.Component, name: str, sections: Sequence[Section]
     It also never takes a Yosys from the system, whose text could differ. The wires of `sections` are kept, for the
     reader and for the proof.
     """
-    script = f"read_rtlil design.il; proc -norom; pmuxtree; flatten; hierarchy -top {name}"
+    script = f"read_rtlil design.il; proc -norom; pmuxtree; flatten -separator _; hierarchy -top {name}"
     script += "; select -read kept.txt; setattr -set keep 1; select -clear; opt_clean; opt_dff; opt_clean -purge"
     script += "; write_verilog -noattr design.v"
     with tools.scratch() as folder:

@@ -1,4 +1,4 @@
-"""AXI4-Stream in and out: a row in each beat, and a result for each row."""
+"""AXI4-Stream in and out: a row in each beat and a result for each row, or else for each window of beats."""
 
 from amaranth.build import Platform
 from amaranth.hdl import Cat, ClockDomain, Module, Signal, Value, ValueLike
@@ -63,28 +63,39 @@ class AxiStream(Interface):
     checked = ("handshakes", "reset")
 
     def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus) -> AxiStreamCore:
-        """Its latency is `stages`."""
+        """Its latency is `stages`, and that of any front end."""
         return AxiStreamCore(model, stages=stages, scores=scores, saturate=saturate)
 
     def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
         """The reader's wires are joined into a beat, and the other ports keep their names."""
         row = ", ".join(reversed(clamped)) or "8'd0"
         lines = [(CLOCK, RESET), ROWS[:1], ROWS[1:], RESULTS[:1], RESULTS[1:]]
+        summary = [
+            f"{self.title} in and out, one result on every clock. Latency: {counted(latency, 'clock')}.",
+            f"{RESET} is synchronous and active low. TLAST is carried through.",
+        ]
+        if netlist.front_end:
+            summary = [
+                f"{self.title} in and out. Each beat is one sample of every channel, and one may come on every clock.",
+                f"Each window of {netlist.front_end.window} samples gives one result, {latency} clocks after its last "
+                "sample. The next sample starts the next window.",
+                "A beat with TLAST is the last of its window, however few came before; the result is then that of the",
+                "samples that came, and has TLAST too. Tie TLAST low for a continuous signal.",
+                f"{ROWS.ready} is low only while two windows wait for their results to be taken.",
+                f"{RESET} is synchronous and active low. It drops the open window and any result.",
+            ]
         return Header(
-            summary=[
-                f"{self.title} in and out, one result on every clock. Latency: {counted(latency, 'clock')}.",
-                f"{RESET} is synchronous and active low. TLAST is carried through.",
-            ],
+            summary=summary,
             inputs=f"Inputs, in {ROWS.data}[{beat_width(netlist.inputs) - 1}:0]; its other bits are ignored",
             outputs=f"Outputs, in {RESULTS.data}[{beat_width(list(netlist.outputs)) - 1}:0]; its other bits are zero",
             connections=[{port: f"{{{row}}}" if port == ROWS.data else port for port in line} for line in lines],
         )
 
     def connect(
-        self, m: Module, netlist: Netlist, clock: Value, rows: stream.Interface, results: stream.Interface
+        self, m: Module, netlist: Netlist, clock: Value, reset: Value, rows: stream.Interface, results: stream.Interface
     ) -> dict[str, ValueLike]:
-        """A board has no reset."""
-        ports: dict[str, ValueLike] = {f"i_{CLOCK}": clock, f"i_{RESET}": 1}
+        """Port for port."""
+        ports: dict[str, ValueLike] = {f"i_{CLOCK}": clock, f"i_{RESET}": ~reset}
         for channel, end, forward, back in (ROWS, rows, "i", "o"), (RESULTS, results, "o", "i"):
             ports[f"{forward}_{channel.data}"] = end.payload.data.as_value()
             ports[f"{forward}_{channel.last}"] = end.payload.last

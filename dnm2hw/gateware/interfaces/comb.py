@@ -32,7 +32,7 @@ class Combinational(Interface):
         return Header(["Combinational: no clock and no latency."], "Inputs", "Outputs", inputs + outputs)
 
     def connect(
-        self, m: Module, netlist: Netlist, clock: Value, rows: stream.Interface, results: stream.Interface
+        self, m: Module, netlist: Netlist, clock: Value, reset: Value, rows: stream.Interface, results: stream.Interface
     ) -> dict[str, ValueLike]:
         """It is always ready, and always has an answer."""
         m.d.comb += [rows.ready.eq(1), results.valid.eq(1)]

@@ -45,6 +45,6 @@ class Interface(ABC):
 
     @abstractmethod
     def connect(
-        self, m: Module, netlist: Netlist, clock: Value, rows: stream.Interface, results: stream.Interface
+        self, m: Module, netlist: Netlist, clock: Value, reset: Value, rows: stream.Interface, results: stream.Interface
     ) -> dict[str, ValueLike]:
         """The keywords of an `Instance` of the module between a board's two streams. Any glue goes into `m`."""

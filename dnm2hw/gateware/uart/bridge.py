@@ -10,7 +10,16 @@ from amaranth.lib.wiring import In, Out
 
 from dnm2hw.gateware.stream import beats
 from dnm2hw.gateware.uart.line import Receiver, Transmitter
-from dnm2hw.gateware.uart.protocol import ANSWERED, CRC_BYTES, END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE, WRONG_LENGTH
+from dnm2hw.gateware.uart.protocol import (
+    ANSWERED,
+    CRC_BYTES,
+    END,
+    ESCAPE,
+    ESCAPED_END,
+    ESCAPED_ESCAPE,
+    LENGTH_BYTES,
+    WRONG_LENGTH,
+)
 from dnm2hw.netlist import Netlist
 from dnm2hw.netlist.ports import beat_width
 
@@ -21,7 +30,8 @@ class UartBridge(wiring.Component):
     """Serves one request at a time, and is deaf until it has replied. A damaged request gets no reply.
 
     Connect `rows` and `results` to a `StreamCore` of the same netlist. A bit on `rx` and `tx` lasts `divisor` clocks,
-    and every reply carries `identity`.
+    and every reply carries `identity`. For a model of signals, `restart` must reset the core: samples are passed on as
+    they arrive, so a damaged request leaves some there.
     """
 
     def __init__(self, netlist: Netlist, *, divisor: int, identity: bytes) -> None:
@@ -32,6 +42,7 @@ class UartBridge(wiring.Component):
             {
                 "rx": In(1, init=1),
                 "tx": Out(1, init=1),
+                "restart": Out(1),
                 "rows": Out(beats(netlist.inputs)),
                 "results": In(beats(netlist.outputs)),
             }
@@ -40,9 +51,9 @@ class UartBridge(wiring.Component):
     def elaborate(self, platform: Platform | None) -> Module:
         """A reader of requests and a writer of replies, which take turns."""
         m = Module()
-        offsets = {port.name: port.offset for port in self._netlist.inputs}
-        used = {offsets[pin.port] + pin.position for pin in self._netlist.pins}
-        m.submodules.reader = reader = _RequestReader(beat_width(self._netlist.inputs), used, self._divisor)
+        netlist = self._netlist
+        kind = _WindowReader if netlist.front_end else _RequestReader
+        m.submodules.reader = reader = kind(beat_width(netlist.inputs), netlist.beat_bits, self._divisor)
 
         status = Signal(8)
         identity = [Const(byte, 8) for byte in self._identity]
@@ -54,7 +65,8 @@ class UartBridge(wiring.Component):
         m.d.comb += [
             reader.line.eq(self.rx),
             reader.listen.eq(~replying),
-            self.rows.payload.eq(Cat(reader.row, 1)),
+            self.rows.payload.eq(Cat(reader.row, reader.last)),
+            self.restart.eq(reader.restart),
             writer.content.eq(content),
             writer.send.eq(replying & has_reply),
             self.results.ready.eq(writer.sent),  # the core holds its result until then, so it needs no register here
@@ -63,7 +75,8 @@ class UartBridge(wiring.Component):
         with m.If(reader.complete):
             m.d.sync += replying.eq(1)
             m.d.sync += status.eq(Mux(reader.fits, ANSWERED, WRONG_LENGTH))
-            m.d.sync += self.rows.valid.eq(reader.fits)
+        with m.If(reader.offer):
+            m.d.sync += self.rows.valid.eq(1)
         with m.Elif(self.rows.ready):
             m.d.sync += self.rows.valid.eq(0)
         with m.If(writer.sent):
@@ -72,7 +85,12 @@ class UartBridge(wiring.Component):
 
 
 class _RequestReader(wiring.Component):
-    """`complete` is high for one clock after an undamaged frame, and `fits` then says if it held a whole row."""
+    """`complete` is high for one clock after an undamaged frame, and `fits` then says if it held a whole row.
+
+    `row` and `last` are for the core from the clock after `offer`.
+    """
+
+    _HEADER = 1  # bytes before the row
 
     def __init__(self, width: int, used: Collection[int], divisor: int) -> None:
         self._used = used
@@ -84,7 +102,10 @@ class _RequestReader(wiring.Component):
                 "complete": Out(1),
                 "fits": Out(1),
                 "sequence": Out(8),
+                "offer": Out(1),
                 "row": Out(width),
+                "last": Out(1, init=1),
+                "restart": Out(1),
             }
         )
 
@@ -92,7 +113,7 @@ class _RequestReader(wiring.Component):
         m = Module()
         m.submodules.uart = uart = Receiver(self._divisor)
         m.submodules.crc = crc = CRC16_GENIBUS(data_width=8).create()
-        length = len(self.row) // 8 + _OVERHEAD
+        length = self._HEADER + len(self.row) // 8 + CRC_BYTES
         count = Signal(range(length + 2))  # it stops one past a whole request
         escaped = Signal()
         raw = uart.received.payload
@@ -114,7 +135,11 @@ class _RequestReader(wiring.Component):
         with m.If(crc.valid & (count == 0)):
             m.d.sync += self.sequence.eq(crc.data)
         self._keep_row(m, crc.data, crc.valid, count)
+        self._offer_rows(m, crc.data, crc.valid, count)
         return m
+
+    def _offer_rows(self, m: Module, byte: Value, arrived: Value, count: Value) -> None:
+        m.d.comb += self.offer.eq(self.complete & self.fits)
 
     def _keep_row(self, m: Module, byte: Value, arrived: Value, count: Value) -> None:
         """Only the bits that the core reads get a flip-flop: one shift register for each of a byte's eight places."""
@@ -122,12 +147,32 @@ class _RequestReader(wiring.Component):
         for place in range(8):
             if kept := sorted(bit for bit in self._used if bit % 8 == place):
                 lane = Signal(len(kept), name=f"lane_{place}", reset_less=True)
-                wanted = Const(sum(2 << bit // 8 for bit in kept), 1 << len(count))  # by the byte's count
+                wanted = Const(
+                    sum(1 << self._HEADER + bit // 8 for bit in kept), 1 << len(count)
+                )  # by the byte's count
                 with m.If(arrived & wanted.bit_select(count, 1)):
                     m.d.sync += lane.eq(Cat(lane[1:], byte[place]))
                 for at, bit in enumerate(kept):
                     row[bit] = lane[at]
         m.d.comb += self.row.eq(Cat(row))
+
+
+class _WindowReader(_RequestReader):
+    """The row is one sample, and its bytes come round as often as the request says."""
+
+    _HEADER = 1 + LENGTH_BYTES
+
+    def _offer_rows(self, m: Module, byte: Value, arrived: Value, count: Value) -> None:
+        remaining = Signal(8 * LENGTH_BYTES)
+        m.d.comb += self.restart.eq(count == 1)
+        with m.If(arrived & (count < self._HEADER)):
+            m.d.sync += remaining.eq(Cat(remaining[8:], byte))
+        with m.If(arrived & (count == self._HEADER + len(self.row) // 8 - 1)):
+            m.d.comb += self.offer.eq(1)
+            m.d.sync += remaining.eq(remaining - 1)
+            m.d.sync += self.last.eq(remaining == 1)
+            with m.If(remaining != 1):
+                m.d.sync += count.eq(self._HEADER)
 
 
 class _FrameWriter(wiring.Component):

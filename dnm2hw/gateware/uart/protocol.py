@@ -1,6 +1,7 @@
 """The serial protocol, defined once for the bridge and the host: SLIP frames (RFC 1055) that end in a CRC-16.
 
 A request holds a sequence byte and a row. A reply holds that byte, a status, the design's identity and a result.
+For a model of signals the row is a window: the number of its samples, and then each of them.
 """
 
 from binascii import crc_hqx
@@ -10,6 +11,7 @@ END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE = 0xC0, 0xDB, 0xDC, 0xDD
 ANSWERED, WRONG_LENGTH = 0, 1
 IDENTITY_BYTES = 4
 CRC_BYTES = 2
+LENGTH_BYTES = 2  # of the number of samples, the lowest first
 LONGEST_FRAME = 1 << 16  # on the wire; noise without an END takes no more memory than this
 
 _ESCAPES = [(bytes([ESCAPE]), bytes([ESCAPE, ESCAPED_ESCAPE])), (bytes([END]), bytes([ESCAPE, ESCAPED_END]))]
@@ -40,6 +42,11 @@ def frame(content: bytes) -> bytes:
 def request(sequence: int, row: bytes) -> bytes:
     """The frame that asks for the answer to `row`."""
     return frame(bytes([sequence]) + row)
+
+
+def window(samples: bytes, sample_bytes: int) -> bytes:
+    """The row that stands for a window of these `samples`."""
+    return (len(samples) // sample_bytes).to_bytes(LENGTH_BYTES, "little") + samples
 
 
 def reply(answer: Reply) -> bytes:

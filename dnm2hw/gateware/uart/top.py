@@ -43,6 +43,6 @@ class BoardTop(wiring.Component):
         m.submodules.bridge = bridge = self._bridge
         m.d.comb += [domain.clk.eq(self.clk), bridge.rx.eq(self.rx), self.tx.eq(bridge.tx)]
         m.d.comb += [getattr(self, port).eq(level) for port, level in self._ties.items()]
-        ports = self._interface.connect(m, self._netlist, self.clk, bridge.rows, bridge.results)
+        ports = self._interface.connect(m, self._netlist, self.clk, bridge.restart, bridge.rows, bridge.results)
         m.submodules.core = Instance(self._module, **ports)
         return m
