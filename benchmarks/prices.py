@@ -51,7 +51,7 @@ def generated(rng):
     return table_from(np.rint(minmax_scale(X) * (2**bits - 1)), y)
 
 
-def measured(fabric, seed):
+def measured(target, seed):
     """For one circuit, how much of each price it pays, and Yosys's count."""
     rng = np.random.default_rng(seed)
     run = TrainingRun.of(generated(rng), Settings(), None)
@@ -61,6 +61,7 @@ def measured(fabric, seed):
     def fold_at(prices):
         return FoldData(run.sample, Space(run.sample), fabric._replace(prices=prices), cheap_thresholds=False)
 
+    fabric = FABRICS[target]
     fold = fold_at(fabric.prices)
     problem = fold.real_problem(run.class_weights)
     schedule = Schedule(size, 6000, 0.8, 0.05, 1e-5)
@@ -70,7 +71,7 @@ def measured(fabric, seed):
         count_uses.py_func(problem, circuit, state, dendrite, 1)
     units = [with_vector(fabric.prices, unit) for unit in np.eye(len(as_vector(fabric.prices)))]
     amounts = [luts.py_func(fold_at(unit).real_problem(run.class_weights), circuit, state) for unit in units]
-    return amounts, count_luts(run.model_of(to_soma(circuit, fold.views).simplified()), fabric)
+    return amounts, count_luts(run.model_of(to_soma(circuit, fold.views).simplified()), target)
 
 
 def errors(amounts, counts, prices):
@@ -86,7 +87,7 @@ def main():
     options = parser.parse_args()
     fabric = FABRICS[options.target]
     with ThreadPoolExecutor(2) as threads:
-        results = threads.map(partial(measured, fabric), range(options.seed, options.seed + options.circuits))
+        results = threads.map(partial(measured, options.target), range(options.seed, options.seed + options.circuits))
         amounts, counts = map(np.array, zip(*results, strict=True))
 
     present = as_vector(fabric.prices)

@@ -12,6 +12,7 @@ from dnm2hw.emission.templates import render
 from dnm2hw.errors import UserError
 from dnm2hw.model import Model, dumps, published
 from dnm2hw.model.validate import validate
+from dnm2hw.progress import log
 from dnm2hw.synthesis.place import TooLarge, missing_placer
 from dnm2hw.synthesis.synth import require_clock
 from dnm2hw.synthesis.timing import fewest_stages, usual_stages
@@ -26,6 +27,13 @@ def emit(model: Model, path: Path, options: Options) -> Build:
     """The folder gets only the part of `model` that the circuit uses."""
     validate(model)
     design = Design(published(model), options)
+    if model.form == "luts" and not design.lut_module:
+        log.warning(
+            "The network's LUTs have %s inputs, which is more than %s has, so each will take several there. "
+            "Train with --target %s",
+            design.netlist.gates.lut_inputs,
+            *[options.chosen_target] * 2,
+        )
     if options.pipeline:
         return _write(replace(design, stages=options.pipeline), path)
     if options.clock_mhz:

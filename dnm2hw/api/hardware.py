@@ -46,8 +46,10 @@ def emit(
     The folder's copy of the model has no curve, and names nothing unused.
     """
     check_keywords(options, EmitOptions)
-    hardware = hardware_of(options)
-    return emitting.emit(as_model(model), Path(folder), hardware)
+    model = as_model(model)
+    chosen = options.get("target") or options.get("board")
+    hardware = hardware_of(options if chosen else {**options, "target": model.target})
+    return emitting.emit(model, Path(folder), hardware)
 
 
 def verify(

@@ -79,7 +79,7 @@ def train(table: Table, settings: Settings) -> Trained:
     """Train on every row of `table`. This joins training to the synthesis that counts its LUTs."""
     from dnm2hw.train import pipeline  # numba is slow to load, and a bad table is refused without it
 
-    return pipeline.train(table, settings, Yosys())
+    return pipeline.train(table, settings, Yosys(settings.target))
 
 
 def refuse_windows(table: Table) -> None:

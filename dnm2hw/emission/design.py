@@ -11,6 +11,7 @@ from dnm2hw.emission.board import Board
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Chip
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
+from dnm2hw.gateware.luts import LutModule
 from dnm2hw.gateware.stream import FRONT_END_CLOCKS, most_stages
 from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
 from dnm2hw.model import CategoryInput, Input, Model, wording
@@ -127,6 +128,13 @@ class Design:
     def netlist(self) -> Netlist:
         """The model as gates."""
         return lower(self.model, scores=self.options.scores, saturate=self.saturate)
+
+    @property
+    def lut_module(self) -> LutModule | None:
+        """What keeps the mapping of a LUT network, unless the target's LUTs are too small for that to be of use."""
+        size = self.netlist.gates.lut_inputs
+        fits = size and size <= FABRICS[self.options.chosen_target].lut_inputs
+        return LutModule(self.options.name) if fits else None
 
     @cached_property
     def outside(self) -> Model:

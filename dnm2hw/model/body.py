@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnm2hw.model.evaluate import Evaluation
-from dnm2hw.model.inputs import CategoryInput, Input
+from dnm2hw.model.inputs import CategoryInput, Format, Input
 from dnm2hw.model.synapse import Dendrite, Synapse
 from dnm2hw.model.tally import Tally
 
@@ -71,6 +71,11 @@ class Body:
     def probes(self) -> list[Probe]:
         """Where an error in its gates would escape random rows."""
         return []
+
+    @property
+    def formats(self) -> Mapping[str, Format]:
+        """For each column of numbers whose bits it reads, the format that it reads them in."""
+        return {}
 
     def categories_used(self, column: CategoryInput) -> Set[str]:
         """The categories of `column` that it tells apart from an unseen one, and that a build folder must name."""

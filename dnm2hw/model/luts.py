@@ -22,7 +22,7 @@ from dnm2hw.model.wording import range_text, synapse_text
 from dnm2hw.text import counted, name, number
 
 Read = NumberBit | In
-FEWEST_LUT_INPUTS = 3  # a full adder needs as many
+FEWEST_LUT_INPUTS = 4  # the head is built from LUTs of the same size, and needs as many
 
 
 class Lut(Struct, frozen=True, forbid_unknown_fields=True):

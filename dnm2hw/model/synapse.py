@@ -33,6 +33,10 @@ class _Threshold(_Synapse, frozen=True):
 class _Membership(_Synapse, frozen=True):
     categories: tuple[str, ...]
 
+    def codes(self, port: CategoryInput) -> set[int]:
+        """The codes of its categories on `port`."""
+        return {code for code, category in enumerate(port.categories) if category in self.categories}
+
     def validate(self, port: Input) -> None:
         """Raise a `UserError` unless `port` has all of these categories."""
         if not isinstance(port, CategoryInput):

@@ -2,18 +2,27 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from dnm2hw.netlist.gates import FALSE, TRUE, Bit, Gates, Word, invert
 
 Term = tuple[int, Bit]  # a weight, and the bit that adds it
 
 
-def total(gates: Gates, terms: Iterable[Term], constant: int, width: int | None = None) -> Word:
+# Gives the sum, modulo 2**width, of terms with positive weights and a constant.
+Adders = Callable[[Sequence[Term], int, int], Word]
+
+
+def total(adders: Adders, terms: Iterable[Term], constant: int, width: int | None = None) -> Word:
     """The sum modulo 2**width. Without a width the sum is never negative, and gets the bits that it needs."""
     positive, constant = _without_signs(terms, constant)
     if width is None:
         width = (constant + sum(weight for weight, _ in positive)).bit_length()
+    return adders(positive, constant, width)
+
+
+def full_adders(gates: Gates, positive: Sequence[Term], constant: int, width: int) -> Word:
+    """`Adders` of plain gates."""
     word = []
     carries: list[Bit] = []
     for position in range(width):
@@ -23,14 +32,14 @@ def total(gates: Gates, terms: Iterable[Term], constant: int, width: int | None 
     return tuple(word)
 
 
-def is_positive(gates: Gates, terms: Iterable[Term], constant: int) -> Bit:
+def is_positive(adders: Adders, terms: Iterable[Term], constant: int) -> Bit:
     """Whether the sum exceeds zero. Shifted so that this is its top bit, it needs no comparator."""
     positive, least = _without_signs(terms, constant)
     most = least + sum(weight for weight, _ in positive)
     if least > 0 or most <= 0:
         return TRUE if least > 0 else FALSE
     top = max(-least, most - 1).bit_length()
-    return total(gates, positive, least + (1 << top) - 1, top + 1)[top]
+    return adders(positive, least + (1 << top) - 1, top + 1)[top]
 
 
 def _without_signs(terms: Iterable[Term], constant: int) -> tuple[list[Term], int]:

@@ -2,9 +2,10 @@
 
 from functools import singledispatch
 
-from dnm2hw.model import Body, Priority, Vote
+from dnm2hw.model import Body, LutNetwork, Priority, Vote
 from dnm2hw.netlist.columns import Columns
 from dnm2hw.netlist.gates import Gates, Word
+from dnm2hw.netlist.luts import network
 from dnm2hw.netlist.priority import first_to_fire
 from dnm2hw.netlist.rules import branches
 
@@ -23,3 +24,8 @@ def _priority(body: Priority, gates: Gates, columns: Columns, label_width: int) 
 @lower_body.register
 def _vote(body: Vote, gates: Gates, columns: Columns, label_width: int) -> Word:
     return branches(gates, body, columns)
+
+
+@lower_body.register
+def _luts(body: LutNetwork, gates: Gates, columns: Columns, label_width: int) -> Word:
+    return network.outputs(gates, body, columns)

@@ -1,4 +1,4 @@
-"""A graph of two-input gates. Constants fold as it grows, and no gate is made twice."""
+"""A graph of two-input gates, and of any explicit LUTs. Constants fold as it grows, and no gate is made twice."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeVar, get_args
@@ -10,7 +10,7 @@ FALSE: Bit = 0
 TRUE: Bit = 1
 
 # The parts of a circuit, from its inputs to its outputs.
-Section = Literal["comparators", "dendrites", "soma"]
+Section = Literal["comparators", "dendrites", "reads", "luts", "soma"]
 SECTIONS: tuple[Section, ...] = get_args(Section)
 
 T = TypeVar("T")
@@ -29,6 +29,13 @@ class Gate(NamedTuple):
     operator: str  # "&" or "^"; an OR is an AND with every end inverted
     left: Bit
     right: Bit
+
+
+class Table(NamedTuple):
+    """A LUT that synthesis keeps. Bit i of `table` is its output where the `inputs` spell i, the first being lowest."""
+
+    inputs: tuple[Bit, ...]
+    table: int
 
 
 def invert(bit: Bit, when: bool = True) -> Bit:
@@ -53,11 +60,12 @@ class Gates:
     """The graph. Each operation returns the bit that carries its result, and adds only the gates that it lacks."""
 
     def __init__(self) -> None:
-        self.nodes: list[Pin | Gate | None] = [None]  # the first is the constant
+        self.nodes: list[Pin | Gate | Table | None] = [None]  # the first is the constant
         self.depths = [0]
         self.names: dict[str, Word] = {}  # wires that keep their name in the Verilog
         self.sections: dict[str, Section] = {}  # for each of those names
-        self._known: dict[Pin | Gate, Bit] = {}
+        self.lut_inputs: int | None = None  # set by a body of explicit LUTs, whose head then has them too
+        self._known: dict[Pin | Gate | Table, Bit] = {}
 
     def name(self, name: str, word: Iterable[Bit], section: Section) -> Word:
         """Make `word` a named wire in that `section` of the circuit, and return it."""
@@ -114,6 +122,10 @@ class Gates:
             return self.or_(a, b)
         return self.or_(self.and_(a, b), self.and_(late, self.or_(a, b)))
 
+    def table(self, inputs: tuple[Bit, ...], table: int) -> Bit:
+        """An explicit LUT, just as it is given."""
+        return self._node(Table(inputs, table), 1 + max(map(self.depth, inputs)))
+
     def cone(self, bits: Iterable[Bit]) -> list[int]:
         """The pins and gates that `bits` depend on, operands first."""
         seen: set[int] = set()
@@ -128,12 +140,14 @@ class Gates:
     def operands(self, index: int) -> tuple[int, ...]:
         """The nodes that the node at `index` reads."""
         node = self.nodes[index]
+        if isinstance(node, Table):
+            return tuple(map(node_of, node.inputs))
         return (node_of(node.left), node_of(node.right)) if isinstance(node, Gate) else ()
 
     def _gate(self, operator: str, a: Bit, b: Bit) -> Bit:
         return self._node(Gate(operator, a, b), 1 + max(self.depth(a), self.depth(b)))
 
-    def _node(self, node: Pin | Gate, depth: int) -> Bit:
+    def _node(self, node: Pin | Gate | Table, depth: int) -> Bit:
         if node not in self._known:
             self._known[node] = 2 * len(self.nodes)
             self.nodes.append(node)

@@ -1,6 +1,7 @@
 """Cutting a netlist into stages of equal depth, counted in a fabric's LUTs."""
 
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
+from dnm2hw.netlist.gates import Table
 from dnm2hw.netlist.lower import Netlist
 
 _DEFAULT_FABRIC = FABRICS[DEFAULT_TARGET]
@@ -10,13 +11,15 @@ def lut_levels(netlist: Netlist, fabric: Fabric) -> list[int]:
     """For each node, about how many LUTs lie on the longest path to it. A gate joins its operands' LUT if it fits."""
     levels: list[int] = []
     leaves: list[set[int]] = []
-    for index in range(len(netlist.gates.nodes)):
+    nodes = netlist.gates.nodes
+    for index in range(len(nodes)):
         operands = netlist.gates.operands(index)
         level = max((levels[operand] for operand in operands), default=0)
         merged = {
             leaf for operand in operands for leaf in (leaves[operand] if levels[operand] == level else (operand,))
         }
-        if operands and (level == 0 or len(merged) > fabric.lut_inputs):
+        kept = [isinstance(nodes[node], Table) for node in (index, *operands) if node == index or levels[node] == level]
+        if operands and (level == 0 or len(merged) > fabric.lut_inputs or any(kept)):
             level, merged = level + 1, set(operands)
         levels.append(level)
         leaves.append(merged)

@@ -4,12 +4,14 @@ The proof cuts the circuit at the ballots and at the wires `tally_C`. Between an
 """
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import takewhile, zip_longest
 
 from dnm2hw.model import Body, Tally
-from dnm2hw.netlist.adders import is_positive, total
+from dnm2hw.netlist.adders import full_adders, is_positive, total
 from dnm2hw.netlist.gates import FALSE, TRUE, Bit, Gates, Word, invert
+from dnm2hw.netlist.luts import counters, tournament
+from dnm2hw.netlist.luts.packing import Logic, Packer
 
 Contender = tuple[Word, Word]  # a sum and its class
 
@@ -41,24 +43,29 @@ def _sparsest(weights: tuple[int, ...]) -> tuple[int, ...]:
 
 def elect(gates: Gates, tally: Tally, ballots: Sequence[Bit], width: int, score_width: int | None) -> list[Word]:
     """The label in `width` bits and then, given a `score_width`, each class's score in two's complement."""
+    packer = Packer(gates, gates.lut_inputs) if gates.lut_inputs else None
+    plain = partial(full_adders, gates)
+    adders = partial(counters.total, packer) if packer else plain
     if len(tally.biases) == 2 and not score_width:
         margins = (second - first for first, second in tally.weights)
-        return [(is_positive(gates, zip(margins, ballots, strict=True), tally.biases[1] - tally.biases[0]),)]
+        wins = is_positive(adders, zip(margins, ballots, strict=True), tally.biases[1] - tally.biases[0])
+        return [packer.port([Logic.of(wins)]) if packer else (wins,)]
     counted = _shifted(tally, scores=bool(score_width))
     sums = []
     for label, bias in enumerate(counted.biases):
         terms = zip(counted.weights_for(label), ballots, strict=True)
-        sums.append(gates.name(f"tally_{label}", total(gates, terms, bias) or (FALSE,), "soma"))
+        sums.append(gates.name(f"tally_{label}", total(adders, terms, bias) or (FALSE,), "soma"))
     shift = tally.biases[0] - counted.biases[0]
-    scores = [total(gates, _places(word), shift, score_width) for word in sums if score_width]
-    return [_tournament(gates, sums, width), *scores]
+    scores = [total(plain, _places(word), shift, score_width) for word in sums if score_width]
+    seeded = _seeded(sums, width)
+    return [tournament.winner(packer, seeded) if packer else _tournament(gates, seeded), *scores]
 
 
 def _places(word: Word) -> list[tuple[int, Bit]]:
     return [(1 << position, bit) for position, bit in enumerate(word)]
 
 
-def _tournament(gates: Gates, sums: Sequence[Word], width: int) -> Word:
+def _tournament(gates: Gates, contenders: Sequence[Contender]) -> Word:
     """Neighbours meet, and the earlier takes a tie."""
 
     def match(early: Contender, late: Contender) -> Contender:
@@ -72,7 +79,6 @@ def _tournament(gates: Gates, sums: Sequence[Word], width: int) -> Word:
         # The top bit of the larger sum does not wait for the comparison.
         return (*larger[:-1], gates.or_(early[0][-1], late[0][-1])), label
 
-    contenders = _seeded(sums, width)
     while len(contenders) > 1:
         contenders = [reduce(match, contenders[at : at + 2]) for at in range(0, len(contenders), 2)]
     return contenders[0][1]

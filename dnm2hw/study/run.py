@@ -58,7 +58,7 @@ class Run:
         _load_kernels(self.settings.fitness)
         wall = time.perf_counter()
         cpu = time.process_time()
-        trained = train(rows, self.settings, Yosys())
+        trained = train(rows, self.settings, Yosys(self.settings.target))
         times = {"seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}
         model = trained.model
         measures: dict[str, float] = {}
@@ -68,7 +68,7 @@ class Run:
                 measures |= {f"{kind}_{name}": score for name, score in scores.items()}
         measures |= sizes(model)
         if self.count_luts:
-            measures["luts"] = Yosys().count_luts(model)
+            measures["luts"] = Yosys(self.settings.target).measure(model).luts
         return Result(measures | times, model.training.convergence if model.training else ())
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from dnm2hw import tools
 from dnm2hw.fabrics import Fabric
+from dnm2hw.gateware.luts import LutModule
 
 
 @dataclass(frozen=True)
@@ -61,15 +62,26 @@ def synthesise(verilog: bytes, top: str, fabric: Fabric, folder: Path, *, pads: 
     flow = f"{fabric.synthesis} {'' if pads else fabric.without_pads} -top {top}"
     # Icarus runs a netlist of single wires many times faster than one of vectors.
     outputs = "write_json design.json; splitnets; opt_clean -purge; write_verilog -noattr gates.v"
-    return _run_yosys(verilog, top, fabric, folder, f"{flow}; {outputs}")
+    return _run_yosys(verilog, top, fabric, folder, flow, f"{fabric.lut_cells}; {outputs}")
 
 
 def map_for_counting(verilog: bytes, top: str, fabric: Fabric, folder: Path) -> Cells:
     """The LUTs that `synthesise` would give, sooner."""
     flow = f"{fabric.synthesis} {fabric.without_pads} {fabric.counting_only} -top {top}"
-    return _run_yosys(verilog, top, fabric, folder, f"{flow}; clean; json -o design.json {top}")
+    return _run_yosys(verilog, top, fabric, folder, flow, f"clean; json -o design.json {top}")
 
 
-def _run_yosys(verilog: bytes, top: str, fabric: Fabric, folder: Path, script: str) -> Cells:
-    tools.yosys_on(verilog, script, folder, "synthesising")
+def _run_yosys(verilog: bytes, top: str, fabric: Fabric, folder: Path, flow: str, outputs: str) -> Cells:
+    """Yosys would synthesise each kept LUT as a module of its own, and always end with one LUT. That takes minutes.
+
+    So if their module is still ours to the letter, they pass through the flow as black boxes, and then become LUTs.
+    """
+    named = re.search(rb"^module (\w+)_lut #", verilog, re.M)
+    module = LutModule(named[1].decode()) if named else None
+    if module and (kept := module.verilog.encode()) in verilog:
+        verilog = verilog.replace(kept, kept.replace(b"(* keep_hierarchy", b"(* blackbox, keep_hierarchy"))
+        flow += f"; chtype -map {module.name} $lut"
+    elif module:
+        flow += "; setattr -mod -unset keep_hierarchy; flatten"
+    tools.yosys_on(verilog, f"{flow}; {outputs}", folder, "synthesising")
     return Cells(json.loads((folder / "design.json").read_bytes())["modules"][top], fabric)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from dnm2hw import tools
 from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.design import Design, Options
-from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
+from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS
 from dnm2hw.model import Model
+from dnm2hw.netlist.gates import Gate, Table
 from dnm2hw.synthesis.cells import map_for_counting
 
 
@@ -17,17 +18,23 @@ class LogicSize(NamedTuple):
     depth: int
 
 
-def measure_logic(model: Model, fabric: Fabric = FABRICS[DEFAULT_TARGET]) -> LogicSize:
+def measure_logic(model: Model, target: str = DEFAULT_TARGET) -> LogicSize:
     """The size of the comb module with narrow ports. Several threads may call this at once.
 
-    ABC's result depends on the order of the text, so this synthesises the very text that `emit` writes.
+    ABC's result depends on the order of the text, so this synthesises the very text that `emit` writes. Where
+    all is explicit LUTs that the target can hold, synthesis would change nothing, and they are just counted.
     """
-    design = Design(model, Options(saturate="none"))
+    design, fabric = Design(model, Options(target=target, saturate="none")), FABRICS[target]
+    if design.lut_module:
+        gates, live = design.netlist.gates, design.netlist.live
+        if not any(isinstance(gates.nodes[index], Gate) for index in live):
+            luts = sum(isinstance(gates.nodes[index], Table) for index in live)
+            return LogicSize(luts, max((gates.depths[index] for index in live), default=0))
     with tools.scratch() as folder:
         cells = map_for_counting(verilog_of(design).encode(), design.options.name, fabric, folder)
     return LogicSize(cells.count(fabric.luts), cells.depth())
 
 
-def count_luts(model: Model, fabric: Fabric = FABRICS[DEFAULT_TARGET]) -> int:
+def count_luts(model: Model, target: str = DEFAULT_TARGET) -> int:
     """The LUTs of `measure_logic`."""
-    return measure_logic(model, fabric).luts
+    return measure_logic(model, target).luts

@@ -1,19 +1,38 @@
-"""The toolchain that training is handed."""
+"""The toolchain that training is handed. It loads Amaranth and Yosys at first use, since only a budget needs them."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
-from dnm2hw.model import Model
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from dnm2hw.model import LutNetwork, Model
+    from dnm2hw.synthesis.count import LogicSize
 
 
 @dataclass(frozen=True)
 class Yosys:
-    """Counts the LUTs of one fabric by synthesis."""
+    """Synthesis for one target. Several threads may use it at once."""
 
-    fabric: Fabric = FABRICS[DEFAULT_TARGET]
+    target: str = DEFAULT_TARGET
 
-    def count_luts(self, model: Model) -> int:
-        """The size of the model's circuit."""
-        from dnm2hw.synthesis.count import count_luts  # only a budget needs Amaranth and Yosys
+    @property
+    def fabric(self) -> Fabric:
+        """The target's logic."""
+        return FABRICS[self.target]
 
-        return count_luts(model, self.fabric)
+    def measure(self, model: Model) -> LogicSize:
+        """The LUTs and the depth that `synth` reports for the model's comb module with narrow ports."""
+        from dnm2hw.synthesis.count import measure_logic
+
+        return measure_logic(model, self.target)
+
+    def map_to_luts(self, models: Sequence[Model]) -> list[LutNetwork]:
+        """The bodies of these rule models, as networks of the target's LUTs that give the same answers."""
+        from dnm2hw.synthesis.mapping import map_to_luts
+
+        return map_to_luts(models, self.fabric.lut_inputs)

@@ -120,7 +120,7 @@ def test_the_origin_is_saved_but_never_published(tmp_path):
         ({"luts": (Lut((0,), "4"), Lut((), "0"))}, "of 2 bits"),
         ({"luts": (Lut((0,), "0x1"), Lut((), "0"))}, "hexadecimal"),
         ({"luts": (Lut((0,) * 5, "1"), Lut((), "0"))}, "more than 4 inputs"),
-        ({"lut_inputs": 40}, "3 to 6"),
+        ({"lut_inputs": 40}, "4 to 6"),
         ({"outputs": (2,)}, "needs 2 outputs"),
         ({"outputs": (2, 4)}, "no signal"),
         ({"classes": 4}, "4 classes"),

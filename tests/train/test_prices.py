@@ -23,4 +23,4 @@ def test_the_search_s_estimate_stays_near_the_count_of_yosys(target, vote):
     problem, schedule = fold.real_problem(run.class_weights), Schedule(100.0, 4000, 0.8, 0.05, 1e-5)
     best = anneal(problem, fold.blanks(vote=vote)[0], schedule, np.random.default_rng(0), np.zeros(1, np.uint8))
     model = run.model_of(to_soma(best.circuit, fold.views).simplified())
-    assert best.luts == pytest.approx(count_luts(model, fabric), rel=0.25)
+    assert best.luts == pytest.approx(count_luts(model, target), rel=0.25)

@@ -11,6 +11,10 @@ _DECLARATION = re.compile(
     rf"  (?P<kind>input|output|wire|reg) (?P<shape>(?:signed )?(?:\[\d+:\d+\] )?)(?P<name>{_NAME})(?P<rest>.*);"
 )
 _ASSIGNMENT = re.compile(r"  assign (?P<target>.*?) = (?P<value>.*);")
+_LUT = re.compile(
+    r"  (?P<module>\w+) #\(\s+\.LUT\((?P<table>\S+)\),\s+\.WIDTH\(32's?d(?P<width>\d)\)\s+\) \S+ +"
+    r"\(\s+\.A\((?P<value>.*)\),\s+\.Y\((?P<target>.*)\)\s+\);\s*"
+)
 _STATEMENT_START = re.compile(r"\n(?=  (?!end\b|endfunction\b)[\w\\])")
 _HELPER = re.compile(r"(.*)_n(\d+)")  # a gate that is named after the wire that it serves
 
@@ -72,8 +76,13 @@ def _earliest_names(
     return [_MENTION.sub(lambda mention: swaps.get(mention[0], mention[0]), statement) for statement in statements]
 
 
+def _driving(statement: str) -> re.Match[str] | None:
+    """An assignment or a LUT, with its `target` and the `value` that it reads."""
+    return _ASSIGNMENT.fullmatch(statement) or _LUT.fullmatch(statement)
+
+
 def _targets(statement: str) -> list[str]:
-    assignment = _ASSIGNMENT.fullmatch(statement)
+    assignment = _driving(statement)
     return _MENTION.findall(assignment["target"]) if assignment else []
 
 
@@ -126,12 +135,18 @@ class _Writer:
             yield f"{declared[0].removesuffix(';')} = {assignment['value']};"
         else:
             yield from self._declare(_targets(statement))
-            yield statement
+            yield _on_one_line(lut) if (lut := _LUT.fullmatch(statement)) else statement
 
     def _declare(self, wires: list[str]) -> list[str]:
         return [self._undeclared.pop(wire)[0] for wire in wires if wire in self._undeclared]
 
 
+def _on_one_line(lut: re.Match[str]) -> str:
+    """The instance is named after the wire that it drives."""
+    name = "_".join(re.findall(r"\w+", lut["target"]))
+    return lut.expand(rf"  \g<module> #(.WIDTH(\g<width>), .LUT(\g<table>)) U_{name} (.A(\g<value>), .Y(\g<target>));")
+
+
 def _read(statement: str) -> list[str]:
-    assignment = _ASSIGNMENT.fullmatch(statement)
+    assignment = _driving(statement)
     return _MENTION.findall(assignment["value"] if assignment else statement)

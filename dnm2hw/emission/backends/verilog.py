@@ -14,6 +14,7 @@ from dnm2hw.emission.manifest import InputPort, manifest_of
 from dnm2hw.emission.modules import modules_of
 from dnm2hw.emission.templates import render
 from dnm2hw.gateware.front_end import CLOSED
+from dnm2hw.gateware.luts import LutModule
 from dnm2hw.gateware.stream import FRONT_END
 from dnm2hw.model import CategoryInput, Input
 from dnm2hw.netlist import Netlist
@@ -23,9 +24,10 @@ _COMMENTS = {
     "comparators": "Comparators: each tests one input",
     "dendrites": "Dendrites: each is the AND of the tests of a rule. A branch is the OR of those with one outcome",
     "reads": "Reads: the bits of the inputs that the network takes",
-    "luts": "LUTs: the network",
+    "luts": "LUTs: the learned network",
     "soma": "Soma: from the rules that hold to the answer",
 }
+_HEAD_COMMENT = "Head: from the outputs of the network to the answer"
 _FRONT_END_COMMENT = "Front end: other names for its registers"
 
 
@@ -49,8 +51,10 @@ def verilog_of(design: Design) -> str:
         features=[_comment(text.name(feature.name)) for feature in front_end.features] if front_end else [],
         classes=[_comment(text.name(name)) for name in design.model.classes],
         rules=[_comment(line) for line in design.model.rule_lines()],
+        form=design.model.form,
+        lut_module=design.lut_module,
         modules=[
-            _convert(component, name, _sections(design.netlist) if name == manifest.top else [])
+            _convert(component, name, _sections(design.netlist) if name == manifest.top else [], design.lut_module)
             for name, component in modules_of(design).items()
         ],
     )
@@ -70,13 +74,14 @@ def _clamp(port: InputPort, input_: Input) -> str:
 
 def _sections(netlist: Netlist) -> list[Section]:
     registers = [CLOSED, *netlist.front_end.registers] if netlist.front_end else []
+    comments = _COMMENTS | ({"soma": _HEAD_COMMENT} if netlist.gates.lut_inputs else {})
     return [Section(_FRONT_END_COMMENT, [f"{FRONT_END}_{register}" for register in registers])] + [
-        Section(_COMMENTS[section], [wire for wire, home in netlist.sections.items() if home == section])
+        Section(comments[section], [wire for wire, home in netlist.sections.items() if home == section])
         for section in SECTIONS
     ]
 
 
-def _convert(component: wiring.Component, name: str, sections: Sequence[Section]) -> str:
+def _convert(component: wiring.Component, name: str, sections: Sequence[Section], luts: LutModule | None) -> str:
     """Unlike Amaranth's own conversion, this leaves no `always @*`, which some simulators start at X.
 
     It also never takes a Yosys from the system, whose text could differ. The wires of `sections` are kept, for the
@@ -86,7 +91,7 @@ def _convert(component: wiring.Component, name: str, sections: Sequence[Section]
     script += "; select -read kept.txt; setattr -set keep 1; select -clear; opt_clean; opt_dff; opt_clean -purge"
     script += "; write_verilog -noattr design.v"
     with tools.scratch() as folder:
-        (folder / "design.il").write_text(rtlil.convert(component, name, emit_src=False))
+        (folder / "design.il").write_text(rtlil.convert(component, name, platform=luts, emit_src=False))
         (folder / "kept.txt").write_text("".join(f"{name}/{wire}\n" for section in sections for wire in section.wires))
         tools.yosys(script, folder, "writing the Verilog")
         written = (folder / "design.v").read_text()

@@ -1,0 +1,132 @@
+"""Weighted sums of single bits, from counters that take one LUT for each bit that they put out.
+
+A column holds the bits of one weight. A counter takes bits from one column, or from a few neighbours, and puts their
+sum back in binary. Six-input LUTs do away with one bit for each LUT, and four-input ones with 0.6.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import product, zip_longest
+from typing import NamedTuple
+
+from dnm2hw.netlist.gates import Bit, Word
+from dnm2hw.netlist.luts.packing import Logic, Packer
+
+_TALL = 12  # bits in a column; above this, the largest counter is always the best
+_CHAIN = 7  # bits that three full adders take in five LUTs, where one at a time they would take six
+
+Heights = tuple[int, ...]  # of columns, the lowest first
+
+
+class _Counter(NamedTuple):
+    """Adds so many bits of each column from the lowest one, and a constant."""
+
+    takes: Heights
+    constant: int = 0
+
+    @property
+    def width(self) -> int:
+        """Of its sum."""
+        return (self.constant + sum(count << place for place, count in enumerate(self.takes))).bit_length()
+
+    @property
+    def gives(self) -> Heights:
+        """The bits that it puts into each column."""
+        return (1, 3) if self.takes == (_CHAIN,) else (1,) * self.width
+
+    def luts(self, columns: int) -> int:
+        """If only so many `columns` matter. A function of a single bit takes none."""
+        free = 0 if self.takes[0] > 1 else 1 if any(self.takes[1:]) else 2
+        return max(0, sum(self.gives[:columns]) - free) + (self.takes == (_CHAIN,))
+
+
+def total(packer: Packer, terms: Sequence[tuple[int, Bit]], constant: int, width: int) -> Word:
+    """The sum modulo 2**width of the `constant` and of positive weights, each of which a bit adds."""
+    constant += sum(weight for weight, bit in terms if bit == 1)
+    columns = [[bit for weight, bit in terms if weight >> place & 1 and bit > 1] for place in range(width)]
+    for place, column in enumerate(columns):
+        while len(column) > _TALL:
+            _add(packer, _largest(packer.size), columns[place:])
+    for place, counter in _plan(tuple(map(len, columns)), constant % (1 << width), packer.size).steps:
+        _add(packer, counter, columns[place:])
+        constant -= counter.constant << place
+    return tuple(column[0] if column else constant >> place & 1 for place, column in enumerate(columns))
+
+
+def _add(packer: Packer, counter: _Counter, columns: list[list[Bit]]) -> None:
+    """Apply `counter` to the earliest bits of `columns`, in place."""
+    bits: list[Bit] = []
+    for column, count in zip(columns, counter.takes, strict=False):
+        column.sort(key=packer.gates.depth)
+        bits += column[:count]
+        del column[:count]
+    if counter.takes == (_CHAIN,):
+        sums = _chain(packer, bits)
+    else:
+        sums = [[packer.look_up(table, bits)] for table in _tables(counter)]
+    for column, results in zip(columns, sums, strict=False):
+        column += map(packer.bit, results)
+
+
+@cache
+def _tables(counter: _Counter) -> list[int]:
+    """For each bit of its sum."""
+    sums = [counter.constant]
+    for place, count in enumerate(counter.takes):
+        for _ in range(count):
+            sums += [value + (1 << place) for value in sums]
+    return [sum((value >> bit & 1) << entry for entry, value in enumerate(sums)) for bit in range(counter.width)]
+
+
+def _chain(packer: Packer, bits: Sequence[Bit]) -> list[list[Logic]]:
+    """The parity of seven bits, and three carries. The later carries tell from the parity of four what came before."""
+    a, b, c, d, e, f, g = map(Logic.of, bits)
+    odd = packer.settled(packer.apply(lambda a, b, c, d: a ^ b ^ c ^ d, a, b, c, d))
+    carries = [
+        packer.apply(lambda a, b, c: a & b | c & (a | b), a, b, c),
+        packer.mux(odd, e, d),
+        packer.apply(lambda odd, e, f, g: f & g | (odd ^ e) & (f | g), odd, e, f, g),
+    ]
+    return [[packer.apply(lambda odd, e, f, g: odd ^ e ^ f ^ g, odd, e, f, g)], carries]
+
+
+class _Plan(NamedTuple):
+    luts: int
+    count: int  # of counters; fewer of them lie less deep
+    steps: tuple[tuple[int, _Counter], ...]  # each with its lowest column
+
+
+@lru_cache(1 << 16)
+def _plan(heights: Heights, constant: int, size: int) -> _Plan:
+    """The cheapest counters that leave at most one bit in each column, working upwards."""
+    if not heights:
+        return _Plan(0, 0, ())
+    if heights[0] + (constant & 1) <= 1:
+        rest = _plan(heights[1:], constant >> 1, size)
+        return rest._replace(steps=tuple((place + 1, counter) for place, counter in rest.steps))
+    plans = []
+    for counter in _choices(heights, constant, size):
+        changes = zip_longest(heights, counter.takes, counter.gives, fillvalue=0)
+        left = tuple(height - taken + given for height, taken, given in changes)[: len(heights)]
+        rest = _plan(left, constant - counter.constant, size)
+        plans.append(_Plan(rest.luts + counter.luts(len(heights)), rest.count + 1, ((0, counter), *rest.steps)))
+    return min(plans)
+
+
+def _choices(heights: Heights, constant: int, size: int) -> Iterator[_Counter]:
+    """The counters worth trying on the lowest column. Each takes the constant's bits that it has room for."""
+    lowest, *upper = heights[:3]
+    shapes: list[Heights] = [_largest(size).takes] if lowest >= _CHAIN else []
+    for count in sorted({min(lowest, most) for most in (3, 5, size) if most <= size}):
+        ranges = (range(min(height, size - count) + 1) for height in upper)
+        shapes += [(count, *more) for more in product(*ranges) if count + sum(more) <= size]
+    for takes in shapes:
+        if takes == (_CHAIN,):
+            yield _Counter(takes)
+            continue
+        counters = [_Counter(takes, constant % (1 << places)) for places in range(len(heights[:4]) + 1)]
+        yield next(counter for counter in reversed(counters) if counter.width <= counters[1].width)
+
+
+def _largest(size: int) -> _Counter:
+    return _Counter((size if size > 4 else _CHAIN,))
