@@ -39,6 +39,9 @@ def instance(design: Described) -> str:
 
 def check(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:
     """Add the answers to `rows` to `answers`, after a reset that must empty a full pipeline."""
+    if design.get("window"):
+        yield from _check_windows(design, rows, answers)
+        return
     latency = design["latency"]
     yield _inputs(valid=False, ready=False, reset=True)
     for _ in range(latency + 2):
@@ -81,6 +84,68 @@ def _transfer(rows: Sequence[int], latency: int, answers: list[Seen]) -> Check:
             sent += 1
             valid = False
         waiting = offer if offered and not ready else None
+        clocks += 1
+
+
+def _check_windows(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:
+    """Half of the windows follow a reset that finds the core full, and half one that finds a window half done."""
+    size, latency = design["input_bytes"], design["latency"]
+    packed = [row.to_bytes(row.bit_length() // 8 + 1, "little")[:-1] for row in rows]  # less the mark above the last
+    windows = [[int.from_bytes(row[at : at + size], "little") for at in range(0, len(row), size)] for row in packed]
+    rng = random.Random(0)
+    yield _inputs(valid=False, ready=False, reset=True)
+    for _ in range(latency + 2):
+        filled = yield _inputs(rng.getrandbits(8 * size), valid=True, ready=False, last=True)
+    yield _inputs(valid=False, ready=False, reset=True)
+    yield from _transfer_windows(design, windows[: len(windows) // 2], answers, rng)
+    require(filled[RESULTS.valid] == 1, "TVALID waited for TREADY")
+    for _ in range(design["window"] - 1):
+        yield _inputs(rng.getrandbits(8 * size), valid=True, ready=True)
+    yield _inputs(valid=False, ready=True, reset=True)
+    yield from _transfer_windows(design, windows[len(windows) // 2 :], answers, rng)
+
+
+def _transfer_windows(design: Described, windows: list[list[int]], answers: list[Seen], rng: random.Random) -> Check:
+    """First at full rate, then with gaps and back-pressure. A window that is too short ends with TLAST."""
+    full, latency = design["window"], design["latency"]
+    beats = [
+        (sample, at == len(window) - 1, len(window) < full) for window in windows for at, sample in enumerate(window)
+    ]
+    owed: list[tuple[bool, int | None]] = []  # for each result to come, its TLAST and, if it is next, its clock
+    sent = clocks = stall = idle = 0
+    valid = False
+    waiting = None  # the result that was refused on the clock before
+    while idle < latency + 2:
+        steady = sent < len(beats) * 2 // 3
+        if not valid:
+            valid = sent < len(beats) and (steady or rng.random() < 0.7)
+            junk = rng.getrandbits(8 * design["input_bytes"]), True, False
+            sample, closes, early = beats[sent] if valid else junk
+            last = closes and (early or rng.random() < 0.5)
+        seen = yield _inputs(sample, valid=valid, ready=not stall, last=last)
+
+        taken, offered = seen[ROWS.ready], seen[RESULTS.valid]
+        offer = offered, seen[RESULTS.last], seen[RESULTS.data]
+        require(None not in (taken, offered), "TREADY or TVALID is X")
+        require(taken or len(owed) > 1, "a sample was refused, though no two windows were waiting")
+        require(waiting in (None, offer), "a result changed while it waited for TREADY")
+        require(owed or not offered, "a result came unasked")
+        due = owed[0][1] if owed else None
+        require(due is None or offered == (clocks >= due), "the latency is not as stated")
+        require(clocks < 20 * (len(windows) + 1) * (full + latency), "the stream stopped")
+
+        waiting = offer if offered and stall else None
+        if offered and not stall:
+            require(seen[RESULTS.last] == owed.pop(0)[0], "a result came with the wrong TLAST")
+            answers.append(seen[RESULTS.data])
+            stall = 0 if steady else rng.choice([0, 1, 3, 2 * full])
+        elif offered:
+            stall -= 1
+        if valid and taken:
+            owed += [(last, None if owed else clocks + latency)] if closes else []
+            sent += 1
+            valid = False
+        idle += sent == len(beats) and not owed
         clocks += 1
 
 

@@ -47,7 +47,7 @@ async def classifies(dut: Handle) -> None:
     (WORK / "answers.txt").write_text("".join("x\n" if answer is None else f"{answer:x}\n" for answer in answers))
     require(vectors, "there are no vectors")
     for (row, expected), answer in zip(vectors, answers, strict=True):
-        require(answer == int(expected, 16), f"the input {row} gave {answer}, not {int(expected, 16)}")
+        require(answer == int(expected, 16), f"the input {row:.200} gave {answer}, not {int(expected, 16)}")
 
 
 async def run(dut: Handle, rows: list[int]) -> list[Seen]:

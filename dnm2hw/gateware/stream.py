@@ -9,12 +9,13 @@ from amaranth.lib.wiring import In, Out
 
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.datapath import add_datapath
-from dnm2hw.gateware.front_end import FrontEndCore
+from dnm2hw.gateware.front_end import CLOSED, FrontEndCore
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import Bus, Port, beat_width
+from dnm2hw.netlist.registers import Role
 
-FRONT_END = "front_end"  # the submodule
+_FRONT_END = "front_end"  # the submodule
 FRONT_END_CLOCKS = 2  # that it adds to the latency
 
 
@@ -56,6 +57,14 @@ def most_stages(window: int) -> int:
     return window - FRONT_END_CLOCKS
 
 
+def front_end_roles(netlist: Netlist) -> dict[str, Role]:
+    """What each register of any front end holds, by its name in the emitted module."""
+    if not netlist.front_end:
+        return {}
+    roles = {CLOSED: ("closed",)} | {name: register.role for name, register in netlist.front_end.registers.items()}
+    return {f"{_FRONT_END}_{name}": role for name, role in roles.items()}
+
+
 def _window_pipeline(netlist: Netlist, stages: int, samples: stream.Interface, results: stream.Interface) -> Module:
     """The body has one window at a time. So its last stage can hold the result, and there is no skid register."""
     assert netlist.front_end
@@ -63,7 +72,7 @@ def _window_pipeline(netlist: Netlist, stages: int, samples: stream.Interface, r
     if stages > most_stages(window):
         raise UserError(f"a window of {window} samples leaves time for {most_stages(window)} stages, not {stages}")
     m = Module()
-    m.submodules[FRONT_END] = front_end = FrontEndCore(netlist.front_end, beats(netlist.inputs))
+    m.submodules[_FRONT_END] = front_end = FrontEndCore(netlist.front_end, beats(netlist.inputs))
     m.d.comb += [
         front_end.samples.payload.eq(samples.payload),
         front_end.samples.valid.eq(samples.valid),

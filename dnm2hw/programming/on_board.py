@@ -14,9 +14,9 @@ from dnm2hw.emission.results import Mismatch
 from dnm2hw.errors import UserError
 from dnm2hw.programming.serial_link import Link
 from dnm2hw.progress import log
-from dnm2hw.text import plain
+from dnm2hw.text import counted, plain
 from dnm2hw.verification.mismatch import Vectors, compare
-from dnm2hw.verification.vectors import to_beats
+from dnm2hw.verification.vectors import to_rows
 from dnm2hw.verification.verify import Checks, verify
 
 # openFPGALoader often exits with 0 after "CRC check : FAIL" or "Wait for CDONE FAIL". A line that starts with a tab
@@ -81,8 +81,8 @@ def run_on_board(build: Build, port: str, vectors: Vectors, timeout: float) -> B
         with serial.Serial(port, board_of(build).baud, exclusive=True) as opened:
             link = Link(opened, manifest, timeout)
             link.greet()
-            log.info("Sending %s rows", f"{len(vectors):,}")
-            beats = link.classify(list(map(bytes, to_beats(vectors.codes, manifest.inputs, manifest.input_bytes))))
+            log.info("Sending %s", counted(len(vectors), "window" if manifest.window else "row"))
+            beats = link.classify(to_rows(manifest, vectors.codes))
     except serial.SerialException as error:
         raise UserError(f"cannot use the serial port {port}: {error.strerror or error}") from error
     return BoardRun(*compare(build, vectors, beats), link.repeats)

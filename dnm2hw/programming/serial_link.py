@@ -30,7 +30,8 @@ class Link:
         self._parser = protocol.ReplyParser()
         self._numbers = count()
         self.repeats = 0
-        port.timeout, port.write_timeout = _POLL, timeout + self._seconds(_BYTES_IN_FLIGHT + 2 * manifest.input_bytes)
+        longest = _BYTES_IN_FLIGHT + 2 * manifest.input_bytes * (manifest.window or 1)
+        port.timeout, port.write_timeout = _POLL, timeout + self._seconds(longest)
 
     def greet(self) -> None:
         """An empty row has the wrong length for every design, so any of them replies to it with its identity."""
@@ -38,8 +39,11 @@ class Link:
         self._exchange([b""])
 
     def classify(self, rows: Sequence[bytes]) -> list[int]:
-        """The board's result for each row, as a beat."""
-        replies, manifest = self._exchange(rows), self._manifest
+        """The board's result for each row, or for each window's samples, as a beat."""
+        manifest = self._manifest
+        replies = self._exchange(
+            [protocol.window(row, manifest.input_bytes) for row in rows] if manifest.window else rows
+        )
         if any(reply.status != protocol.ANSWERED or len(reply.result) != manifest.output_bytes for reply in replies):
             raise UserError(
                 f"the board on {self._port.port} did not take a row of {manifest.input_bytes} bytes; flash it again"

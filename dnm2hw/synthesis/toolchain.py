@@ -26,7 +26,7 @@ class Yosys:
         return FABRICS[self.target]
 
     def measure(self, model: Model) -> LogicSize:
-        """The LUTs and the depth that `synth` reports for the model's comb module with narrow ports."""
+        """What `synth` reports for the comb module with narrow ports, or for a model of signals, its whole core."""
         from dnm2hw.synthesis.count import measure_logic
 
         return measure_logic(model, self.target)

@@ -18,7 +18,8 @@ Wires = dict[str, list[Known]]
 # Nothing is optimised, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
 # A loop or a wire with two drivers is an error.
 SCRIPT = (
-    "hierarchy -check -top {top}; proc -noopt; flatten; expose w:branch_* w:tally_*; "
+    "hierarchy -check -top {top}; proc -noopt; setattr -mod -unset keep_hierarchy; flatten; "
+    "expose w:branch_* w:tally_* w:READ_* w:LUT_*; "
     "memory -nordff; setundef -undriven -anyseq; check -assert; techmap; dffunmap; aigmap; "
     "write_aiger -ascii -symbols design.aag"
 )
@@ -51,20 +52,29 @@ class Circuit:
         )
 
 
-def read_circuit(verilog: bytes, manifest: Manifest) -> Circuit:
-    """Pass one symbolic row through the module."""
+def read_machine(verilog: bytes, manifest: Manifest) -> "Machine":
+    """The module's gates and registers."""
     with tools.scratch() as folder:
         tools.yosys_on(verilog, SCRIPT.format(top=manifest.top), folder, f"reading {manifest.verilog}")
-        machine = Machine((folder / "design.aag").read_text(errors="replace"), Aig())
+        return Machine((folder / "design.aag").read_text(errors="replace"), Aig())
+
+
+def read_circuit(verilog: bytes, manifest: Manifest) -> Circuit:
+    """Pass one symbolic row through the module."""
+    machine = read_machine(verilog, manifest)
     inputs = [[machine.aig.input() for _ in range(port.width)] for port in manifest.inputs]
-    outputs, frames = _PASS_A_ROW[manifest.interface](machine, manifest, inputs)
+    return circuit_of(machine.aig, inputs, *_PASS_A_ROW[manifest.interface](machine, manifest, inputs))
+
+
+def circuit_of(aig: Aig, inputs: Sequence[Number], outputs: Sequence[Sequence[Known]], frames: list[Wires]) -> Circuit:
+    """`frames` has the wires at each clock on the way from `inputs` to `outputs`, which are none if they never came."""
     wires = {}
     for name in frames[0]:  # each bit at the clock when the row passes it
         history = zip(*(frame[name] for frame in frames), strict=True)
         if word := _whole([next((bit for bit in bits if bit is not None), None) for bits in history]):
             wires[name] = word
     words = [word for bits in outputs if (word := _whole(bits))]
-    return Circuit(machine.aig, list(inputs), words if len(words) == len(manifest.outputs) else None, wires)
+    return Circuit(aig, list(inputs), words if words and len(words) == len(outputs) else None, wires)
 
 
 def _whole(bits: Sequence[Known]) -> Number | None:
@@ -79,16 +89,18 @@ class Machine:
         self.aig = aig
         header, *lines = text.splitlines()
         rest = iter(lines)
-        counts = map(int, header.split()[2:6])
+        self.nodes, *counts = map(int, header.split()[1:6])
         inputs, self.registers, outputs, self.gates = (
             [[int(word) for word in next(rest).split()] for _ in range(count)] for count in counts
         )
         self.ports: dict[str, dict[str, dict[int, int]]] = {"i": {}, "o": {}}
+        self.named: dict[str, dict[int, int]] = {}  # the registers: by name and place, their keys in `state`
         for line in rest:
-            if symbol := re.fullmatch(r"([io])(\d+) (.*)", line):
-                (literal,) = (inputs if symbol[1] == "i" else outputs)[int(symbol[2])]
+            if symbol := re.fullmatch(r"([ilo])(\d+) (.*)", line):
+                literal = {"i": inputs, "l": self.registers, "o": outputs}[symbol[1]][int(symbol[2])][0]
+                words, bit = (self.named, literal >> 1) if symbol[1] == "l" else (self.ports[symbol[1]], literal)
                 for name, place in re.findall(r"([^\s[]+)(?:\[(\d+)\])?", symbol[3]):
-                    self.ports[symbol[1]].setdefault(name, {})[int(place or 0)] = literal
+                    words.setdefault(name, {})[int(place or 0)] = bit
         self.state: dict[int, Known] = {}
 
     def require(self, direction: str, name: str, width: int) -> None:

@@ -13,6 +13,7 @@ from dnm2hw.model import CategoryInput, Input, Values
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.verification.directed import decode
 from dnm2hw.verification.vectors import encode, from_beat, to_beats
+from dnm2hw.verification.windows import lengths, window_results
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,16 @@ class Vectors:
     """Rows to send, and the model's answers to them."""
 
     sources: list[str]  # for each row
-    codes: np.ndarray  # by input and row
+    codes: np.ndarray  # by input and row, or else windows, as windows.py has them
     expected: np.ndarray  # by output and row
 
     @classmethod
     def of_codes(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
         """`codes` is by input and row, and `source` says where they came from."""
-        rows = codes.shape[1]
-        expected = build.outside.results(decode(build.outside, codes), rows, scores=bool(build.manifest.scores))
-        return cls([source] * rows, codes, expected)
+        model, rows, scores = build.outside, codes.shape[1], bool(build.manifest.scores)
+        if model.window:
+            return cls([source] * rows, codes, window_results(model, codes, scores=scores))
+        return cls([source] * rows, codes, model.results(decode(model, codes), rows, scores=scores))
 
     @classmethod
     def of_values(cls, build: Build, values: Values, rows: int) -> "Vectors":
@@ -41,6 +43,9 @@ class Vectors:
 
     def __len__(self) -> int:
         return len(self.sources)
+
+    def __getitem__(self, rows: np.ndarray) -> "Vectors":
+        return Vectors([self.sources[row] for row in rows], self.codes[:, rows], self.expected[:, rows])
 
     def __add__(self, other: "Vectors") -> "Vectors":
         codes, expected = np.hstack([self.codes, other.codes]), np.hstack([self.expected, other.expected])
@@ -57,14 +62,34 @@ def compare(build: Build, vectors: Vectors, beats: Sequence[int | None]) -> tupl
     if not wrong:
         return 0, None
     row = wrong[0]
-    codes = vectors.codes[:, row].tolist()
+    cells, ports = (_window if manifest.window else _row)(build, vectors.codes[:, row])
     return len(wrong), Mismatch(
         source=vectors.sources[row],
-        row={input_.column: _cell(input_, code) for input_, code in zip(build.outside.inputs, codes, strict=True)},
-        ports={port.port: code for port, code in zip(manifest.inputs, codes, strict=True)},
+        row=cells,
+        ports=ports,
         expected=_answer_text(build, expected[row]),
         got=_answer_text(build, beats[row]),
     )
+
+
+def _row(build: Build, codes: np.ndarray) -> tuple[dict[str, str], dict[str, int]]:
+    """Its cells by column, and its codes by port."""
+    pairs = list(zip(build.outside.inputs, build.manifest.inputs, codes.tolist(), strict=True))
+    return {input_.column: _cell(input_, code) for input_, _, code in pairs}, {
+        port.port: code for _, port, code in pairs
+    }
+
+
+def _window(build: Build, codes: np.ndarray) -> tuple[dict[str, str], dict[str, int]]:
+    """A window has too many samples to show, so this gives its length and the features that the model finds in it."""
+    model, length = build.outside, int(lengths(codes[:, None])[0])
+    assert model.front_end
+    totals = model.front_end.codes({port.column: codes[at, None, :length] for at, port in enumerate(model.inputs)})
+    cells, ports = {"(samples)": str(length)}, {"(beats)": length}
+    for number, column in enumerate(model.body_inputs, 1):
+        ports[f"feature_{number}"] = code = int(totals[column.column][0])
+        cells[column.column] = _cell(column, code)
+    return cells, ports
 
 
 def _answer_text(build: Build, beat: int | None) -> str:

@@ -8,16 +8,21 @@ from dnm2hw.emission.manifest import InputPort, LabelPort, Manifest, ScorePort
 from dnm2hw.gateware.uart import protocol
 from dnm2hw.model import Model, Values
 from dnm2hw.verification.directed import directed_rows, landmarks
+from dnm2hw.verification.windows import directed_windows, lengths, random_windows, whole
 
 AnyPort = InputPort | LabelPort | ScorePort
 
+_BENCH_SAMPLES = 16_384  # in all the windows that a bench runs clock by clock
+_FEWEST_BENCH_WINDOWS = 6
+_UART_BYTES = 400  # of a window that a bench sends to a board; each takes about a thousand clocks
+
 
 def encode(model: Model, values: Values, rows: int) -> np.ndarray:
-    """A gap in a column of numbers gets the model's fill value."""
-    codes = np.empty((len(model.inputs), rows), np.int64)
+    """A gap in a column of numbers gets the model's fill value. For a model of signals, the rows are windows."""
+    codes = np.empty((len(model.inputs), rows, *([model.window] if model.window else [])), np.int64)
     for row, input_ in zip(codes, model.inputs, strict=True):
         row[:] = input_.encode(values[input_.column])
-    return codes
+    return whole(codes) if model.window else codes
 
 
 def random_codes(model: Model, rows: int, rng: np.random.Generator) -> np.ndarray:
@@ -36,7 +41,25 @@ def random_codes(model: Model, rows: int, rng: np.random.Generator) -> np.ndarra
 def synthetic_codes(model: Model, most: int) -> np.ndarray:
     """Up to `most` random rows, and as many directed ones."""
     rng = np.random.default_rng(0)
+    if model.window:
+        directed, ends = directed_windows(model, rng)
+        kinds = [random_windows(model, most, rng), directed.codes, ends]
+        return np.hstack(kinds)[:, bench_share([kind.shape[1] for kind in kinds], model.window)]
     return np.hstack([random_codes(model, most, rng), directed_rows(model, rng, most // 2).codes])
+
+
+def bench_share(sizes: Sequence[int], window: int) -> np.ndarray:
+    """The indices of as many windows as a bench has time for. Groups of these `sizes` take turns to give one."""
+    turns = np.concatenate([np.random.default_rng(0).permutation(size) for size in sizes])
+    return np.argsort(turns, kind="stable")[: max(_FEWEST_BENCH_WINDOWS, _BENCH_SAMPLES // window)]
+
+
+def to_rows(manifest: Manifest, codes: np.ndarray) -> list[bytes]:
+    """The beat of each row, or the beats of each window one after another."""
+    if not manifest.window:
+        return list(map(bytes, to_beats(codes, manifest.inputs, manifest.input_bytes)))
+    windows = (codes[:-1, at, :length] for at, length in enumerate(lengths(codes)))
+    return [to_beats(window, manifest.inputs, manifest.input_bytes).tobytes() for window in windows]
 
 
 def to_beats(codes: np.ndarray, ports: Sequence[AnyPort], size: int) -> np.ndarray:
@@ -60,16 +83,23 @@ def signed(bits: Sequence[int], ports: Sequence[AnyPort]) -> list[int]:
 
 
 def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool = True) -> dict[str, bytes]:
-    """What sim/bench.py reads: on each line, in hexadecimal, what goes in and what must come out."""
-    rows = [row.tobytes() for row in to_beats(codes, manifest.inputs, manifest.input_bytes)]
+    """What sim/bench.py reads: on each line, in hexadecimal, what goes in and what must come out.
+
+    A byte of 1 stands above a window's last sample, so that the number also tells how many there are.
+    """
+    rows, mark = to_rows(manifest, codes), b"\1" if manifest.window else b""
     results = [result.tobytes() for result in to_beats(expected, manifest.outputs, manifest.output_bytes)]
-    files = {"vectors.txt": [(row[::-1], result[::-1]) for row, result in zip(rows, results, strict=True)]}
+    files = {"vectors.txt": [(mark + row[::-1], result[::-1]) for row, result in zip(rows, results, strict=True)]}
     if manifest.board and uart:
         identity = bytes.fromhex(manifest.identity)
         # Only two rows, since each takes thousands of clocks, and with sequence bytes that need escaping.
-        numbered = zip((protocol.END, protocol.ESCAPE), reversed(rows), reversed(results), strict=False)
+        sent = list(zip(rows, results, strict=True))[::-1]
+        if manifest.window:
+            sent.sort(key=lambda pair: abs(len(pair[0]) - _UART_BYTES))
+            sent = [(protocol.window(row, manifest.input_bytes), result) for row, result in sent[:2]]
+        numbered = zip((protocol.END, protocol.ESCAPE), sent, strict=False)
         files["frames.txt"] = [
             (protocol.request(number, row), protocol.reply(protocol.Reply(number, protocol.ANSWERED, identity, result)))
-            for number, row, result in numbered
+            for number, (row, result) in numbered
         ]
     return {name: "".join(f"{a.hex()} {b.hex()}\n" for a, b in pairs).encode() for name, pairs in files.items()}

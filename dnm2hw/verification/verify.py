@@ -12,18 +12,24 @@ from dnm2hw.emission.build import PAGE, VERIFICATION, Build, working_on
 from dnm2hw.emission.manifest import to_json
 from dnm2hw.emission.results import Proof, Verification
 from dnm2hw.errors import UserError
+from dnm2hw.gateware.stream import front_end_roles
 from dnm2hw.model import Model, Values
+from dnm2hw.netlist import lower
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.netlist.vote import tallied
 from dnm2hw.progress import log
 from dnm2hw.stopping import stopping_cleanly
-from dnm2hw.verification.circuit import Circuit, read_circuit
-from dnm2hw.verification.directed import directed_rows
+from dnm2hw.verification.circuit import Circuit, Machine, read_circuit, read_machine
+from dnm2hw.verification.directed import Directed, directed_rows
 from dnm2hw.verification.mismatch import Vectors, compare
 from dnm2hw.verification.proof import prove
+from dnm2hw.verification.proof.front_end import Roles, body_circuit, prove_step
+from dnm2hw.verification.side_by_side import run_windows
 from dnm2hw.verification.simulate import Simulation, gate_level, missing_icarus, simulate
-from dnm2hw.verification.vectors import bench_files, random_codes, signed, to_beats
+from dnm2hw.verification.vectors import bench_files, bench_share, random_codes, signed, to_beats
+from dnm2hw.verification.windows import directed_windows, random_windows
 
+_SOURCES = "data", "random", "directed"
 _RANDOM_ROWS = 1000
 _STREAMED_ROWS = 2000  # that the Yosys engine also runs clock by clock
 
@@ -56,7 +62,8 @@ def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Ve
     """
     with stopping_cleanly(), working_on(path) as (build, folder):
         rows = read_rows(build.model) if read_rows else None
-        result = _Verifier(build, checks).run(Vectors.of_values(build, *rows) if rows else None)
+        verifier = (_WindowVerifier if build.manifest.window else _Verifier)(build, checks)
+        result = verifier.run(Vectors.of_values(build, *rows) if rows else None)
         if rows:
             result = replace(result, beyond_ports=Overflow(build.outside).add(rows[0]).counts.total())
         if not result.passed:
@@ -69,7 +76,7 @@ def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Ve
 def prove_build(build: Build, circuit: Circuit, seconds: float) -> tuple[Proof, list[int]]:
     """The lowering says what its tally wires count. The proof checks that, like every other hint."""
     hint = tallied(build.model.soma, scores=bool(build.manifest.scores))
-    return prove(circuit, build.outside, hint, seconds)
+    return prove(circuit, build.outside.without_front_end(), hint, seconds)
 
 
 class _Verifier:
@@ -81,10 +88,8 @@ class _Verifier:
         return read_circuit(self.build.verilog, self.build.manifest)
 
     def run(self, data: Vectors | None) -> Verification:
-        build, rng = self.build, np.random.default_rng(1)
-        directed = directed_rows(build.outside, rng)
-        vectors = Vectors.of_codes(build, "random", random_codes(build.outside, _RANDOM_ROWS, rng))
-        vectors += Vectors.of_codes(build, "directed", directed.codes)
+        build = self.build
+        vectors, directed = self._synthetic(np.random.default_rng(1))
         if data:
             vectors += data
         result = Verification(
@@ -92,7 +97,7 @@ class _Verifier:
             passed=True,
             engine="icarus" if self._uses_icarus() else "yosys",
             vectors=len(vectors),
-            sources={source: vectors.sources.count(source) for source in ("data", "random", "directed")},
+            sources={source: vectors.sources.count(source) for source in _SOURCES},
             mismatches=0,
             synapses=directed.codes.shape[1] // 2,
             synapses_decisive=directed.decisive,
@@ -100,11 +105,7 @@ class _Verifier:
             gate_level=False,
         )
         log.info("Simulating %s on %s vectors", build.manifest.verilog, f"{len(vectors):,}")
-        if result.engine == "icarus":
-            simulation = self._icarus(build.verilog, vectors, uart=True)
-        else:
-            simulation = self._clocked(vectors, self._yosys(vectors))
-        result = self._judge(result, vectors, simulation, "the Verilog")
+        result, vectors = self._simulate(result, vectors)
         if result.passed:
             checked = build.manifest.wiring.checked
             result = replace(result, checked=(*checked, "UART") if build.manifest.board else checked)
@@ -114,11 +115,25 @@ class _Verifier:
             log.info("Simulating the synthesised netlist")
             simulation = self._icarus(gate_level(build.verilog, build.manifest), vectors, uart=False)
             result = self._judge(replace(result, gate_level=True), vectors, simulation, "the synthesised netlist")
-        if result.passed and self.checks.require_proof and result.proof != "proved":
+        if result.passed and self.checks.require_proof and {result.proof, result.front_end_proof} - {"proved", None}:
             return replace(
                 result, passed=False, failure="a proof is required, and there is none; raise --proof-seconds"
             )
         return result
+
+    def _synthetic(self, rng: np.random.Generator) -> tuple[Vectors, Directed]:
+        build = self.build
+        directed = directed_rows(build.outside, rng)
+        vectors = Vectors.of_codes(build, "random", random_codes(build.outside, _RANDOM_ROWS, rng))
+        return vectors + Vectors.of_codes(build, "directed", directed.codes), directed
+
+    def _simulate(self, result: Verification, vectors: Vectors) -> tuple[Verification, Vectors]:
+        """The result so far, and the vectors that a bench has time for."""
+        if result.engine == "icarus":
+            simulation = self._icarus(self.build.verilog, vectors, uart=True)
+        else:
+            simulation = self._clocked(vectors, self._yosys(vectors))
+        return self._judge(result, vectors, simulation, "the Verilog"), vectors
 
     def _uses_icarus(self) -> bool:
         if self.checks.engine is None and (missing := missing_icarus()):
@@ -155,7 +170,7 @@ class _Verifier:
             if manifest.board:
                 check_uart(verilog, manifest, lines["frames.txt"])
         except AssertionError as fault:
-            return Simulation(beats if self.circuit.outputs else [], str(fault))
+            return Simulation([] if None in beats else beats, str(fault))
         return Simulation(beats, None)
 
     def _judge(self, result: Verification, vectors: Vectors, simulation: Simulation, subject: str) -> Verification:
@@ -178,7 +193,61 @@ class _Verifier:
             log.warning("the proof did not finish in %g s; --proof-seconds allows more", self.checks.proof_seconds)
         if proof != "counterexample":
             return replace(result, proof=proof)
+        return self._refuted(replace(result, passed=False, proof=proof), bits)
+
+    def _refuted(self, result: Verification, bits: list[int]) -> Verification:
+        build = self.build
         example = Vectors.of_codes(build, "proof", np.array(signed(bits, build.manifest.inputs), np.int64)[:, None])
         mismatch = compare(build, example, self._yosys(example).beats)[1]
         failure = "the proof found an input on which the Verilog differs from the model"
-        return replace(result, passed=False, proof=proof, mismatches=1, mismatch=mismatch, failure=failure)
+        return replace(result, mismatches=1, mismatch=mismatch, failure=failure)
+
+
+class _WindowVerifier(_Verifier):
+    """For a model of signals. Its `circuit` is the body, as a function of the features."""
+
+    @cached_property
+    def machine(self) -> Machine:
+        return read_machine(self.build.verilog, self.build.manifest)
+
+    @cached_property
+    def roles(self) -> Roles:
+        manifest = self.build.manifest
+        return front_end_roles(lower(self.build.model, scores=bool(manifest.scores), saturate=manifest.saturate))
+
+    @cached_property
+    def circuit(self) -> Circuit:
+        return body_circuit(self.machine, self.build.manifest, self.build.outside, self.roles)
+
+    def _synthetic(self, rng: np.random.Generator) -> tuple[Vectors, Directed]:
+        build = self.build
+        directed, ends = directed_windows(build.outside, rng)
+        vectors = Vectors.of_codes(build, "random", random_windows(build.outside, _RANDOM_ROWS, rng))
+        return vectors + Vectors.of_codes(build, "directed", np.hstack([directed.codes, ends])), directed
+
+    def _simulate(self, result: Verification, vectors: Vectors) -> tuple[Verification, Vectors]:
+        """All windows run side by side, each from a reset. A share of each source also runs in one stream."""
+        window = self.build.manifest.window
+        assert window
+        share = vectors[bench_share([result.sources[source] for source in dict.fromkeys(vectors.sources)], window)]
+        result = replace(result, streamed=len(share), front_end_proof="skipped")
+        result = self._judge(result, vectors, self._yosys(vectors), "the Verilog")
+        if result.passed:
+            result = super()._simulate(result, share)[0]
+        return result, share
+
+    def _yosys(self, vectors: Vectors) -> Simulation:
+        return Simulation(run_windows(self.machine, self.build.manifest, vectors.codes), None)
+
+    def _prove(self, result: Verification) -> Verification:
+        build = self.build
+        log.info("Proving the front end's step")
+        proof, register = prove_step(self.machine, build.manifest, build.outside, self.roles, self.checks.proof_seconds)
+        result = replace(result, front_end_proof=proof)
+        if proof == "counterexample":
+            failure = f"the proof found a step on which the front end's {register} differs from the specification"
+            return replace(result, passed=False, failure=failure)
+        return super()._prove(result)
+
+    def _refuted(self, result: Verification, bits: list[int]) -> Verification:
+        return replace(result, failure="the proof found features on which the Verilog's body differs from the model")

@@ -13,9 +13,8 @@ from dnm2hw.emission.design import Design, meanings
 from dnm2hw.emission.manifest import InputPort, manifest_of
 from dnm2hw.emission.modules import modules_of
 from dnm2hw.emission.templates import render
-from dnm2hw.gateware.front_end import CLOSED
 from dnm2hw.gateware.luts import LutModule
-from dnm2hw.gateware.stream import FRONT_END
+from dnm2hw.gateware.stream import front_end_roles
 from dnm2hw.model import CategoryInput, Input
 from dnm2hw.netlist import Netlist
 from dnm2hw.netlist.gates import SECTIONS
@@ -73,9 +72,8 @@ def _clamp(port: InputPort, input_: Input) -> str:
 
 
 def _sections(netlist: Netlist) -> list[Section]:
-    registers = [CLOSED, *netlist.front_end.registers] if netlist.front_end else []
     comments = _COMMENTS | ({"soma": _HEAD_COMMENT} if netlist.gates.lut_inputs else {})
-    return [Section(_FRONT_END_COMMENT, [f"{FRONT_END}_{register}" for register in registers])] + [
+    return [Section(_FRONT_END_COMMENT, list(front_end_roles(netlist)))] + [
         Section(comments[section], [wire for wire, home in netlist.sections.items() if home == section])
         for section in SECTIONS
     ]

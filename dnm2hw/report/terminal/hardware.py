@@ -16,6 +16,12 @@ _PROOFS = {
     "not proved": "not proved in the time allowed",
     "skipped": "skipped",
 }
+_FRONT_END_PROOFS = {
+    "proved": "proved: each step from one sample to the next is as specified",
+    "counterexample": "counterexample",
+    "not proved": "simulated, and not proved",
+    "skipped": "simulated, and not proved",
+}
 
 
 def build_text(build: Build, *, every_port: bool = True) -> str:
@@ -24,6 +30,8 @@ def build_text(build: Build, *, every_port: bool = True) -> str:
     interface = manifest.wiring
     kind = f"{interface.title}, latency {counted(manifest.latency, 'clock')}" if interface.clock else interface.title
     lines = [f"Wrote {plain(str(build.folder / manifest.verilog))}: module {manifest.top}, {kind}"]
+    if manifest.window:
+        lines[0] += f", one result for each window of {manifest.window:,} samples"
     if manifest.board:
         lines[0] += f"; top level {manifest.board_top} for {manifest.board.name}"
     rows = port_rows(build.model, build.outside, manifest)
@@ -43,14 +51,22 @@ def port_rows(model: Model, outside: Model, ports: Ports) -> list[tuple[str, str
 def verification_rows(result: Verification) -> list[tuple[str, str]]:
     """What was checked, as pairs of a heading and a text."""
     sources = ", ".join(f"{count:,} {source}" for source, count in result.sources.items() if count)
+    vectors = [("vectors", f"{result.vectors:,} ({sources})")]
+    proofs = [("proof", _PROOFS[result.proof])]
+    if result.front_end_proof:
+        vectors = [
+            ("windows", f"{result.vectors:,} ({sources}), from samples to label on the file's gates"),
+            ("streamed", f"{result.streamed:,} of them, by that engine, with gaps, stalls and early TLAST"),
+        ]
+        proofs = [("front end", _FRONT_END_PROOFS[result.front_end_proof]), ("body", _PROOFS[result.proof])]
     return [
         ("engine", _ENGINES[result.engine] + ("; also at gate level" if result.gate_level else "")),
-        ("vectors", f"{result.vectors:,} ({sources})"),
+        *vectors,
         ("synapses", f"{result.synapses_decisive:,} of {result.synapses:,} seen to decide the label"),
         *([("beyond a port", f"{counted(result.beyond_ports, 'value')}, clamped")] if result.beyond_ports else []),
         ("mismatches", f"{result.mismatches:,}"),
         *([("also checked", ", ".join(result.checked))] if result.checked else []),
-        ("proof", _PROOFS[result.proof]),
+        *proofs,
     ]
 
 
