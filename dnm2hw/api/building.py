@@ -86,7 +86,9 @@ def build(
     with Folder.locked(folder):  # for all the steps, so that another run cannot come between them
         emitted = emit(training.model, folder, hardware)
         on_step(emitted)
-        verification = verify_rows(folder, checks, lambda model: model.read(rows))
+        verification = verify_rows(
+            folder, checks, lambda model: (model.values(rows), len(rows)) if model.window else model.read(rows)
+        )
         on_step(verification)
         synthesis = synth(folder, place=place)
         on_step(synthesis)

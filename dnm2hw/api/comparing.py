@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Unpack
 
 from dnm2hw.api.keywords import CompareOptions, FilePath, check_keywords
 from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of
-from dnm2hw.api.training import refuse_windows
 from dnm2hw.data import read_split
 from dnm2hw.errors import UserError
 from dnm2hw.optim import OPTIMIZERS
@@ -56,7 +55,8 @@ def compare_files(
         share = test_size if options.get("split_by_order") and test is None else 0
         splitting = splitting_of({**options, "test": test, "test_size": share})
         rows, test_rows = read_split(file, reading, splitting)
-        refuse_windows(rows)
+        if rows.windows:
+            raise UserError("the data holds windows of a signal, and a comparison takes only the rows of a table")
         datasets.append(Dataset(name, rows, test_rows, test_size))
     return compare(
         datasets, settings, folder, repeats=repeats, seed=seed, count_luts=count_luts, jobs=jobs, scheduler=scheduler

@@ -20,7 +20,7 @@ from dnm2hw.api.keywords import FilePath
 from dnm2hw.api.options import reading_of, settings_of, with_formats
 from dnm2hw.data import table_from
 from dnm2hw.data.cells import tidy
-from dnm2hw.data.frames import as_frame, header_of
+from dnm2hw.data.frames import as_frame, as_windows, header_of
 from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
@@ -36,7 +36,8 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
 
     Each parameter is the option of `dnm2hw train` with the same name; `random_state` is `--seed` and `n_jobs` is
     `--jobs`. `formats` maps a column, or "*" for all, to a text such as "u12". `X` is an array or a data frame, and
-    may hold text, categories and gaps. A frame's columns go by name, and an array's by position.
+    may hold text, categories and gaps. A frame's columns go by name, and an array's by position. An array of
+    (windows, channels, samples) trains a circuit that takes the raw samples.
 
     After `fit`, `model_` is the circuit and `classes_` are the labels in sorted order.
     """
@@ -166,6 +167,9 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _checked(self, X: ArrayLike, *, reset: bool) -> Any:
+        if (windows := as_windows(X)) is not None:
+            self.n_features_in_ = len(windows.channels) if reset else self.n_features_in_
+            return windows.samples
         X = as_frame(X) if isinstance(X, Mapping) and not issparse(X) else X
         if hasattr(X, "columns"):  # the model finds its columns by name, so it needs no others and no order
             return validate_data(self, X, skip_check_array=True) if reset else X

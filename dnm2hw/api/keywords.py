@@ -67,6 +67,7 @@ class SearchOptions(TypedDict, total=False):
 class TrainOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False):
     """The options of `dnm2hw train`."""
 
+    window: int | None  # each row is a sample of a signal, and so many make a window
     test: Files | None  # test on these rows, and train on all of the data
     test_size: float | None  # else the share of the rows to test on, 0.3 by default
     max_luts: int | None  # the budget

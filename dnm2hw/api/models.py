@@ -71,6 +71,8 @@ def explain(
         return rules_text(model)
     if isinstance(row, int | np.integer):
         return decision_text(model, _values_of_row(model, data, int(row), options))
+    if model.window:
+        raise UserError("this model reads windows of samples; give --data FILE, and the number of a window as --row")
     values, _ = model.read({column: [value] for column, value in row.items()})
     return decision_text(model, values)
 
@@ -81,8 +83,9 @@ def _values_of_row(model: Model, data: Files | pd.DataFrame, number: int, option
     done = 0
     for rows in stream_rows(data, model.schema, layout_of(options)):
         if done < number <= done + len(rows):
+            row = rows.frame.iloc[[number - done - 1]]
             # `read` keeps a gap as a gap, so that the text can say what it is taken as.
-            return model.read(rows.frame.iloc[[number - done - 1]])[0] if model.inputs else {}
+            return model.read(row)[0] if model.inputs and not model.window else model.values(row)
         done += len(rows)
     files = data if isinstance(data, list | tuple) else [data]
     table = files[0] if len(files) == 1 and isinstance(files[0], str | PathLike) else "the data"

@@ -17,6 +17,7 @@ import numpy as np
 
 from dnm2hw.errors import UsageError
 from dnm2hw.model import load
+from dnm2hw.model.front_end import check_window
 
 if TYPE_CHECKING:
     from dnm2hw.data import Layout, Reading, Splitting, Table
@@ -45,6 +46,8 @@ def reading_of(options: Keywords) -> Reading:
     """What the columns are for, with the layout."""
     from dnm2hw.data import Reading
 
+    if options.get("window") is not None:
+        check_window(index(options["window"]))
     return Reading(**_pick(options, Reading), layout=layout_of(options))
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from dnm2hw.api.keywords import FilePath, Files, TrainOptions, check_keywords
 from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats
 from dnm2hw.data import Table, read_split
-from dnm2hw.errors import InterruptedAndSaved, UserError
+from dnm2hw.errors import InterruptedAndSaved
 from dnm2hw.files import check_writable
 from dnm2hw.model import Model, check_replaceable, save
 from dnm2hw.netlist.overflow import Overflow
@@ -63,7 +63,6 @@ def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywo
         check_replaceable(path)
         check_writable(path)
     rows, test = read_split(data, reading, splitting, settings.seed)
-    refuse_windows(rows)
     settings = with_formats(settings, options.get("formats"), rows)
     if settings.ports_like:
         rows, test = _with_classes(settings.ports_like.classes, rows, test)
@@ -79,16 +78,11 @@ def train(table: Table, settings: Settings) -> Trained:
     """Train on every row of `table`. This joins training to the synthesis that counts its LUTs."""
     from dnm2hw.train import pipeline  # numba is slow to load, and a bad table is refused without it
 
-    return pipeline.train(table, settings, Yosys(settings.target))
-
-
-def refuse_windows(table: Table) -> None:
-    """Windows can be read and inspected, but no circuit is trained on them."""
     if table.windows:
-        raise UserError(
-            f"the data holds windows of {table.windows.length:,} samples, and training takes only the rows of a table; "
-            "save it with a row for each window"
-        )
+        from dnm2hw.train.windows.pipeline import train_windows
+
+        return train_windows(table, settings, Yosys(settings.target))
+    return pipeline.train(table, settings, Yosys(settings.target))
 
 
 def _with_classes(classes: tuple[str, ...], rows: Table, test: Table | None) -> tuple[Table, Table | None]:

@@ -92,6 +92,7 @@ dependence_options = option_group(
 )
 
 splitting_options = option_group(
+    click.option("--window", type=int, metavar="N", help="Each row is a sample of a signal: classify windows of N."),
     click.option(
         "--test", type=TABLE, multiple=True, metavar="FILE...", help="Test on these rows, and train on all of DATA."
     ),

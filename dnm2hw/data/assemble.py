@@ -15,7 +15,9 @@ from dnm2hw.data.infer.one_hot import decode, refuse_part_of_label
 from dnm2hw.data.infer.roles import Roles
 from dnm2hw.data.options import Reading, Splitting
 from dnm2hw.data.readers.source import Source
+from dnm2hw.data.recordings import clock_jumps, cut, without_gaps
 from dnm2hw.data.split import group_codes, held_out, unmix
+from dnm2hw.data.split_windows import split_windows
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
@@ -38,6 +40,8 @@ def tables_in(
     """
     source.check_size()
     source.radix |= {column_among(source.names, column): radix for column, radix in reading.layout.radix.items()}
+    signal = not inspecting and bool(reading.window or source.windows)
+    source.keeps_empty_rows |= signal  # an empty row is a gap in time
     roles = Roles.of(source, reading, splitting)
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
     columns = gather(source, wanted, {*roles.label_columns, *roles.categorical})
@@ -48,9 +52,10 @@ def tables_in(
     labelled = np.flatnonzero(labels >= 0)
     labels = _drop_unlabelled(columns, labels, source)
     groups = group_codes(columns[roles.group]) if roles.group else None
-    held = held_out(labels, splitting.test_size, seed, by_order=splitting.by_order, groups=groups)
+    held = held_out(labels, 0 if signal else splitting.test_size, seed, by_order=splitting.by_order, groups=groups)
 
     columns = {name: cells for name, cells in columns.items() if name not in roles.left_out}
+    candidates = dict(columns) if signal else {}
     left_out = roles.left_out | _choose_features(columns, roles, ~held, source)
     radix = {name: radix for name, radix in source.radix.items() if name in columns and radix != "dec"}
     units = {name: unit for name, unit in source.units.items() if name in columns}
@@ -76,11 +81,24 @@ def tables_in(
         )
         for side, frame in zip(sides, _deal(columns, sides), strict=True)
     ]
-    tables = unmix(*tables) if held.any() else tables
+    if signal:
+        clocks = [cells for name, cells in candidates.items() if name in left_out]
+        tables = split_windows(_windows(tables[0], reading.window, clocks, source), splitting.test_size, seed)
+    tables = unmix(*tables) if len(tables) > 1 else tables
     if reading.classes:
         tables = [table.with_classes(_declared(reading)) for table in tables]
     warn_of_pitfalls(tables[0])
-    return tables[0], tables[1] if held.any() else None
+    return tables[0], tables[1] if len(tables) > 1 else None
+
+
+def _windows(table: Table, length: int | None, clocks: Sequence[pd.Series], source: Source) -> Table:
+    """The windows that the file holds, or else those of `length` samples. `clocks` may show gaps in time."""
+    if table.windows is None:
+        assert length
+        return cut(table, length, clock_jumps(clocks, table.recordings, source.place), source.place)
+    if length not in (None, table.windows.length):
+        raise UserError(f"it holds windows of {table.windows.length:,} samples, so --window cannot be {length:,}")
+    return without_gaps(table)
 
 
 def _choose_features(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from dnm2hw.data.cells import Notation, cells_of, tidy
 from dnm2hw.data.conform import Conformer
 from dnm2hw.data.schema import Schema
+from dnm2hw.data.windows import Windows, consecutive
 from dnm2hw.errors import UserError
 
 Data: TypeAlias = pd.DataFrame | Mapping[str, object] | ArrayLike  # or a table of Arrow or Polars
@@ -18,6 +19,8 @@ Data: TypeAlias = pd.DataFrame | Mapping[str, object] | ArrayLike  # or a table 
 
 def values_in(data: Data, schema: Schema) -> tuple[dict[str, np.ndarray], int]:
     """The needed columns of a data frame or an array, not copied where they are numbers, and the number of rows."""
+    if schema.window and (windows := as_windows(data)) is not None:
+        return windows.values_for(schema), len(windows)
     frame = as_frame(data)
     named = isinstance(data, Mapping) or hasattr(data, "columns")
     places = schema.locate([*map(tidy, frame.columns)] if named else None, frame.shape[1])
@@ -30,7 +33,21 @@ def values_in(data: Data, schema: Schema) -> tuple[dict[str, np.ndarray], int]:
             values[name] = column.to_numpy()
         else:
             values[name] = conformer.values(name, cells_of(column), lambda row: f"row {row + 1}")
-    return values, len(frame)
+    if not schema.window:
+        return values, len(frame)
+    if len(frame) < schema.window:
+        raise UserError(
+            f"the data has {len(frame):,} rows of samples, fewer than the window of {schema.window:,}; "
+            "windows go in an array of (windows, channels, samples)"
+        )
+    return {name: consecutive(samples, schema.window) for name, samples in values.items()}, len(frame) // schema.window
+
+
+def as_windows(data: Data) -> Windows | None:
+    """`data`, if it has three axes."""
+    first = data[0] if isinstance(data, list | tuple) and data else None
+    is_cube = getattr(data, "ndim", None) == 3 or np.asarray(first, object).ndim == 2
+    return Windows(np.asarray(data)) if is_cube else None
 
 
 def as_frame(data: Data) -> pd.DataFrame:

@@ -13,10 +13,10 @@ from dnm2hw.data.infer.header import LABEL_NAMES
 from dnm2hw.data.limits import check_limit
 from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.source import Block, Source
-from dnm2hw.data.windows import Windows
+from dnm2hw.data.windows import Windows, shape_text
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
-from dnm2hw.text import counted, listed, plain
+from dnm2hw.text import listed, plain
 
 
 def join(sources: Sequence[Source], *, label_given: bool) -> Source:
@@ -122,8 +122,4 @@ def _places(first: Source, part: Source) -> list[int]:
 
 
 def _shape(source: Source) -> str:
-    if source.windows is None:
-        return ""
-    return (
-        f"windows of {counted(source.windows.length, 'sample')} in {counted(len(source.windows.channels), 'channel')}"
-    )
+    return "" if source.windows is None else shape_text(*source.windows.samples.shape[1:])

@@ -3,6 +3,7 @@
 from dnm2hw.errors import UserError
 
 LIMITS = {"rows": 10_000_000, "columns": 20_000, "cells": 500_000_000, "classes": 1_000, "categories": 10_000}
+LIMITS["channels"] = 64
 MAX_LINE = 1 << 24  # characters
 MAX_TEXT = 1 << 30  # bytes, in the forms that are parsed whole
 

@@ -44,6 +44,7 @@ class Reading:
     keep: Sequence[str] = ()  # features, though they look like an ID, a date or free text
     categorical: Sequence[str] = ()
     classes: Sequence[str] = ()
+    window: int | None = None  # each row is a sample, and so many make a window
     layout: Layout = Layout()
 
 

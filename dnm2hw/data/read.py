@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from dnm2hw.data.assemble import tables_in
 from dnm2hw.data.cells import Notation, cells_of, tidy
-from dnm2hw.data.frames import Data, as_frame, header_of
+from dnm2hw.data.frames import Data, as_frame, as_windows, header_of
 from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.data.infer.roles import new_name
 from dnm2hw.data.joined import join
@@ -55,7 +55,8 @@ def table_from(
     groups: ArrayLike | None = None,
 ) -> Table:
     """A data frame or an array with its labels, understood just as a file of the same cells would be."""
-    frame = as_frame(X)
+    windows = as_windows(X)
+    frame = as_frame(X) if windows is None else pd.DataFrame(index=range(len(windows)))
     y = as_one_column(y)
     labels = y if isinstance(y, pd.Series) else pd.Series(np.asarray(y))
     if len(labels) != len(frame):
@@ -63,7 +64,9 @@ def table_from(
     header = header_of(frame) or [""] * frame.shape[1]
     label = new_name((tidy(labels.name) if isinstance(labels.name, str) else "") or "class", header)
     columns = [*(cells_of(column) for _, column in frame.items()), cells_of(labels)]
-    source = Columns.of("data frame", [*header, label], columns, Notation(missing=tuple(reading.layout.missing)))
+    source = Columns.of(
+        "data frame", [*header, label], columns, Notation(missing=tuple(reading.layout.missing)), windows
+    )
     table, _ = tables_in(source, replace(reading, label=label), EVERY_ROW, 0, label_apart=True)
     if groups is not None:
         if np.shape(groups) != labels.shape:

@@ -16,9 +16,10 @@ from dnm2hw.data.options import Files, Layout
 from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.forms import open_sources
 from dnm2hw.data.readers.source import Source
+from dnm2hw.data.recordings import Block, in_windows
 from dnm2hw.data.schema import Schema
 from dnm2hw.data.table import Table, column_among
-from dnm2hw.data.windows import Windows
+from dnm2hw.data.windows import frame_of
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 from dnm2hw.text import listed, plain
@@ -55,7 +56,7 @@ def read_rows(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DET
     """All rows at once. They have labels if every file has."""
     blocks = list(stream_rows(files, schema, layout))
     if not blocks:
-        raise UserError("the table has no rows")
+        raise UserError(_nothing(schema))
     labels = [block.labels for block in blocks if block.labels is not None]
     frame = pd.concat([block.frame for block in blocks])
     return Rows(frame, np.concatenate(labels) if len(labels) == len(blocks) else None)
@@ -72,7 +73,7 @@ def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout) ->
     blocks = list(_blocks(sources, schema, layout, testing=True))
     file = plain(sources[0].file) if len(sources) == 1 else "the test files"
     if not blocks:
-        raise UserError(f"{file}: the table has no rows")
+        raise UserError(f"{file}: {_nothing(schema)}")
     texts = pd.api.types.union_categoricals([block.labels for block in blocks])
     new = _new_classes(list(texts.categories), schema.classes)
     classes = (*schema.classes, *new)
@@ -92,9 +93,12 @@ def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout) ->
         recordings=np.concatenate([np.full(len(block.frame), block.recording) for block in blocks])
         if len(sources) > 1
         else None,
-        windows=Windows.join([(source.test or source).windows for source in sources]),
     )
     return table.take(np.flatnonzero(labels >= 0)) if unlabelled else table
+
+
+def _nothing(schema: Schema) -> str:
+    return f"no recording fills a window of {schema.window:,} samples" if schema.window else "the table has no rows"
 
 
 def _new_classes(texts: Sequence[str], classes: Sequence[str]) -> list[str]:
@@ -146,13 +150,16 @@ def _blocks(sources: Sequence[Source], schema: Schema, layout: Layout, *, testin
 
 def _conformed(
     source: Source, class_by_name: str, counts: Conformer, layout: Layout, *, testing: bool
-) -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
+) -> Iterator[Block]:
     """The blocks of one file. What `counts` counts is shared by all files."""
     schema = counts.schema
-    if source.windows and schema.features:
-        raise UserError("it holds windows of a signal, and training had the rows of a table")
+    if source.windows:
+        channels = source.windows.values_for(schema)
+        counts.gaps.update({name: int(np.isnan(samples).sum()) for name, samples in channels.items()})
+        label = source.label or schema.label
+        schema = replace(schema, label=label, features=(), columns=(), needed={})
     places = schema.locate(source.header and source.names, len(source.names)) if source.names else {}
-    source.keeps_empty_rows = not testing
+    source.keeps_empty_rows = not testing or bool(schema.window)
     one_hot = _one_hot_places(schema, source) if testing and schema.label not in places else {}
     if testing and not (schema.label in places or one_hot or class_by_name):
         raise UserError(f"test rows need the label column, {schema.label!r}")
@@ -160,7 +167,7 @@ def _conformed(
         counts, schema=replace(schema, radix=_radix(source, schema, places, layout)), notation=source.notation
     )
 
-    def blocks() -> Iterator[tuple[pd.DataFrame, pd.Categorical | None]]:
+    def blocks() -> Iterator[Block]:
         done = 0
 
         def place(row: int) -> str:
@@ -184,9 +191,14 @@ def _conformed(
                 )
             elif class_by_name:
                 labels = source.notation.texts(pa.repeat(class_by_name, rows))
-            yield pd.DataFrame(columns, pd.RangeIndex(rows)), labels
+            if source.windows:
+                yield Block(frame_of({name: part[done : done + rows] for name, part in channels.items()}, rows), labels)
+            else:
+                yield Block(pd.DataFrame(columns, pd.RangeIndex(rows)), labels)
             done += rows
 
+    if schema.window and not source.windows:
+        return in_windows(blocks(), schema.window, plain(source.file) or "the data", testing=testing)
     return blocks()
 
 

@@ -31,7 +31,7 @@ class Table:
     groups: np.ndarray | None = None  # a code for each row; rows that share one stay on one side of every split
     ordered: bool = False  # the rows are in time order, which every split keeps to
     recordings: np.ndarray | None = None  # for a table of several files, the number of each row's file
-    windows: Windows | None = None  # one for each row, in place of features
+    windows: Windows | None = None  # one for each row; `features` then has a column for each channel
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -50,6 +50,12 @@ class Table:
             recordings=recordings,
             windows=self.windows and self.windows.take(rows),
         )
+
+    def with_windows(self, windows: Windows | None) -> "Table":
+        """The same rows as these `windows`, which become their features too."""
+        assert windows is not None
+        columns = self.columns if windows.names else ()
+        return replace(self, features=windows.frame.set_axis(self.features.index), columns=columns, windows=windows)
 
     def with_classes(self, order: Sequence[str]) -> "Table":
         """The same rows with their classes in this order, which may hold more. A class that has rows must be in it."""
@@ -73,8 +79,9 @@ class Table:
             str(name): tuple(cells.cat.categories) if cells.dtype == "category" else None
             for name, cells in self.features.items()
         }
+        window = self.windows.length if self.windows else None
         return Schema(
-            self.label, tuple(needed), self.columns, needed, self.missing, self.classes, self.radix, self.units
+            self.label, tuple(needed), self.columns, needed, self.missing, self.classes, self.radix, self.units, window
         )
 
 

@@ -15,10 +15,11 @@ from dnm2hw.errors import UserError
 from dnm2hw.model.checks import require, require_distinct
 from dnm2hw.model.inputs import Format, Input, NumberInput, Values
 
-MAX_WINDOW = 16_384
-MAX_CHANNELS = 64
+MIN_WINDOW, MAX_WINDOW = 4, 16_384
 MAX_SAMPLE_BITS = 32
 MAX_TAPS = 64  # the length of a delay line
+
+_BLOCK = 1 << 18  # samples of a channel that are evaluated at a time, so that they stay in the cache
 
 Codes = Mapping[str, np.ndarray]  # for each channel, integers by window and then by sample
 
@@ -142,11 +143,10 @@ class Span(_Part, frozen=True):
 
 
 class _Feature(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True, tag_field="kind"):
-    """A total over a window. The body reads it, without its lowest `shift` bits, as the column `name`."""
+    """A total over a window. The body reads it as the column `name`."""
 
     name: str = ""
     span: Span
-    shift: int = 0
 
     @property
     @abstractmethod
@@ -168,27 +168,25 @@ class _Feature(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         return formats[level.channel].step * (1 << level.shift)
 
     def column(self, formats: Mapping[str, Format]) -> NumberInput:
-        """The column that the body reads, given the channels' `formats`. Its code is total >> shift."""
-        least, most = (bound >> self.shift for bound in self.bounds)
+        """The column that the body reads, given the channels' `formats`. Its code is the total."""
+        least, most = self.bounds
         width = max(1, max(most, ~least).bit_length() + (least < 0))
-        return NumberInput(self.name, Format(width, least < 0, self.unit(formats) * (1 << self.shift)), 0.0)
+        return NumberInput(self.name, Format(width, least < 0, self.unit(formats)), 0.0)
 
     def validate(self, formats: Mapping[str, Format], window: int) -> None:
         """Raise a `UserError` unless it can be built."""
         self.span.validate(window)
-        require(0 <= self.shift < 2 * MAX_SAMPLE_BITS, "its shift is out of range")
         for trace in self.traces:
             trace.validate(formats, self.span)
 
 
 class Count(_Feature, frozen=True, kw_only=True, tag="count"):
-    """The number of samples at which all `conditions` hold. It stops at `limit`, a power of two, if there is one.
+    """The number of samples at which all `conditions` hold.
 
-    A limit of 1 asks whether any sample passed. A crossing is a condition together with its opposite some samples ago.
+    A crossing is a condition together with its opposite some samples ago.
     """
 
     conditions: tuple[Condition, ...]
-    limit: int | None = None
 
     @property
     def traces(self) -> tuple[Trace, ...]:
@@ -198,12 +196,12 @@ class Count(_Feature, frozen=True, kw_only=True, tag="count"):
     @property
     def bounds(self) -> tuple[int, int]:
         """The lowest and the highest count."""
-        return 0, min(len(self.span), self.limit or MAX_WINDOW)
+        return 0, len(self.span)
 
     def totals(self, codes: Codes) -> np.ndarray:
         """For each window."""
         passed = np.logical_and.reduce([self.span.of(condition.holds(codes)) for condition in self.conditions])
-        return np.minimum(passed.sum(axis=1), self.bounds[1])
+        return passed.sum(axis=1)
 
     def unit(self, formats: Mapping[str, Format]) -> float:
         """A count has no unit."""
@@ -213,7 +211,6 @@ class Count(_Feature, frozen=True, kw_only=True, tag="count"):
         """Raise a `UserError` unless it can be built."""
         require(bool(self.conditions), "it has no condition")
         super().validate(formats, window)
-        require(self.limit is None or (self.limit > 0 and self.limit.bit_count() == 1), "its limit is no power of two")
         for condition in self.conditions:
             self.span.validate_delay(condition.ago)
             least, most = condition.trace.bounds
@@ -279,33 +276,48 @@ class FrontEnd(Struct, frozen=True, forbid_unknown_fields=True):
 
     def columns(self, inputs: Sequence[Input]) -> tuple[NumberInput, ...]:
         """What the body reads, one for each feature."""
-        formats = _formats(inputs)
+        formats = formats_of(inputs)
         return tuple(feature.column(formats) for feature in self.features)
 
     def codes(self, codes: Codes) -> dict[str, np.ndarray]:
         """The code of each of its columns for each window. Windows that end early have fewer samples."""
-        return {feature.name: feature.totals(codes) >> feature.shift for feature in self.features}
+        return {feature.name: feature.totals(codes) for feature in self.features}
 
     def values(self, inputs: Sequence[Input], values: Values) -> Values:
-        """Its columns' values, from those of the `inputs`, which go by window and sample. Both are in the data's units."""
-        codes = self.codes({port.column: port.encode(values[port.column]) for port in inputs})
-        return {column.column: column.decode(codes[column.column]) for column in self.columns(inputs)}
+        """Its columns' values, in the data's units, from those of the `inputs`, which go by window and sample."""
+        count, size = max((len(values[port.column]) for port in inputs), default=0), _BLOCK // self.window
+        blocks = [
+            self.codes({port.column: port.encode(values[port.column][first : first + size]) for port in inputs})
+            for first in range(0, max(1, count), size)
+        ]
+        return {
+            column.column: column.decode(np.concatenate([block[column.column] for block in blocks]))
+            for column in self.columns(inputs)
+        }
 
     def validate(self, inputs: Sequence[Input]) -> None:
         """Raise a `UserError` unless it can be built on these `inputs`."""
-        require(1 <= self.window <= MAX_WINDOW, f"a window has 1 to {MAX_WINDOW:,} samples, not {self.window}")
+        check_window(self.window)
         for port in inputs:
             suits = isinstance(port, NumberInput) and not port.wide and port.format.width <= MAX_SAMPLE_BITS
             require(suits, f"channel {port.column!r} needs one format, of numbers of at most {MAX_SAMPLE_BITS} bits")
         require_distinct("feature", (feature.name for feature in self.features))
         for feature in self.features:
             try:
-                feature.validate(_formats(inputs), self.window)
+                feature.validate(formats_of(inputs), self.window)
             except UserError as error:
                 raise UserError(f"in feature {feature.name!r}, {error}") from None
 
 
-def _formats(inputs: Sequence[Input]) -> dict[str, Format]:
+def check_window(samples: int) -> None:
+    """Raise a `UserError` unless a window can have this many samples."""
+    require(
+        MIN_WINDOW <= samples <= MAX_WINDOW, f"a window has {MIN_WINDOW} to {MAX_WINDOW:,} samples, not {samples:,}"
+    )
+
+
+def formats_of(inputs: Sequence[Input]) -> dict[str, Format]:
+    """By channel."""
     return {port.column: port.format for port in inputs}
 
 

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from dnm2hw.errors import UserError
 from dnm2hw.model.evaluate import PLAIN, Evaluation, Evaluator
 from dnm2hw.model.evidence import Evidence, gather
-from dnm2hw.model.front_end import FrontEnd
+from dnm2hw.model.front_end import FrontEnd, formats_of
+from dnm2hw.model.front_end_wording import legend
 from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Input, Values
 from dnm2hw.model.luts import LutNetwork
@@ -52,6 +53,14 @@ class Origin(Struct, frozen=True, forbid_unknown_fields=True):
     network_validation: float | None
 
 
+class WindowsRecord(Struct, frozen=True, forbid_unknown_fields=True):
+    """What the report shows of a front end."""
+
+    luts: int  # an estimate, as is the next
+    flip_flops: int
+    typical: dict[str, tuple[tuple[float, ...], ...]]  # by channel and class: a training window, coarsely
+
+
 class Training(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """How a circuit was found. Nothing here depends on test rows, the clock or the machine."""
 
@@ -60,6 +69,7 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     convergence: tuple[tuple[int, float], ...] = ()  # the optimiser's evaluations spent, and its best loss by then
     neuron: NeuronRecord | None = None
     origin: Origin | None = None  # of a LUT network
+    windows: WindowsRecord | None = None
 
 
 class CurvePoint(Struct, frozen=True, forbid_unknown_fields=True):
@@ -114,7 +124,8 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     def rule_lines(self) -> list[str]:
         """The circuit in words, in the data's own names and units. Each line is harmless text."""
-        return self.head.describe(self.soma, self.label)
+        features = legend(self.front_end, formats_of(self.inputs)) if self.front_end else []
+        return [*features, *self.head.describe(self.soma, self.label)]
 
     @property
     def head(self) -> Head:
@@ -168,6 +179,8 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         """The name of each row's class.
 
         `data` is a data frame or a dict of columns, which go by name, or a 2D array, whose columns go by position.
+        A model of signals gives a class for each window: of an array of (windows, channels, samples), or of a
+        recording with a sample in each row.
         """
         return self.head.names(self.decide(*self.read(data)))
 
@@ -203,10 +216,16 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
             classes=self.classes,
             radix=self.radix,
             units=self.units,
+            window=self.window,
         )
 
     def values(self, frame: pd.DataFrame) -> Values:
-        """The inputs' values in a `frame` that is already read: each column holds numbers or has a category dtype."""
+        """The inputs' values in a `frame` that is already read: each column holds numbers or has a category dtype.
+
+        For a model of signals, each cell holds a window's samples.
+        """
+        if self.window:
+            return {port.column: np.array(frame[port.column].tolist()).reshape(-1, self.window) for port in self.inputs}
         return {port.column: port.values(frame[port.column]) for port in self.inputs}
 
     def signals(self, values: Values, rows: int) -> Evaluation:
@@ -231,5 +250,6 @@ def annotate(model: Model, frame: pd.DataFrame, labels: np.ndarray, weights: np.
     """`model` with the evidence of these rows. Counts are of rows; `weights` bear on the probabilities alone."""
     weights = np.ones(len(labels)) if weights is None else np.asarray(weights, float)
     labels = np.asarray(labels, np.intp)
-    evidence = gather(model.inputs, model.soma, model.values(frame), labels, weights, len(model.classes))
+    values = model.body_values(model.values(frame))
+    evidence = gather(model.body_inputs, model.soma, values, labels, weights, len(model.classes))
     return replace(model, evidence=evidence)

@@ -42,7 +42,7 @@ def count_answers(model: Model, table: Table, rows_are: str, train: Table | None
     """An assessment on `table` without the supports, which take longer. With `train`, it tells of repeated rows."""
     answers = model.classify(table.features)
     counts = Confusion.of(table.labels, answers, len(table.classes)).counts
-    repeats = None if train is None else _repeats(train, table, answers)
+    repeats = None if train is None or model.window else _repeats(train, table, answers)
     return Assessment(rows_are, table.classes, tuple(map(tuple, counts.tolist())), repeats=repeats)
 
 

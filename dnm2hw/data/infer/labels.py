@@ -80,6 +80,8 @@ def warn_of_pitfalls(table: Table) -> None:
     spellings = Counter(map(fold, table.classes))
     if alike := [name for name in table.classes if spellings[fold(name)] > 1]:
         log.warning("The classes %s are spelled almost alike, and are kept apart", listed(alike))
+    if table.windows:
+        return
     sample = table.take(np.arange(0, len(table), len(table) // 1000 + 1))  # a quick way to rule most columns out
     if telling := [
         str(name)
@@ -90,7 +92,7 @@ def warn_of_pitfalls(table: Table) -> None:
     ]:
         subject = listed(telling) if len(telling) == 1 else f"Each of {listed(telling)}"
         log.warning("%s alone predicts the label perfectly. If it is not known in advance, --ignore it", subject)
-    if table.windows is None and all(_constant(cells) for _, cells in table.features.items()):
+    if all(_constant(cells) for _, cells in table.features.items()):
         log.warning("Every feature is constant, so there is nothing to learn")
 
 

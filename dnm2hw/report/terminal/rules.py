@@ -12,14 +12,16 @@ def rules_text(model: Model, limit: int | None = None) -> str:
     """The model in words. If it has more dendrites than `limit`, only the first are listed."""
     if limit is None or len(model.soma.dendrites) <= limit:
         return str(model)
-    heading, *dendrites, fallback = model.rule_lines()
+    *lines, fallback = model.rule_lines()
+    headings, dendrites = lines[: -len(model.soma.dendrites)], lines[-len(model.soma.dendrites) :]
     shown = limit * 2 // 3
     rest = f"  ... and {len(dendrites) - shown} more dendrites, which `dnm2hw explain` lists"
-    return "\n".join([heading, *dendrites[:shown], rest, fallback])
+    return "\n".join([*headings, *dendrites[:shown], rest, fallback])
 
 
 def decision_text(model: Model, row: Values) -> str:
     """The answer for `row`, which has one value for each input, then those values, and the body's reasons."""
+    model, row = model.without_front_end(), model.body_values(row)
     (answer,) = model.head.names(model.decide(row, 1))
     paragraphs = [f"The circuit answers {name(answer)} for {name(model.label)}."]
     if model.inputs:

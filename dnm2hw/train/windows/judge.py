@@ -1,6 +1,6 @@
 """A quick stand-in for the body, which judges a set of features on groups of rows that it did not learn from.
 
-It is a vote of short conjunctions, grown greedily by boosting. A fit takes milliseconds, where the body's takes a minute.
+It is a vote of short conjunctions, grown greedily by boosting. A fit takes milliseconds, and the body's a minute.
 """
 
 from dataclasses import dataclass

@@ -46,7 +46,7 @@ class Proposer:
         moves: list[Callable[[Feature], Feature]] = [self._move_span, self._move_step, self._move_trace]
         moves += [self._move_trace, lambda feature: self._feature(feature.traces[0], feature.span)]
         if isinstance(feature, Count):
-            moves += [self._move_threshold, self._move_threshold, self._move_limit]
+            moves += [self._move_threshold, self._move_threshold]
             moves += [lambda feature: self._move_conditions(feature, chosen)]
         changed = self._valid(self.random.choice(moves)(feature))
         return self.neighbour(changed, chosen) if changed and self._chance(0.3) else changed
@@ -73,7 +73,7 @@ class Proposer:
         condition = self._condition(trace, span)
         if kind > 0.75:
             return Count(span=span, conditions=(condition, self._earlier(condition, span)))
-        return Count(span=span, conditions=(condition,), limit=1 if self._chance(0.1) else None)
+        return Count(span=span, conditions=(condition,))
 
     def _span(self) -> Span:
         if self._chance(0.5):
@@ -114,7 +114,9 @@ class Proposer:
         spread = int(values[_PROBES * 3 // 4] - values[_PROBES // 4]) + abs(threshold - int(values[_PROBES // 2]))
         grid = 1 << max(0, spread.bit_length() - self.random.randint(1, 4))
         threshold = round((threshold + 0.25) / grid) * grid
-        return Condition(trace, threshold, below=threshold <= values[_PROBES // 2])  # the rarer side needs fewer bits
+        return Condition(
+            trace, threshold, below=threshold <= int(values[_PROBES // 2])
+        )  # the rarer side needs fewer bits
 
     def _earlier(self, condition: Condition, span: Span) -> Condition:
         ago = condition.ago + span.step * self.random.choice((*_TAPS, 7, 10, 12, 16))
@@ -182,9 +184,6 @@ class Proposer:
 
         return replace(feature, conditions=tuple(map(moved, feature.conditions)))
 
-    def _move_limit(self, feature: Feature) -> Feature:
-        return replace(feature, limit=None if self._chance(0.2) else self._power(len(feature.span) // 2))
-
     def _move_conditions(self, feature: Feature, chosen: Sequence[Feature]) -> Feature:
         assert isinstance(feature, Count)
         conditions, span = list(feature.conditions), feature.span
@@ -233,13 +232,14 @@ def _with_traces(feature: Feature, change: Callable[[Trace], Trace]) -> Feature:
 
 def _canonical(feature: Feature, formats: Mapping[str, Format]) -> Feature | None:
     """One spelling for features that mean the same, so that they share their parts. None if it is too wide to pay."""
+    if not feature.span.start and len(feature.span) > 1:  # the totals then have a clock in which to clear
+        feature = replace(feature, span=replace(feature.span, start=feature.span.step))
     span = feature.span
     if len(span) == 1:
         feature = replace(feature, span=Span(span.start, span.start + 1, span.step))
     if isinstance(feature, Count):
         conditions = dict.fromkeys(_plain(condition, formats) for condition in feature.conditions)
-        limit = feature.limit if feature.limit and feature.limit < len(span) else None
-        feature = replace(feature, conditions=tuple(sorted(conditions, key=lambda test: test.ago)), limit=limit)
+        feature = replace(feature, conditions=tuple(sorted(conditions, key=lambda test: test.ago)))
     elif isinstance(feature, Peak) and len(span) == 1:
         feature = Sum(span=feature.span, trace=feature.trace)
     stored = [trace for trace in feature.traces if trace.delay or not isinstance(feature, Count)]

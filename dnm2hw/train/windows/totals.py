@@ -29,7 +29,7 @@ class Totals:
         terms = [(*self._numbers(test.trace), test.threshold, test.below, test.ago) for test in conditions]
         totals = np.full(self.codes.shape[2], first, np.int32)
         _total(self.codes, np.array(terms, np.int32), kind, span.start, span.stop, span.step, totals)
-        return np.minimum(totals, most)
+        return totals
 
     def trace(self, trace: Trace, positions: np.ndarray, windows: np.ndarray) -> np.ndarray:
         """Its values at these pairs of a position and a window."""
@@ -66,7 +66,9 @@ def _trace_at(codes: np.ndarray, term: np.ndarray, position: int, values: np.nda
 
 
 @compiled()
-def _total(codes: np.ndarray, terms: np.ndarray, kind: int, start: int, stop: int, step: int, totals: np.ndarray) -> None:
+def _total(
+    codes: np.ndarray, terms: np.ndarray, kind: int, start: int, stop: int, step: int, totals: np.ndarray
+) -> None:
     values, passed = np.empty_like(totals), np.empty_like(totals)
     for position in range(start, stop, step):
         if kind != _COUNT:
