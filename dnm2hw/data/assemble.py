@@ -14,8 +14,8 @@ from dnm2hw.data.infer.left_out import suspects
 from dnm2hw.data.infer.one_hot import decode, refuse_part_of_label
 from dnm2hw.data.infer.roles import Roles
 from dnm2hw.data.options import Reading, Splitting
-from dnm2hw.data.readers.source import Source
 from dnm2hw.data.recordings import clock_jumps, cut, without_gaps
+from dnm2hw.data.source import Source
 from dnm2hw.data.split import group_codes, held_out, unmix
 from dnm2hw.data.split_windows import split_windows
 from dnm2hw.data.table import Table, column_among

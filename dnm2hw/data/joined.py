@@ -12,7 +12,7 @@ from dnm2hw.data.cells import find, fold, tidy
 from dnm2hw.data.infer.header import LABEL_NAMES
 from dnm2hw.data.limits import check_limit
 from dnm2hw.data.readers.files import naming
-from dnm2hw.data.readers.source import Block, Source
+from dnm2hw.data.source import Block, Source
 from dnm2hw.data.windows import Windows, shape_text
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log

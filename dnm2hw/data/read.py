@@ -15,8 +15,8 @@ from dnm2hw.data.joined import join
 from dnm2hw.data.options import Files, Reading, Splitting
 from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.forms import open_sources
-from dnm2hw.data.readers.source import Columns
 from dnm2hw.data.rows import labelled_table, read_test
+from dnm2hw.data.source import Columns
 from dnm2hw.data.split import group_codes
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError

@@ -15,9 +15,9 @@ from dnm2hw.data.joined import folder_and_name
 from dnm2hw.data.options import Files, Layout
 from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.forms import open_sources
-from dnm2hw.data.readers.source import Source
 from dnm2hw.data.recordings import Block, in_windows
 from dnm2hw.data.schema import Schema
+from dnm2hw.data.source import Source
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.data.windows import frame_of
 from dnm2hw.errors import UserError

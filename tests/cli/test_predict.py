@@ -11,8 +11,7 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from dnm2hw.cli import main
-from dnm2hw.data import stream_rows
-from dnm2hw.data.readers import source
+from dnm2hw.data import source, stream_rows
 from dnm2hw.model import AtLeast, CategoryInput, Format, In, Model, NumberInput, Priority, Rule, save
 from dnm2hw.model.publish import published
 

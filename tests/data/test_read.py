@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dnm2hw.data import Reading, Splitting, limits, read_split, read_table, split, table_from
-from dnm2hw.data.readers import source
+from dnm2hw.data import Reading, Splitting, limits, read_split, read_table, source, split, table_from
 from dnm2hw.errors import UserError
 
 ROWS = 40

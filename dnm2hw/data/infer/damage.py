@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dnm2hw.data.cells import tidy
 from dnm2hw.data.infer.glance import is_text
 from dnm2hw.data.options import Layout
-from dnm2hw.data.readers.source import DAMAGED, Record
+from dnm2hw.data.source import DAMAGED, Record
 
 _USUAL = 5  # times that a word ends one of the first lines
 

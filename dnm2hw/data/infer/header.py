@@ -19,8 +19,8 @@ from dnm2hw.data.infer.glance import (
 from dnm2hw.data.infer.second_header import radixes_in, second_headers
 from dnm2hw.data.limits import check_size
 from dnm2hw.data.options import Layout
-from dnm2hw.data.readers.source import Grid, Record
 from dnm2hw.data.schema import Schema
+from dnm2hw.data.source import Grid, Record
 from dnm2hw.errors import UserError
 
 LABEL_NAMES = ("class", "label", "target")

@@ -12,7 +12,7 @@ from pandas.api.types import union_categoricals
 from dnm2hw.data.cells import EXACT_INTEGERS, Notation, tidy
 from dnm2hw.data.infer.spelling import bare_radix, shared_unit
 from dnm2hw.data.limits import check_limit
-from dnm2hw.data.readers.source import Source
+from dnm2hw.data.source import Source
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 from dnm2hw.text import brief

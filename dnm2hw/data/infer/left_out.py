@@ -8,7 +8,7 @@ import pandas as pd
 from dnm2hw.data.cells import Notation
 from dnm2hw.data.infer.kinds import FEW, are_amounts, mostly, numbers_if_possible
 from dnm2hw.data.infer.spelling import bare_radix
-from dnm2hw.data.readers.source import Source
+from dnm2hw.data.source import Source
 from dnm2hw.progress import log
 from dnm2hw.text import listed
 

@@ -8,7 +8,7 @@ from dnm2hw.data.cells import find
 from dnm2hw.data.infer.labels import default_label
 from dnm2hw.data.infer.left_out import LEAVING_OUT
 from dnm2hw.data.options import Reading, Splitting
-from dnm2hw.data.readers.source import Source
+from dnm2hw.data.source import Source
 from dnm2hw.data.table import column_among
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log

@@ -15,7 +15,7 @@ from dnm2hw.data.infer.glance import (
     used_width,
 )
 from dnm2hw.data.options import Layout
-from dnm2hw.data.readers.source import Record
+from dnm2hw.data.source import Record
 
 _RADIX = re.compile(
     r"(?i)(?:radix ?[-–—:=] ?)?(?:(hex|bin|oct)(?:adecimal|ary|al)?|(?:un)?signed.*|dec(?:imal)?|ascii)"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dnm2hw.data.cells import tidy
 from dnm2hw.data.readers.reader import Content, Reader, damage
-from dnm2hw.data.readers.source import Grid, Record
+from dnm2hw.data.source import Grid, Record
 
 _QUOTED = r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")"""
 _COMMENT = re.compile(rf"{_QUOTED}|(?<!\d)%.*|% .*")

@@ -10,7 +10,7 @@ import pandas as pd
 from dnm2hw.data.cells import Notation, cells_of, tidy
 from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.data.limits import check_limit
-from dnm2hw.data.readers.source import Columns
+from dnm2hw.data.source import Columns
 from dnm2hw.data.windows import Windows
 from dnm2hw.errors import UserError
 from dnm2hw.text import listed

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from dnm2hw.data.cells import tidy, without_views
 from dnm2hw.data.readers.reader import Content, Reader, damage
-from dnm2hw.data.readers.source import BLOCK_CELLS, Block, Columns
+from dnm2hw.data.source import BLOCK_CELLS, Block, Columns
 
 
 def _read_parquet(content: Content) -> Columns:

@@ -14,8 +14,8 @@ from dnm2hw.data.infer.header import SAMPLE_LINES, find_start, grid_of
 from dnm2hw.data.infer.spelling import names_in_cells
 from dnm2hw.data.limits import MAX_LINE
 from dnm2hw.data.readers.reader import HEAD_SIZE, Content, Reader
-from dnm2hw.data.readers.source import DAMAGED, Grid, Record
 from dnm2hw.data.schema import Schema
+from dnm2hw.data.source import DAMAGED, Grid, Record
 from dnm2hw.errors import UserError
 
 # A tie goes to the first, which is the less likely inside a cell.

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from dnm2hw.data.cells import tidy
 from dnm2hw.data.readers.reader import Content, Reader, damage
-from dnm2hw.data.readers.source import Columns
+from dnm2hw.data.source import Columns
 
 
 def _recognises(content: Content) -> object:

@@ -12,8 +12,8 @@ from dnm2hw.data.options import Files, Layout
 from dnm2hw.data.readers import arff, arrow, delimited, edge_impulse, json_lines, libsvm, matlab, npy, ucr, workbook
 from dnm2hw.data.readers.files import contents_of, naming, unzipped
 from dnm2hw.data.readers.reader import Content
-from dnm2hw.data.readers.source import Columns, Source
 from dnm2hw.data.schema import Schema
+from dnm2hw.data.source import Columns, Source
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from dnm2hw.data.cells import Notation, tidy
 from dnm2hw.data.readers.reader import Content, Reader
-from dnm2hw.data.readers.source import DAMAGED, Grid, Record
+from dnm2hw.data.source import DAMAGED, Grid, Record
 from dnm2hw.errors import UserError
 
 _NAMING_LINES = 10_000  # the keys of these are the columns

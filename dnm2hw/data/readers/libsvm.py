@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from dnm2hw.data.limits import check_size
 from dnm2hw.data.readers.reader import Content, Reader, damage
-from dnm2hw.data.readers.source import BLOCK_CELLS, Block, Columns
+from dnm2hw.data.source import BLOCK_CELLS, Block, Columns
 
 _LINE = re.compile(r"(?m)^[ \t]*[+-]?[\d.]+([ \t]+(qid|\d+):[-+\d.eE]+)+[ \t]*(#.*)?$")
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from dnm2hw.data.readers.arrays import Arrays, check_shapes, source_of
 from dnm2hw.data.readers.reader import Content, Reader, damage
-from dnm2hw.data.readers.source import Columns
+from dnm2hw.data.source import Columns
 from dnm2hw.errors import UserError
 
 

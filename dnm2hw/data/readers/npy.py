@@ -10,7 +10,7 @@ import numpy as np
 from dnm2hw.data.readers.arrays import check_shapes, source_of
 from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.reader import Content, Reader, damage
-from dnm2hw.data.readers.source import Columns
+from dnm2hw.data.source import Columns
 
 
 def read_pair(contents: Sequence[Content]) -> Columns | None:

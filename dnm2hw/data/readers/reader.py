@@ -14,8 +14,8 @@ import chardet
 from dnm2hw.data.cells import Notation
 from dnm2hw.data.limits import MAX_LINE, MAX_TEXT, check_size
 from dnm2hw.data.options import Layout
-from dnm2hw.data.readers.source import Source
 from dnm2hw.data.schema import Schema
+from dnm2hw.data.source import Source
 from dnm2hw.errors import UserError
 
 HEAD_SIZE = 1 << 17

@@ -6,7 +6,7 @@ from itertools import islice
 from dnm2hw.data.cells import find, tidy
 from dnm2hw.data.infer.header import SAMPLE_LINES, find_start, grid_of
 from dnm2hw.data.readers.reader import Content, Reader, damage
-from dnm2hw.data.readers.source import Grid, Record
+from dnm2hw.data.source import Grid, Record
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 from dnm2hw.text import listed
