@@ -24,6 +24,7 @@ class RunResult:
     rows: int
     mismatches: int  # rows on which they differ
     mismatch: Mismatch | None  # the first of them
+    window: int | None = None  # for a model of signals, whose rows are windows of this many samples
 
 
 def list_boards() -> list[Board]:
@@ -64,4 +65,4 @@ def run(
     result = run_on_board(build, port, vectors, timeout)
     if result.repeats:
         log.warning("%s got no undamaged reply, and went again", counted(result.repeats, "request"))
-    return RunResult(len(vectors), result.mismatches, result.mismatch)
+    return RunResult(len(vectors), result.mismatches, result.mismatch, build.manifest.window)

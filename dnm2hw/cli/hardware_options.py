@@ -22,9 +22,9 @@ emit_options = option_group(
     click.option(
         "--interface",
         type=click.Choice(["comb", "axis"]),
-        help="Combinational, or AXI4-Stream.  [default: comb; axis with --board, --pipeline or --clock-mhz]",
+        help="Combinational, or AXI4-Stream.  [default: comb; axis for signals, --board, --pipeline or --clock-mhz]",
     ),
-    click.option("--pipeline", type=int, metavar="N", help="The stages of an axis core, which are its latency."),
+    click.option("--pipeline", type=int, metavar="N", help="The stages of an axis core; each takes a clock."),
     click.option("--clock-mhz", type=float, metavar="F", help="Find the fewest stages that meet this clock."),
     click.option("--name", default="model", help="Of the module and its file."),
     click.option("--scores", is_flag=True, help="Also put out a vote model's scores."),

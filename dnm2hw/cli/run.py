@@ -23,7 +23,8 @@ def command(data: tuple[str, ...], port: str, folder: Path, **options: Any) -> N
     from dnm2hw.report.terminal.hardware import mismatch_text
 
     result = run(data, port, folder, **options)
+    rows = counted(result.rows, "window" if result.window else "row")
     if result.mismatch:
         click.echo(mismatch_text(result.mismatch, "the board"))
-        raise click.ClickException(f"the board differs from the model on {result.mismatches:,} of {result.rows:,} rows")
-    click.echo(f"The board agrees with the model on {counted(result.rows, 'row')}: 0 mismatches")
+        raise click.ClickException(f"the board differs from the model on {result.mismatches:,} of {rows}")
+    click.echo(f"The board agrees with the model on {rows}: 0 mismatches")

@@ -33,7 +33,8 @@ class Verification(Struct, frozen=True, kw_only=True):
     beyond_ports: int = 0  # values in the user's rows that no port can carry, and that were clamped
     checked: tuple[str, ...] = ()  # what passed besides the answers: "handshakes", "reset", "UART"
     streamed: int | None = None  # of windows, those that the engine ran in a row; all ran on the file's graph of gates
-    front_end_proof: Proof | None = None  # of its step from one clock to the next; `proof` is then that of the body
+    front_end_proof: Proof | None = None  # of its step from one clock to the next
+    body_proof: Proof | None = None  # behind a front end; `proof` is then "proved" only if both are
     mismatch: Mismatch | None = None  # left out on disk if it is one of the user's rows
     failure: str | None = None  # why it did not pass, in one line
 

@@ -13,7 +13,7 @@ from dnm2hw.synthesis.place import TooLarge, place
 from dnm2hw.synthesis.synth import map_design
 
 _LEVELS_A_STAGE = 4
-_LEVELS_BEHIND_A_FRONT_END = 6  # where flip-flops count towards the budget; an iCE40 HX still makes 100 MHz
+_LEVELS_BEHIND_A_FRONT_END = 7  # where flip-flops count towards the budget; an iCE40 HX still makes 100 MHz
 _NANOSECONDS_A_LEVEL = 7  # a LUT and its wires in a full iCE40 UltraPlus, the slowest of the devices
 
 

@@ -13,7 +13,7 @@ from dnm2hw.verification.windows import directed_windows, lengths, random_window
 AnyPort = InputPort | LabelPort | ScorePort
 
 _BENCH_SAMPLES = 16_384  # in all the windows that a bench runs clock by clock
-_FEWEST_BENCH_WINDOWS = 6
+_FEWEST_BENCH_WINDOWS = 8
 _UART_BYTES = 400  # of a window that a bench sends to a board; each takes about a thousand clocks
 
 
@@ -44,14 +44,16 @@ def synthetic_codes(model: Model, most: int) -> np.ndarray:
     if model.window:
         directed, ends = directed_windows(model, rng)
         kinds = [random_windows(model, most, rng), directed.codes, ends]
-        return np.hstack(kinds)[:, bench_share([kind.shape[1] for kind in kinds], model.window)]
+        windows = np.hstack(kinds)
+        return windows[:, bench_share(windows, [kind.shape[1] for kind in kinds])]
     return np.hstack([random_codes(model, most, rng), directed_rows(model, rng, most // 2).codes])
 
 
-def bench_share(sizes: Sequence[int], window: int) -> np.ndarray:
-    """The indices of as many windows as a bench has time for. Groups of these `sizes` take turns to give one."""
+def bench_share(windows: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+    """The indices of as many `windows` as a bench has time for. Their groups, of these `sizes`, take turns."""
     turns = np.concatenate([np.random.default_rng(0).permutation(size) for size in sizes])
-    return np.argsort(turns, kind="stable")[: max(_FEWEST_BENCH_WINDOWS, _BENCH_SAMPLES // window)]
+    turns[np.argsort(lengths(windows), kind="stable")[:2]] = -1  # so that some are short enough for a simulated UART
+    return np.argsort(turns, kind="stable")[: max(_FEWEST_BENCH_WINDOWS, _BENCH_SAMPLES // windows.shape[2])]
 
 
 def to_rows(manifest: Manifest, codes: np.ndarray) -> list[bytes]:

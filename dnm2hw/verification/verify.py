@@ -115,7 +115,7 @@ class _Verifier:
             log.info("Simulating the synthesised netlist")
             simulation = self._icarus(gate_level(build.verilog, build.manifest), vectors, uart=False)
             result = self._judge(replace(result, gate_level=True), vectors, simulation, "the synthesised netlist")
-        if result.passed and self.checks.require_proof and {result.proof, result.front_end_proof} - {"proved", None}:
+        if result.passed and self.checks.require_proof and result.proof != "proved":
             return replace(
                 result, passed=False, failure="a proof is required, and there is none; raise --proof-seconds"
             )
@@ -227,10 +227,9 @@ class _WindowVerifier(_Verifier):
 
     def _simulate(self, result: Verification, vectors: Vectors) -> tuple[Verification, Vectors]:
         """All windows run side by side, each from a reset. A share of each source also runs in one stream."""
-        window = self.build.manifest.window
-        assert window
-        share = vectors[bench_share([result.sources[source] for source in dict.fromkeys(vectors.sources)], window)]
-        result = replace(result, streamed=len(share), front_end_proof="skipped")
+        sizes = [result.sources[source] for source in dict.fromkeys(vectors.sources)]
+        share = vectors[bench_share(vectors.codes, sizes)]
+        result = replace(result, streamed=len(share), front_end_proof="skipped", body_proof="skipped")
         result = self._judge(result, vectors, self._yosys(vectors), "the Verilog")
         if result.passed:
             result = super()._simulate(result, share)[0]
@@ -243,11 +242,12 @@ class _WindowVerifier(_Verifier):
         build = self.build
         log.info("Proving the front end's step")
         proof, register = prove_step(self.machine, build.manifest, build.outside, self.roles, self.checks.proof_seconds)
-        result = replace(result, front_end_proof=proof)
+        result = replace(result, proof=proof, front_end_proof=proof)
         if proof == "counterexample":
             failure = f"the proof found a step on which the front end's {register} differs from the specification"
             return replace(result, passed=False, failure=failure)
-        return super()._prove(result)
+        result = super()._prove(result)
+        return replace(result, body_proof=result.proof, proof=proof if result.proof == "proved" else result.proof)
 
     def _refuted(self, result: Verification, bits: list[int]) -> Verification:
         return replace(result, failure="the proof found features on which the Verilog's body differs from the model")

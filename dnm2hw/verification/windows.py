@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dnm2hw.model import AtLeast, Below, Model, NumberInput
+from dnm2hw.model import AtLeast, Below, Input, Model
 from dnm2hw.model.front_end import Count, Feature
 from dnm2hw.verification.directed import Directed, decode
 
@@ -61,7 +61,6 @@ def directed_windows(model: Model, rng: np.random.Generator) -> tuple[Directed, 
         patterns = _patterns(model, [feature], _affordable(model, _PATTERNS), rng)
         totals = _totals(model, feature, patterns)
         ends.append(whole(patterns[:, [totals.argmin(), totals.argmax()]]))
-        assert isinstance(column, NumberInput)
         for threshold in _thresholds(model, column):
             pairs = _across(model, feature, threshold, patterns, totals, rng)
             labels = window_results(model, whole(np.hstack(pairs)))[0].reshape(2, -1)
@@ -76,7 +75,7 @@ def _affordable(model: Model, most: int) -> int:
     return min(most, max(16, _MOST_CODES // (model.window * (len(model.inputs) + 1))))
 
 
-def _thresholds(model: Model, column: NumberInput) -> list[int]:
+def _thresholds(model: Model, column: Input) -> list[int]:
     tests = (probe.test for probe in model.soma.probes if probe.test.column == column.column)
     return sorted({test.code(column.format) for test in tests if isinstance(test, AtLeast | Below)})
 
@@ -124,7 +123,7 @@ def _patterns(model: Model, features: Sequence[Feature], count: int, rng: np.ran
     return np.array(planes, np.int64).reshape(len(planes), *shape)
 
 
-def _landmarks(model: Model, port: NumberInput, features: Sequence[Feature]) -> tuple[list[int], list[int]]:
+def _landmarks(model: Model, port: Input, features: Sequence[Feature]) -> tuple[list[int], list[int]]:
     """The codes of a channel at which something may happen, and the same for its changes over a delay."""
     columns = {column.column: column for column in model.body_inputs}
     marks, changes = [port.format.least, port.format.most, 0], [1]
@@ -144,7 +143,7 @@ def _landmarks(model: Model, port: NumberInput, features: Sequence[Feature]) -> 
 
 
 def _channel(
-    port: NumberInput,
+    port: Input,
     landmarks: tuple[list[int], list[int]],
     periods: Sequence[int],
     shape: tuple[int, int],

@@ -53,12 +53,12 @@ def verification_rows(result: Verification) -> list[tuple[str, str]]:
     sources = ", ".join(f"{count:,} {source}" for source, count in result.sources.items() if count)
     vectors = [("vectors", f"{result.vectors:,} ({sources})")]
     proofs = [("proof", _PROOFS[result.proof])]
-    if result.front_end_proof:
+    if result.front_end_proof and result.body_proof:
         vectors = [
             ("windows", f"{result.vectors:,} ({sources}), from samples to label on the file's gates"),
             ("streamed", f"{result.streamed:,} of them, by that engine, with gaps, stalls and early TLAST"),
         ]
-        proofs = [("front end", _FRONT_END_PROOFS[result.front_end_proof]), ("body", _PROOFS[result.proof])]
+        proofs = [("front end", _FRONT_END_PROOFS[result.front_end_proof]), ("body", _PROOFS[result.body_proof])]
     return [
         ("engine", _ENGINES[result.engine] + ("; also at gate level" if result.gate_level else "")),
         *vectors,
