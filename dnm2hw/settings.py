@@ -147,7 +147,7 @@ class Settings:
         """Refuse a setting of the continuous neuron where it would do nothing."""
         if self.soma == "vote" and self.soma_threshold != Settings.soma_threshold:
             raise UserError("a vote soma learns its own threshold, so --soma-threshold cannot set it")
-        follows_slope = self.optimizer == "bp" or callable(self.optimizer)  # the gradient is always the neuron's
+        follows_slope = self.optimizer in ("bp", "sgd") or callable(self.optimizer)  # the gradient is the neuron's
         for name in ("loss",) if follows_slope else ("loss", "steepness", "soma_threshold"):
             if self.fitness == "circuit" and getattr(self, name) != getattr(Settings, name):
                 option = name.replace("_", "-")

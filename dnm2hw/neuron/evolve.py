@@ -17,7 +17,9 @@ from dnm2hw.neuron.inputs import Signal, signals_of
 from dnm2hw.neuron.neuron_fitness import NeuronFitness, TrainedNeuron
 from dnm2hw.neuron.parameters import Neurons, Shape, targets
 from dnm2hw.neuron.prune import prune
-from dnm2hw.optim.search import Search, minimiser_named
+from dnm2hw.neuron.sparse import THRESHOLDS
+from dnm2hw.neuron.stagewise import Stagewise, is_wide, layout_of
+from dnm2hw.optim.search import Batches, Search, minimiser_named
 from dnm2hw.progress import log
 from dnm2hw.sample.columns import Column
 from dnm2hw.sample.rows import Sample
@@ -27,6 +29,7 @@ _BIT_SET_BITS = 1 << 31  # of all thresholds on all rows
 _INPUTS = 2048  # what one-hot categories may widen a table to
 _COORDINATES = 1 << 26  # of a population
 _CONVERGENCE_POINTS = 60
+_BATCHES = 16  # of an epoch, at most
 _FLAT = 1e-14  # losses that differ by less give a minimiser nothing to follow
 
 # Before refinement, the circuit is only a start. It gets this many rows, and about this many nanoseconds.
@@ -55,16 +58,13 @@ class Evolved:
 
 
 def evolve_neurons(table: Table, columns: list[Column], weights: np.ndarray, settings: Settings) -> Evolved:
-    """The neurons learn apart, each its class against the rest, since their losses only add up."""
+    """Each neuron is evolved whole, as in the papers, unless it is the ALDNM of a wide table."""
     table, weights = _rows(table, columns, weights, settings)
     width = max(1, len(columns))
     most_thresholds = int(np.clip(_BIT_SET_BITS // (len(table) * width), 3, 255))
-    signals = signals_of(
-        columns,
-        table.features,
-        most_thresholds=most_thresholds if settings.fitness == "circuit" else None,
-        most_categories=int(np.clip(_INPUTS // width, 1, 16 if settings.refine else 64)),
-    )
+    most_categories = int(np.clip(_INPUTS // width, 1, 16 if settings.refine else 64))
+    signals_with = partial(signals_of, columns, table.features, most_categories=most_categories)
+    signals = signals_with(most_thresholds=most_thresholds if settings.fitness == "circuit" else None)
     shape = Shape(len(signals), settings.dendrites, None if settings.soma == "vote" else settings.soma_threshold)
     if not signals:
         return _constant(table, weights, shape, settings)
@@ -74,14 +74,13 @@ def evolve_neurons(table: Table, columns: list[Column], weights: np.ndarray, set
             "memory; lower --dendrites or --population"
         )
 
-    budget = _budget(shape, table, settings)
-    streams = np.random.default_rng(settings.seed).spawn(len(table.classes))
-    with ThreadPoolExecutor(effective_n_jobs(settings.jobs or -1)) as threads:
-        task = _Task(shape, signals, table, weights, settings, threads)
-        searches = [task.search(target, budget, streams[target]) for target in targets(len(table.classes))]
-    neurons = shape.neurons(np.array([search.best for search in searches]))
-    spent = np.unique(np.linspace(settings.population, budget, _CONVERGENCE_POINTS, dtype=int))
-    losses = np.mean([search.best_by(spent) for search in searches], axis=0)
+    if is_wide(shape, settings):
+        if settings.fitness == "circuit":
+            signals = signals_with(most_thresholds=THRESHOLDS)
+        stagewise = Stagewise(signals, layout_of(table, columns, signals, settings), table, weights, settings)
+        neurons, convergence = stagewise.evolve(_minimiser(settings))
+    else:
+        neurons, convergence = _evolve_whole(shape, signals, table, weights, settings)
     return Evolved(
         neurons,
         shape,
@@ -90,8 +89,28 @@ def evolve_neurons(table: Table, columns: list[Column], weights: np.ndarray, set
         weights,
         TrainedNeuron(signals, neurons, settings.steepness) if settings.fitness == "neuron" else None,
         NeuronRecord(tuple(signal.name for signal in signals), _nested(neurons.w), _nested(neurons.q)),
-        tuple(zip(spent.tolist(), losses.round(6).tolist(), strict=True)),
+        tuple((spent, float(np.round(loss, 6))) for spent, loss in convergence),
     )
+
+
+def _evolve_whole(
+    shape: Shape, signals: Sequence[Signal], table: Table, weights: np.ndarray, settings: Settings
+) -> tuple[Neurons, list[tuple[int, float]]]:
+    """The neurons learn apart, each its class against the rest, since their losses only add up."""
+    budget = _budget(shape, table, settings)
+    streams = np.random.default_rng(settings.seed).spawn(len(table.classes))
+    with ThreadPoolExecutor(effective_n_jobs(settings.jobs or -1)) as threads:
+        task = _Task(shape, signals, table, weights, settings, threads)
+        searches = [task.search(target, budget, streams[target]) for target in targets(len(table.classes))]
+    spent = np.unique(np.linspace(settings.population, budget, _CONVERGENCE_POINTS, dtype=int))
+    losses = np.mean([search.best_by(spent) for search in searches], axis=0)
+    neurons = shape.neurons(np.array([search.best for search in searches]))
+    return neurons, list(zip(spent.tolist(), losses.tolist(), strict=True))
+
+
+def _minimiser(settings: Settings) -> Callable[[Search], object]:
+    minimiser = settings.optimizer if callable(settings.optimizer) else minimiser_named(settings.optimizer)
+    return partial(minimiser, without=settings.without) if settings.without else minimiser
 
 
 @dataclass
@@ -113,6 +132,10 @@ class _Task:
     def neuron_blocks(self) -> list[NeuronFitness]:
         return [NeuronFitness(self.signals, *block, self.settings) for block in self._blocks(NeuronFitness.BLOCK)]
 
+    @cached_property
+    def all_rows(self) -> NeuronFitness:
+        return NeuronFitness(self.signals, self.table, self.weights, self.settings)
+
     def loss(self, target: int, points: np.ndarray) -> np.ndarray:
         blocks = self.circuit_blocks if self.settings.fitness == "circuit" else self.neuron_blocks
         return self._sum(lambda block: block.loss(self.shape, points, target), blocks) / len(self.table)
@@ -120,6 +143,15 @@ class _Task:
     def gradient(self, target: int, point: np.ndarray) -> np.ndarray:
         """Gates have no slope, so under either fitness this is the continuous neuron's."""
         return self._sum(lambda block: block.gradient(self.shape, point, target), self.neuron_blocks)
+
+    def batches(self, target: int) -> Batches:
+        """These too are the continuous neuron's."""
+        return Batches(
+            len(self.table),
+            _BATCHES,
+            lambda points, rows: self.all_rows.loss(self.shape, points, target, rows) / len(rows),
+            lambda point, rows: self.all_rows.gradient(self.shape, point, target, rows) / len(rows),
+        )
 
     def search(self, target: int, budget: int, rng: np.random.Generator) -> Search:
         settings = self.settings
@@ -129,10 +161,17 @@ class _Task:
         first = self._start(loss, rng)
         low, high = self.shape.bounds()
         search = Search(
-            loss=loss, gradient=gradient, low=low, high=high, budget=budget, population=len(first), first=first, rng=rng
+            loss=loss,
+            gradient=gradient,
+            batches=self.batches(target),
+            low=low,
+            high=high,
+            budget=budget,
+            population=len(first),
+            first=first,
+            rng=rng,
         )
-        minimiser = settings.optimizer if callable(settings.optimizer) else minimiser_named(settings.optimizer)
-        return search.run(partial(minimiser, without=settings.without) if settings.without else minimiser)
+        return search.run(_minimiser(settings))
 
     def _start(self, loss: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator) -> np.ndarray:
         """Uniform as in the paper, where its faint dendrites can be followed. Gates hide them, as a learned θ does."""

@@ -79,6 +79,7 @@ class CategorySignal:
 
 
 Signal = NumberSignal | CategorySignal
+Rows = np.ndarray | slice  # some of the places in a table
 
 
 def signals_of(

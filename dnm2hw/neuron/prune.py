@@ -1,6 +1,7 @@
 """From neurons to gates: constant synapses go, a dendrite becomes an AND, and the soma an OR or a vote."""
 
 from collections.abc import Sequence
+from math import floor
 
 import numpy as np
 
@@ -63,8 +64,8 @@ def _purest_first(rules: Sequence[Rule], rows: Evaluation, table: Table, weights
 def _vote(survivors: Sequence[tuple[int, Dendrite, float]], bars: np.ndarray, scale: int) -> Vote:
     """Each class scores Σ v·bit − θ in whole numbers. Of two classes the first has no neuron, and scores nothing."""
     ballots = tuple(
-        Ballot(tuple(int(v * scale + 0.5) * (other == label) for other in range(len(bars))), (dendrite,))
+        Ballot(tuple(floor(v * scale + 0.5) * (other == label) for other in range(len(bars))), (dendrite,))
         for label, dendrite, v in survivors
     )
-    whole = (bars * scale).astype(int)
+    whole = np.floor(bars * scale).astype(int)
     return Vote(ballots, tuple((whole.max() - whole).tolist()))

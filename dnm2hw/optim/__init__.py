@@ -17,5 +17,6 @@ OPTIMIZERS = {
     "cfoa": "swarms:cfoa",
     "awoa": "swarms:awoa",
     "bp": "descent:descend",
+    "sgd": "descent:descend_in_batches",
 }
 MECHANISMS = ("guidance", "adaptation", "strategies")  # of FG-ADE; each can be switched off

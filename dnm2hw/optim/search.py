@@ -4,12 +4,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 import numpy as np
 
 from dnm2hw.errors import UserError
 from dnm2hw.jit import compiled
 from dnm2hw.optim import OPTIMIZERS
+
+
+class Batches(NamedTuple):
+    """A loss that comes from rows of data, for a minimiser that looks at some of them at a time."""
+
+    rows: int
+    most: int  # the batches that an epoch may be cut into
+    loss: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each point, as a mean over the rows at the given places
+    gradient: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of that mean, at one point
 
 
 class BudgetSpent(Exception):
@@ -31,6 +41,7 @@ class Search:
     rng: np.random.Generator
     first: np.ndarray | None = None  # a population to start from, where a uniform one would not do
     gradient: Callable[[np.ndarray], np.ndarray] | None = None  # at one point
+    batches: Batches | None = None
 
     spent: int = field(default=0, init=False)
     best: np.ndarray = field(init=False)

@@ -149,6 +149,20 @@ def test_gradient_equals_finite_differences(weighted):
     assert fitness.gradient(shape, point, 1) == pytest.approx(slopes, rel=1e-4, abs=1e-7)
 
 
+def test_the_loss_and_the_gradient_of_batches_add_up():
+    rng = np.random.default_rng(0)
+    table = mixed_table(rng, 100)
+    signals = signals_for(table)
+    shape = Shape(len(signals), 3, None)
+    fitness, points = NeuronFitness(signals, table, rng.random(100), Settings()), shape.sparse(2, rng)
+    batches = np.split(rng.permutation(100), [1, 40])
+    assert sum(fitness.loss(shape, points, 1, rows) for rows in batches) == pytest.approx(
+        fitness.loss(shape, points, 1)
+    )
+    slopes = sum(fitness.gradient(shape, points[0], 1, rows) for rows in batches)
+    assert slopes == pytest.approx(fitness.gradient(shape, points[0], 1))
+
+
 @pytest.mark.parametrize(
     ("w", "q", "state"),
     [
@@ -220,7 +234,8 @@ def test_neuron_fitness_learns_two_classes_and_three(soma, corner, wine):
 def test_a_wide_table_is_learned_although_uniform_dendrites_are_dead(fitness, soma):
     x = np.random.default_rng(0).integers(0, 2, (200, 100)).astype(float)
     table = table_of({f"x{k}": x[:, k] for k in range(100)}, x[:, 7])
-    assert run(table, fitness=fitness, soma=soma).convergence[-1][1] < 0.15
+    result = run(table, fitness=fitness, soma=soma, refine=soma == "vote")  # where the ALDNM is evolved whole
+    assert result.convergence[-1][1] < 0.15
 
 
 def test_row_weights_decide(corner):

@@ -11,7 +11,7 @@ from dnm2hw.optim.chaotic import CJADE, MAPS, SCJADE
 from dnm2hw.optim.evolution import DE
 from dnm2hw.optim.fg_ade import BEST, FGADE, GUIDED, RAND
 from dnm2hw.optim.rde import RDE
-from dnm2hw.optim.search import Search, minimiser_named
+from dnm2hw.optim.search import Batches, Search, minimiser_named
 from dnm2hw.optim.sede import SEDE
 
 N = 50
@@ -51,7 +51,8 @@ def never_better():
 @pytest.mark.parametrize("name", OPTIMIZERS)
 def test_minimises_within_the_budget_and_repeats_itself(name):
     def run(seed):
-        search = search_for(budget=3001, seed=seed, gradient=lambda x: 2 * (x - 0.3))
+        in_batches = Batches(100, 4, lambda x, rows: sphere(x), lambda x, rows: 2 * (x - 0.3))
+        search = search_for(budget=3001, seed=seed, gradient=lambda x: 2 * (x - 0.3), batches=in_batches)
         return search.run(minimiser_named(name))
 
     search = run(0)
@@ -78,6 +79,7 @@ def test_a_users_minimiser_is_held_to_the_budget_and_the_bounds():
         (lambda search: search.evaluate(np.zeros(8)), "rows of 8 numbers"),
         (lambda search: search.evaluate(np.full((1, 8), np.nan)), "NaN"),
         (minimiser_named("bp"), "needs a gradient"),
+        (minimiser_named("sgd"), "needs the gradient on some of the rows"),
     ],
 )
 def test_a_faulty_minimiser_is_told_so(minimiser, message):
@@ -333,3 +335,24 @@ def test_back_propagation_descends_for_a_thousand_epochs():
     seen = batches("bp", budget=15_000, gradient=lambda x: x)
     assert len(seen) == 1000
     assert seen[1] == pytest.approx(0.95 * seen[0])
+
+
+@pytest.mark.parametrize(("curvature", "rate"), [(0.05, 10), (0.5, 1), (50, 0.01)])
+def test_mini_batch_descent_takes_the_rate_that_rows_it_did_not_learn_from_prefer(curvature, rate):
+    steps, judged = [], []
+
+    def gradient(point, rows):
+        steps.append((point, rows))
+        return curvature * (point - 0.3)
+
+    def loss(points, rows):
+        judged.append((len(steps), rows))
+        return sphere(points)
+
+    search_for(budget=300, batches=Batches(200, 4, loss, gradient)).run(minimiser_named("sgd"))
+    ((trials, held_out),) = judged
+    assert len(held_out) == 40
+    assert {row for _, rows in steps[:trials] for row in rows} == set(range(200)) - set(held_out)
+    points, epoch = zip(*steps[trials : trials + 4], strict=True)
+    assert sorted(np.concatenate(epoch)) == list(range(200))
+    assert points[1] - 0.3 == pytest.approx((1 - rate * curvature) * (points[0] - 0.3))
