@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
-from dnm2hw.model import CategoryInput, Format, Input, Model, NumberInput, Soma
+from dnm2hw.model import Body, CategoryInput, Format, Input, Model, NumberInput
 from dnm2hw.model.inputs import MAX_WIDTH
 from dnm2hw.model.synapse import AtLeast, Below
 from dnm2hw.progress import log
@@ -147,18 +148,22 @@ def describe(features: pd.DataFrame, settings: Settings) -> list[Column]:
     ]
 
 
-def inputs_for(soma: Soma, columns: Iterable[Column], *, keep_unused: bool) -> tuple[Input, ...]:
+def inputs_for(body: Body, columns: Iterable[Column], *, keep_unused: bool) -> tuple[Input, ...]:
     """The ports of a circuit, in the table's order."""
     thresholds: dict[str, list[float]] = {}
-    for synapse in soma.synapses:
-        of_column = thresholds.setdefault(synapse.column, [])
+    for synapse in body.synapses:
         if isinstance(synapse, AtLeast | Below):
-            of_column.append(synapse.threshold)
-    return tuple(
-        column.input(thresholds.get(column.name, [])) if isinstance(column, NumberColumn) else column
-        for column in columns
-        if keep_unused or name_of(column) in thresholds
-    )
+            thresholds.setdefault(synapse.column, []).append(synapse.threshold)
+
+    def port(column: Column) -> Input:
+        if not isinstance(column, NumberColumn):
+            return column
+        if format := body.formats.get(column.name):
+            return replace(column.input([format.step]), format=format)
+        return column.input(thresholds.get(column.name, []))
+
+    read = body.columns
+    return tuple(port(column) for column in columns if keep_unused or name_of(column) in read)
 
 
 def name_of(column: Column) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from dnm2hw.data.table import Table
-from dnm2hw.model import Priority, Soma, Values
+from dnm2hw.model import Body, Priority, Values
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.sample.columns import Column, inputs_for, name_of
 
@@ -42,12 +42,12 @@ class Sample:
         """A column's numbers without gaps, or its category codes."""
         return self.cells[source][self.rows]
 
-    def answers(self, soma: Soma) -> np.ndarray:
+    def answers(self, soma: Body) -> np.ndarray:
         """The class that a circuit gives each row."""
         inputs = inputs_for(soma, self.columns, keep_unused=False)
         return soma.labels(Evaluation(inputs, self._values, len(self)))
 
-    def error(self, soma: Soma) -> float:
+    def error(self, soma: Body) -> float:
         """The weighted share of the rows that a circuit gets wrong."""
         return float(np.average(self.answers(soma) != self.labels, weights=self.weights))
 

@@ -1,19 +1,20 @@
 """What training has found so far. It is usable at any moment, so that an interruption loses little."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import ceil
 
-from dnm2hw.model import Soma
+from dnm2hw.model.model import AnyBody
 
 
 @dataclass(frozen=True)
 class Point:
     """A circuit with its size, and its score on held-out rows if there are any."""
 
-    soma: Soma
+    soma: AnyBody
     luts: float = 0
     counted: bool = False  # by synthesis; otherwise `luts` is an estimate
     validation: float | None = None
+    origin: "Point | None" = None  # for a LUT network, the rules of the same training
 
 
 @dataclass
@@ -24,9 +25,14 @@ class Outcome:
     others: list[Point] = field(default_factory=list)
     rising_at: float | None = None  # the largest size tried, if that was the best
 
-    def improve(self, soma: Soma, luts: float, *, counted: bool = False) -> None:
+    def improve(self, soma: AnyBody, luts: float, *, counted: bool = False) -> None:
         """With a circuit of the same route and size, whose validation therefore stands."""
         self.best = Point(soma, luts, counted, self.best.validation)
+
+    def replace_rules(self, network: Point) -> None:
+        """With a LUT network. The rules stay on the curve, and as its origin."""
+        self.others.append(self.best)
+        self.best = replace(network, origin=self.best)
 
     def curve(self) -> list[Point]:
         """By size: `best`, and each other circuit that validates better than all smaller ones. None comes twice."""

@@ -29,10 +29,13 @@ def stages_for(settings: Settings) -> list[Stage]:
 
     from dnm2hw.train.stages.cut_folds import cut_folds
     from dnm2hw.train.stages.distill import distill
+    from dnm2hw.train.stages.final_luts import final_luts
     from dnm2hw.train.stages.final_search import final_search
+    from dnm2hw.train.stages.sweep_luts import sweep_luts
     from dnm2hw.train.stages.sweep_sizes import sweep_sizes
 
-    return [evolve, prune, cut_folds, distill, sweep_sizes, final_search, fit_budget]
+    rules: list[Stage] = [evolve, prune, cut_folds, distill, sweep_sizes, final_search, fit_budget]
+    return [*rules, sweep_luts, final_luts] if settings.tries_luts else rules
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,9 @@ class Interrupted(KeyboardInterrupt):
 
 
 def train(table: Table, settings: Settings, toolchain: Toolchain | None = None) -> Trained:
-    """Train on every row of `table`. A budget in `settings` needs a `toolchain`, to count the LUTs."""
-    if settings.max_luts is not None and toolchain is None:
-        raise UserError("a budget needs a toolchain that counts LUTs")
+    """Train on every row of `table`. A budget, a depth or a LUT network in `settings` needs a `toolchain`."""
+    if toolchain is None and (settings.max_luts is not None or settings.max_depth or settings.tries_luts):
+        raise UserError("a budget, a depth or a LUT network needs a toolchain that counts LUTs")
     if settings.ports_like:
         table = table.with_classes(settings.ports_like.classes)
     if table.weights is not None and not table.weights.all():
@@ -64,7 +67,7 @@ def train(table: Table, settings: Settings, toolchain: Toolchain | None = None) 
         try:
             model = _run_stages(run)
         except Uncounted as failure:
-            run.settings = replace(settings, max_luts=None)
+            run.settings = replace(settings, max_luts=None, max_depth=None)
             failure.model = finished_model(run)
             raise
     if model.soma.is_constant:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import FABRICS, Fabric
-from dnm2hw.model import Model, Soma
+from dnm2hw.model import Format, Model, Soma
+from dnm2hw.model.model import AnyBody
 from dnm2hw.neuron.evolve import Evolved
 from dnm2hw.sample.columns import describe, inputs_for
 from dnm2hw.sample.image import pixel_places
@@ -19,7 +24,7 @@ from dnm2hw.settings import Settings
 from dnm2hw.train.objective import class_weights
 from dnm2hw.train.outcome import Outcome
 from dnm2hw.train.resample import check_resampling, resample
-from dnm2hw.train.toolchain import Toolchain
+from dnm2hw.train.toolchain import CircuitSize, Toolchain
 from dnm2hw.train.workers import WorkerPool, worker_pool
 
 if TYPE_CHECKING:  # these load scikit-learn, which the papers' methods do without
@@ -30,8 +35,11 @@ if TYPE_CHECKING:  # these load scikit-learn, which the papers' methods do witho
     from dnm2hw.train.rules.search import Candidate
     from dnm2hw.train.select.choice import Judge
     from dnm2hw.train.select.folds import Folds
+    from dnm2hw.train.select.lut_plan import LutPlan
     from dnm2hw.train.select.plan import WorkPlan
-    from dnm2hw.train.select.trial import SizeTrial
+    from dnm2hw.train.select.trial import LutTrial, SizeTrial
+
+_NOTHING = SimpleNamespace(luts=0, flip_flops=0, depth=0)  # the size of a constant
 
 
 class Uncounted(UserError):
@@ -51,7 +59,7 @@ class TrainingRun:
 
     table: Table
     settings: Settings
-    toolchain: Toolchain | None  # there is one under a budget
+    toolchain: Toolchain | None  # there is one wherever the settings call for synthesis
     real: Sample  # the table's rows
     sample: Sample  # the same, after any resampling
     class_weights: np.ndarray  # under F1, `distill` improves them
@@ -74,6 +82,12 @@ class TrainingRun:
     # From `final_search`, unless a constant was chosen
     search: FinalSearch | None = None
     winner: Candidate | None = None
+    # From `sweep_luts`, where the settings allow a LUT network
+    depth_limit: int = field(init=False)
+    lut_formats: dict[str, Format] = field(init=False)  # in which the networks read the columns of numbers
+    lut_chosen: LutTrial | None = None  # unless the rules are to stay
+
+    _sizes: dict[bytes, CircuitSize] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table, settings: Settings, toolchain: Toolchain | None) -> TrainingRun:
@@ -96,7 +110,7 @@ class TrainingRun:
         """It starts at its first use, and ends with `resources`."""
         return self.resources.enter_context(worker_pool(self.settings.jobs, self.settings.seed))
 
-    def model_of(self, soma: Soma) -> Model:
+    def model_of(self, soma: AnyBody) -> Model:
         """A circuit with its ports, but with no record of its training."""
         table = self.table
         return Model(
@@ -111,10 +125,30 @@ class TrainingRun:
             soma=soma,
         )
 
-    def count_luts(self, soma: Soma) -> int:
-        """By synthesis. Raises `Uncounted` if that fails."""
+    @cached_property
+    def lut_plan(self) -> LutPlan:
+        """The work that the search for LUTs gets."""
+        from dnm2hw.train.select.lut_plan import LutPlan
+
+        return LutPlan(self.plan, self.fabric.lut_inputs)
+
+    def measure(self, body: AnyBody) -> CircuitSize:
+        """By synthesis, which runs once for each circuit."""
         assert self.toolchain
+        key = msgspec.json.encode(body)
+        if key not in self._sizes:
+            with self.counting():
+                self._sizes[key] = _NOTHING if body.is_constant else self.toolchain.measure(self.model_of(body))
+        return self._sizes[key]
+
+    def count_luts(self, body: AnyBody) -> int:
+        """The LUTs of `measure`."""
+        return self.measure(body).luts
+
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        """Turns a failure of the toolchain into `Uncounted`, so that the circuit so far is not lost."""
         try:
-            return 0 if soma.is_constant else self.toolchain.count_luts(self.model_of(soma))
+            yield
         except (OSError, UserError) as error:
             raise Uncounted(f"the LUTs could not be counted: {error}") from error

@@ -1,17 +1,32 @@
 """What training needs of the hardware tools. The API hands it in, so that training imports none of them."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
-from dnm2hw.fabrics import Fabric
-from dnm2hw.model import Model
+from dnm2hw.model import LutNetwork, Model
+
+
+class CircuitSize(Protocol):
+    """What synthesis finds."""
+
+    @property
+    def luts(self) -> int:
+        """What a budget bounds."""
+
+    @property
+    def flip_flops(self) -> int:
+        """What a budget bounds too, in a model of signals."""
+
+    @property
+    def depth(self) -> int:
+        """The most LUTs in a row."""
 
 
 class Toolchain(Protocol):
-    """Synthesis for one fabric. Several threads may use it at once."""
+    """Synthesis for the target of the settings. Several threads may use it at once."""
 
-    @property
-    def fabric(self) -> Fabric:
-        """The logic whose LUTs are counted, and whose prices guide the search."""
+    def measure(self, model: Model) -> CircuitSize:
+        """The size of the module that `emit` writes by default."""
 
-    def count_luts(self, model: Model) -> int:
-        """The LUTs of the model's comb module, which a budget bounds."""
+    def map_to_luts(self, models: Sequence[Model]) -> list[LutNetwork]:
+        """The rules of each model as a network that gives the same answers, on the formats of the model's ports."""

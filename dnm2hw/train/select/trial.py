@@ -5,7 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from dnm2hw.model import Soma
+from dnm2hw.model import LutNetwork, Soma
+from dnm2hw.train.luts.learner import Aim, Learned
 from dnm2hw.train.select.plan import Route
 
 
@@ -45,3 +46,29 @@ class SizeTrial:
     def soma(self) -> Soma:
         """The first fold's circuit, which stands for the trial on the curve."""
         return self.somas[0]
+
+
+@dataclass(frozen=True)
+class LutTrial:
+    """A LUT network at one size, in every fold."""
+
+    rules: SizeTrial  # that it grew from, or that it rivals
+    route: Route
+    aim: Aim
+    by_fold: tuple[Learned, ...]
+    answers: np.ndarray  # as for the rules
+
+    @property
+    def size(self) -> float:
+        """The LUTs that it was allowed."""
+        return self.aim.luts
+
+    @property
+    def luts(self) -> float:
+        """The estimate for the first fold's network."""
+        return self.by_fold[0].luts
+
+    @property
+    def soma(self) -> LutNetwork:
+        """The first fold's network, which stands for the trial on the curve."""
+        return self.by_fold[0].body

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -26,10 +27,11 @@ def sweep_sizes(run: TrainingRun) -> None:
     run.trials = _trials(run, folds)
     expected = run.distilled.probabilities if run.distilled else None
     run.judge = Judge(run.trials, folds, expected, run.class_weights, plan)
-    chosen = exact_rule(run.trials, folds.held, plan) or run.judge.choose(run.trials)
+    allowed = _within_depth(run, run.trials)
+    chosen = exact_rule(allowed, folds.held, plan) or run.judge.choose(allowed)
     run.chosen = chosen
 
-    for trial in run.trials:
+    for trial in allowed:
         point = Point(trial.soma, trial.luts, validation=validation_score(run, folds, trial.answers))
         if trial is chosen:
             outcome.best = point
@@ -48,6 +50,19 @@ def validation_score(run: TrainingRun, folds: Folds, answers: np.ndarray) -> flo
     if name == "weighted-accuracy":
         return score("accuracy", folds.judged.weighted(run.class_weights), answers)
     return score(name, folds.held, answers)  # under F1 the classes' weights are only a means to it
+
+
+def _within_depth(run: TrainingRun, trials: list[SizeTrial]) -> list[SizeTrial]:
+    """Under a limit on the depth, each route's trials up to the first that synthesis finds too deep."""
+    limit = run.settings.max_depth
+    if limit is None:
+        return trials
+
+    def shallow(route: Route) -> list[SizeTrial]:
+        same_route = (trial for trial in trials if trial.route == route)
+        return list(takewhile(lambda trial: run.measure(trial.soma.simplified()).depth <= limit, same_route))
+
+    return list(chain(*run.pool.map(shallow, dict.fromkeys(trial.route for trial in trials))))
 
 
 def _trials(run: TrainingRun, folds: Folds) -> list[SizeTrial]:

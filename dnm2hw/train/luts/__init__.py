@@ -1,0 +1,1 @@
+"""The search that learns the truth tables and the wiring of LUTs."""

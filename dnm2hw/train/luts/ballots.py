@@ -1,0 +1,75 @@
+"""The moves that only a vote has: opening a ballot, and changing a weight or a bias."""
+
+import numpy as np
+
+from dnm2hw.jit import kernel
+from dnm2hw.train.bits import EVERY, find, pick
+from dnm2hw.train.luts import chances
+from dnm2hw.train.luts.network import FREE, LOW, LutArrays
+from dnm2hw.train.luts.problem import LutProblem
+from dnm2hw.train.luts.simulation import Simulation
+from dnm2hw.train.luts.vectors import add_where
+from dnm2hw.train.luts.vote_head import Votes, apply_shifts, improvement, shift_odds, update_merits
+from dnm2hw.train.softmax import ballot_for
+
+
+@kernel
+def open_ballot(problem: LutProblem, network: LutArrays, votes: Votes, rng: np.random.Generator) -> int:
+    """Give an unused tap a class and a weight that would help some badly served row. Return it, or FREE."""
+    tap = find(network.taps, LOW, 0)
+    if tap == FREE:
+        return FREE
+    if network.inverted[tap]:  # it always fires
+        network.biases[network.labels[tap]] += network.weights[tap]
+        network.inverted[tap] = False
+    row = _needy_row(problem, votes, rng)
+    label, weight = ballot_for(problem.labels[row], votes.logits[:, row], votes.softmax, rng)
+    network.labels[tap], network.weights[tap] = label, weight
+    return tap
+
+
+@kernel
+def _needy_row(problem: LutProblem, votes: Votes, rng: np.random.Generator) -> int:
+    """Of a few rows drawn at random, one that lacks much merit."""
+    neediest, most = 0, -1.0
+    for _ in range(30):
+        row = pick(rng, len(problem.labels))
+        need = problem.weights[row] * (1.001 - votes.merits[row]) * rng.random()
+        if need > most:
+            neediest, most = row, need
+    return neediest
+
+
+@kernel
+def reweigh(
+    problem: LutProblem,
+    network: LutArrays,
+    simulation: Simulation,
+    votes: Votes,
+    slack: float,
+    rng: np.random.Generator,
+) -> None:
+    """Try to double or halve a ballot's weight, with the bias that keeps one of its two sides, or to step a bias."""
+    tap = pick(rng, len(network.taps))
+    for _ in range(20):
+        if network.taps[tap] == LOW:
+            tap = pick(rng, len(network.taps))
+    label, weight = network.labels[tap], network.weights[tap]
+    if network.taps[tap] == LOW or rng.random() < chances.STEP_BIAS:
+        change, bias = 0, 2 * pick(rng, 2) - 1
+    else:
+        doubling = abs(weight) == 1 or (
+            2 * abs(weight) <= votes.softmax.most_weight and rng.random() < chances.DOUBLE_WEIGHT
+        )
+        change = weight if doubling else -weight // 2
+        bias = -pick(rng, abs(change) + 1) * np.sign(change)
+    values, invert = simulation.values[network.taps[tap]], EVERY if network.inverted[tap] else np.uint64(0)
+    votes.shifts[:] = votes.point * bias
+    for i in range(len(values)):
+        add_where(votes.shifts, 64 * i, values[i] ^ invert, np.int16(votes.point * change))
+    shift_odds(problem, votes, label, np.bool_(True))
+    if improvement(problem, votes) > -slack:
+        network.weights[tap] += change
+        network.biases[label] += bias
+        apply_shifts(problem, votes, label)
+        update_merits(problem, votes)

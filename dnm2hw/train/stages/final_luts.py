@@ -1,0 +1,74 @@
+"""Learning on from the chosen LUT network, on all rows, until synthesis finds it within the budget and the depth."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+from dnm2hw.model import LutNetwork
+from dnm2hw.progress import log
+from dnm2hw.sample.columns import NumberColumn
+from dnm2hw.train.luts.convert import coarsened
+from dnm2hw.train.luts.learner import Aim, Learned, LutLearner
+from dnm2hw.train.outcome import Point
+from dnm2hw.train.run import TrainingRun
+from dnm2hw.train.schedule import Schedule
+from dnm2hw.train.stages.lut_learners import lut_learner
+from dnm2hw.train.stages.sweep_sizes import validation_score
+from dnm2hw.train.toolchain import CircuitSize
+
+_SEARCHES = 2  # side by side; after each round both go on from the better
+_ROUNDS = 6
+_CORRECTED = (1, 3)  # the rounds after which synthesis corrects the estimate for a vote's adders
+_REPAIRS = 6  # short searches for a network that turns out too large or too deep
+
+
+def final_luts(run: TrainingRun) -> None:
+    """Makes the network the best of `run.outcome`. The rules stay if none can be made to fit."""
+    trial, folds = run.lut_chosen, run.folds
+    if not trial or not folds:
+        return
+    log.info("Learning a network of up to %.0f LUTs on all rows", trial.size)
+    teacher = run.distilled.whole().teacher if run.distilled and trial.route.taught else None
+    invented = run.lut_plan.invented(trial.size, final=True)
+    bodies = [learned.body for learned in trial.by_fold]
+    learner = lut_learner(run, folds.whole, teacher, invented, trial.rules.soma, bodies, *run.pool.rngs(1))
+
+    aim, field = trial.aim, list(islice(cycle(trial.by_fold), _SEARCHES))
+    schedule = run.lut_plan.final(trial.size, trial.route)
+    for done, one_round in enumerate(schedule.rounds(_ROUNDS, 1 + schedule.steps // _ROUNDS)):
+        leader = _better(run, learner, field, aim, one_round)
+        field = [leader] * _SEARCHES
+        if trial.route.vote and done in _CORRECTED:
+            aim = _corrected(run, aim, leader, run.measure(_finished(run, leader)))
+
+    budget, repair = run.settings.max_luts, schedule._replace(steps=1 + schedule.steps // 12, hot=0.15)
+    for attempt in range(_REPAIRS):
+        body = _finished(run, leader)
+        size = run.measure(body)
+        log.info("Synthesis counts %d LUTs, %d deep", size.luts, size.depth)
+        if (budget is None or size.luts <= budget) and size.depth <= run.depth_limit:
+            run.outcome.replace_rules(Point(body, size.luts, True, validation_score(run, folds, trial.answers)))
+            return
+        aim = _corrected(run, aim, leader, size)
+        aim = aim._replace(head_luts=aim.head_luts + 0.005 * aim.luts * attempt**2)
+        leader = _better(run, learner, [leader] * _SEARCHES, aim, repair)
+    log.warning("no LUT network could be made to fit, so the rules stay")
+
+
+def _better(run: TrainingRun, learner: LutLearner, field: Sequence[Learned], aim: Aim, schedule: Schedule) -> Learned:
+    results = run.pool.map(
+        lambda start, rng: learner.improve(start, aim, schedule, rng), field, run.pool.rngs(len(field))
+    )
+    return min(results, key=schedule.energy)
+
+
+def _corrected(run: TrainingRun, aim: Aim, learned: Learned, size: CircuitSize) -> Aim:
+    """The aim that would have met the limits, now that synthesis has counted."""
+    too_deep = max(0, size.depth - run.depth_limit)
+    depth = max(1, learned.body.depth - too_deep) if too_deep else aim.depth
+    return aim._replace(head_luts=aim.head_luts + size.luts - learned.luts, depth=min(depth, aim.depth))
+
+
+def _finished(run: TrainingRun, learned: Learned) -> LutNetwork:
+    """With its ports no finer than it needs. Declared formats stay, and whole numbers keep their step of 1."""
+    numbers = (column for column in run.sample.columns if isinstance(column, NumberColumn))
+    return coarsened(learned.body, {column.name for column in numbers if column.declared or column.whole})
