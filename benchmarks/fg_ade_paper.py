@@ -1,9 +1,9 @@
 """Rerun the FG-ADE paper's studies.
 
-    python benchmarks/fg_ade_paper.py --data FOLDER [functions] [ablation] [classes] [columns] [imbalance]
+    python benchmarks/fg_ade_paper.py --data FOLDER [functions] [ablation] [wine] [mnist] [columns] [imbalance]
 
 FOLDER holds mnist/train.csv.gz, mnist/test.csv.gz and wide/creditcard.csv.gz. Budgets are the paper's: 50 individuals
-and 100 generations. The ALDNM has that budget for each class.
+and 100 generations. The ALDNM has that budget for each class, but 30 times as much on MNIST.
 """
 
 import argparse
@@ -12,7 +12,6 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -30,7 +29,7 @@ from dnm2hw.study.run import Run
 from dnm2hw.study.tables import markdown
 
 BUDGET, DIMENSIONS, SEEDS = 5000, 30, range(30)
-TRAINERS = ("fg-ade", "de", "pso-ga", "bp")
+TRAINERS = ("fg-ade", "de", "pso-ga", "sgd")
 FUNCTIONS = {  # each has the minimum 0, and its usual bounds
     "Rastrigin": (5.12, lambda x: (x**2 + 10 - 10 * np.cos(2 * np.pi * x)).sum(axis=1)),
     "Rosenbrock": (30, lambda x: (100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (x[:, :-1] - 1) ** 2).sum(axis=1)),
@@ -98,29 +97,35 @@ def aldnm(optimizer, **more):
     return Settings(optimizer=optimizer, population=population(optimizer), **chosen)
 
 
-def sample(table, rows):
-    return table.take(np.random.default_rng(0).permutation(len(table))[:rows])
+def spread(scores, digits):
+    return f"{scores.mean():.3f} ({scores.min():.{digits}f}–{scores.max():.{digits}f})"
 
 
-def classes(options):
-    """Mean test accuracy: the neuron's (least to most) / its circuit's; then the circuit's under circuit fitness."""
+def wine(options):
+    """Mean test accuracy (least to most) over 30 splits."""
+    dataset, rows = Dataset("Wine", table_from(*load_wine(return_X_y=True))), []
+    for fitness in "neuron", "circuit":
+        optimizers = {name: aldnm(name, fitness=fitness) for name in TRAINERS}
+        runs = compare([dataset], optimizers, options.output, repeats=30, jobs=options.jobs).runs
+        for kind in dict.fromkeys([fitness, "circuit"]):
+            scores = [runs[runs.optimizer == name][f"{kind}_accuracy"] for name in TRAINERS]
+            rows.append([fitness, kind, *(spread(accuracies, 2) for accuracies in scores)])
+    return ["fitness", "scored as", *TRAINERS], rows
+
+
+def mnist(options):
+    """The circuit's mean test accuracy (least to most) over five seeds, trained on all 60,000 images."""
     digits = read_table(options.data / "mnist" / "train.csv.gz")
-    test = read_test(options.data / "mnist" / "test.csv.gz", digits.schema)
-    # The neuron's cost goes with rows × inputs. Two grey levels let its kernel share most of that work between rows.
-    digits, test = (replace(table, features=table.features // 128) for table in (sample(digits, 1000), test))
-    rows = []
-    for dataset, repeats in (
-        (Dataset("Wine", table_from(*load_wine(return_X_y=True))), 30),
-        (Dataset("MNIST", digits, test), 1),
-    ):
-        for fitness in "neuron", "circuit":
-            optimizers = {name: aldnm(name, fitness=fitness) for name in TRAINERS}
-            runs = compare([dataset], optimizers, options.output, repeats=repeats, jobs=options.jobs).runs
-            for kind in dict.fromkeys([fitness, "circuit"]):
-                scores = [runs[runs.optimizer == name][f"{kind}_accuracy"] for name in TRAINERS]
-                cells = [f"{x.mean():.3f}" + f" ({x.min():.2f}–{x.max():.2f})" * (repeats > 1) for x in scores]
-                rows.append([dataset.name, fitness, kind, *cells])
-    return ["table", "fitness", "scored as", *TRAINERS], rows
+    dataset = Dataset("MNIST", digits, read_test(options.data / "mnist" / "test.csv.gz", digits.schema))
+    common = {"soma": "vote", "refine": False, "dendrites": 50, "evaluations": 150_000}
+    optimizers = {name: Settings(optimizer=name, image="28x28", **common) for name in TRAINERS}
+    optimizers["fg-ade, no --image"] = Settings(optimizer="fg-ade", **common)
+    runs = compare([dataset], optimizers, options.output, repeats=5, jobs=options.jobs).runs
+    rows = [
+        [name, spread(of.circuit_accuracy, 3), f"{of.comparators.mean():,.0f}", f"{of.cpu_seconds.mean():.0f}"]
+        for name, of in runs.groupby("optimizer", sort=False)
+    ]
+    return ["optimizer", "circuit", "comparators", "processor seconds"], rows
 
 
 def peak_megabytes():
@@ -170,7 +175,7 @@ def imbalance(options):
 
 
 def main():
-    studies = {study.__name__: study for study in (functions, ablation, classes, columns, imbalance)}
+    studies = {study.__name__: study for study in (functions, ablation, wine, mnist, columns, imbalance)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--data", type=Path, required=True)

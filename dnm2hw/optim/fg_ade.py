@@ -9,7 +9,7 @@ from scipy.special import expit
 from dnm2hw.optim.evolution import Brood, Evolution
 from dnm2hw.optim.search import Search
 
-GUIDED, RAND, BEST = range(3)
+RAND, BEST = range(2)
 _TINY = 1e-12
 
 
@@ -21,14 +21,14 @@ class FGADE(Evolution):
         self.without = without
         self.first_variance = self.losses.var()
         self.first_distance = pdist(self.x).mean()
-        self.uses, self.wins = np.zeros(3), np.zeros(3)  # of each kind of mutant, fading
+        self.uses, self.wins = np.zeros(2), np.zeros(2)  # of each strategy, fading
 
     def diversity(self) -> float:
         """The mean distance between individuals, as a share of what it was at the start."""
         return float(pdist(self.x).mean() / (self.first_distance + _TINY))
 
     def guidance(self) -> np.ndarray:
-        """The better an individual is than the rest, the likelier and the harder it is pulled towards the best."""
+        """The better an individual is than the rest, the harder its mutant is pulled towards the best."""
         if "guidance" in self.without:
             return np.zeros(self.size)
         return expit((self.losses.mean() - self.losses) / (self.losses.std() + _TINY))
@@ -38,7 +38,7 @@ class FGADE(Evolution):
         if "adaptation" in self.without:
             return 0.5, 0.7
         variance = self.losses.var() / (self.first_variance + _TINY)
-        return 0.5 - 0.2 * self.search.progress**2, min(max(0.7 + 0.2 * (variance - 1), 0.1), 0.95)
+        return 0.5 - 0.05 * self.search.progress**2, min(max(0.7 + 0.2 * (variance - 1), 0.1), 0.95)
 
     def exploration(self) -> float:
         """The chance of rand/1 against best/1: high while it is early, the population is diverse, and rand/1 wins."""
@@ -52,14 +52,14 @@ class FGADE(Evolution):
 
     def mutate(self) -> Brood:
         pulls, (scale, rate) = self.guidance(), self.adaptation()
-        guided, exploring = self.rng.random(self.size) < pulls, self.rng.random(self.size) < self.exploration()
-        self.kinds = np.select([guided, exploring], [GUIDED, RAND], BEST)
+        self.strategies = np.where(self.rng.random(self.size) < self.exploration(), RAND, BEST)
         a, r, s = self.others(3)
         best = self.losses.argmin()
-        bases = self.x[np.choose(self.kinds, [self.everyone, a, best])]
-        bases[guided] += pulls[guided, None] * (self.x[best] - self.x[guided])
+        bases = self.x[np.where(self.strategies == RAND, a, best)]
+        bases += pulls[:, None] * (self.x[best] - bases)
         return Brood(bases + scale * (self.x[r] - self.x[s]), rate)
 
     def learn(self, gains: np.ndarray) -> None:
-        self.uses = 0.9 * self.uses + np.bincount(self.kinds, minlength=3)
-        self.wins = 0.9 * self.wins + np.bincount(self.kinds, gains > 0, 3)
+        used = np.equal.outer([RAND, BEST], self.strategies)
+        self.uses = 0.9 * self.uses + used.sum(axis=1)
+        self.wins = 0.9 * self.wins + (used & (gains > 0)).sum(axis=1)

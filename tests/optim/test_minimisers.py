@@ -9,7 +9,7 @@ from dnm2hw.optim import MECHANISMS, OPTIMIZERS
 from dnm2hw.optim.adaptive import DPDE, JADE, SASS, SHADE
 from dnm2hw.optim.chaotic import CJADE, MAPS, SCJADE
 from dnm2hw.optim.evolution import DE
-from dnm2hw.optim.fg_ade import BEST, FGADE, GUIDED, RAND
+from dnm2hw.optim.fg_ade import BEST, FGADE, RAND
 from dnm2hw.optim.rde import RDE
 from dnm2hw.optim.search import Batches, Search, minimiser_named
 from dnm2hw.optim.sede import SEDE
@@ -139,16 +139,16 @@ def test_rde_replaces_only_the_crossover_group():
 def test_fg_ade_guides_the_better_individuals_towards_the_best():
     evolution = on_axes(FGADE)
     mutants, pulls = evolution.mutate().mutants, evolution.guidance()
-    guided = np.flatnonzero(evolution.kinds[1:] == GUIDED) + 1
-    assert (guided < 25).sum() > (guided >= 25).sum() > 0
-    assert mutants[guided, guided] == pytest.approx(1 - pulls[guided])
+    assert (np.diff(pulls) < 0).all() and pulls[0] > 0.8 > 0.2 > pulls[-1]
+    exploring = evolution.strategies == RAND
+    assert np.isclose(mutants[exploring, 0], pulls[exploring]).mean() > 0.8  # the rest drew the best as a donor
 
 
 def test_fg_ade_adapts_to_time_and_variance():
     evolution = on_axes(FGADE, 0.5)
     evolution.losses /= 2
     brood = evolution.mutate()
-    assert (brood.mutants.min(), brood.crossover) == pytest.approx((-0.45, 0.55))
+    assert (brood.mutants.min(), brood.crossover) == pytest.approx((-0.4875, 0.55))
 
 
 def test_fg_ade_turns_from_rand_to_best_unless_rand_wins():
@@ -156,14 +156,14 @@ def test_fg_ade_turns_from_rand_to_best_unless_rand_wins():
     late.x *= 0.01
     early.mutate()
     mutants = late.mutate().mutants
-    assert np.median(mutants[late.kinds == BEST, 0]) == 0.01  # they start from the best
-    assert (early.kinds == RAND).sum() > 3 * (early.kinds == BEST).sum()
-    assert (late.kinds == BEST).sum() > 3 * (late.kinds == RAND).sum()
+    assert np.median(mutants[late.strategies == BEST, 0]) == 0.01  # they start from the best
+    assert (early.strategies == RAND).sum() > 3 * (early.strategies == BEST).sum()
+    assert (late.strategies == BEST).sum() > 3 * (late.strategies == RAND).sum()
 
     midway = on_axes(FGADE, 0.5)
-    midway.kinds = np.tile([RAND, BEST], N // 2)
+    midway.strategies = np.tile([RAND, BEST], N // 2)
     before = midway.exploration()
-    midway.learn(np.where(midway.kinds == BEST, 1.0, -1.0))
+    midway.learn(np.where(midway.strategies == BEST, 1.0, -1.0))
     assert midway.exploration() < before / 3
 
 
