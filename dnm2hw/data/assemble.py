@@ -82,7 +82,7 @@ def tables_in(
         for side, frame in zip(sides, _deal(columns, sides), strict=True)
     ]
     if signal:
-        clocks = [cells for name, cells in candidates.items() if name in left_out]
+        clocks = {name: cells for name, cells in candidates.items() if name in left_out}
         tables = split_windows(_windows(tables[0], reading.window, clocks, source), splitting.test_size, seed)
     tables = unmix(*tables) if len(tables) > 1 else tables
     if reading.classes:
@@ -91,7 +91,7 @@ def tables_in(
     return tables[0], tables[1] if len(tables) > 1 else None
 
 
-def _windows(table: Table, length: int | None, clocks: Sequence[pd.Series], source: Source) -> Table:
+def _windows(table: Table, length: int | None, clocks: dict[str, pd.Series], source: Source) -> Table:
     """The windows that the file holds, or else those of `length` samples. `clocks` may show gaps in time."""
     if table.windows is None:
         assert length

@@ -1,6 +1,6 @@
 """From recordings, which have a sample in each row, to labelled windows."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -74,10 +74,10 @@ def without_gaps(table: Table) -> Table:
     return table.with_windows(table.windows)
 
 
-def clock_jumps(columns: Iterable[pd.Series], files: np.ndarray | None, place: Place) -> np.ndarray:
+def clock_jumps(columns: Mapping[str, pd.Series], files: np.ndarray | None, place: Place) -> np.ndarray:
     """The places at which one of `columns` that ticks steadily, as a time or a counter does, skips or starts over."""
     jumps = [np.empty(0, np.intp)]
-    for cells in columns:
+    for name, cells in columns.items():
         if cells.dtype == "category" or cells.count() < 20:
             continue
         steps = np.diff(cells.to_numpy(np.float64))
@@ -87,7 +87,7 @@ def clock_jumps(columns: Iterable[pd.Series], files: np.ndarray | None, place: P
             jumps.append(np.flatnonzero(odd) + 1)
             if odd.any():
                 where = counted(len(jumps[-1]), "place"), place(cells.index[jumps[-1][0]])
-                log.warning("%r jumps in %s, first at %s. No window spans such a gap in time", cells.name, *where)
+                log.warning("%r jumps in %s, first at %s. No window spans such a gap in time", name, *where)
     return np.concatenate(jumps)
 
 

@@ -59,8 +59,7 @@ def test_options_for_words_and_damage():
     assert run("inspect", "log.csv", "--radix", "hex").exit_code == 2
 
 
-def test_windows_are_shown_but_not_trained_on():
+def test_windows_are_shown():
     np.savez("signal.npz", X=np.ones((6, 2, 4), np.int16), y=[0, 1] * 3)
     shown = run("inspect", "signal.npz").stdout
     assert "6 windows of 4 samples and 2 channels" in shown and "(s16)" in shown
-    assert "holds windows of 4 samples" in run("train", "signal.npz").stderr

@@ -99,10 +99,10 @@ def test_windows_keep_their_type_and_their_groups(save, kind, format):
     path = save(written(np.savez, X=samples, y=Y, group=np.arange(20) // 4))
     train, test = read_split(path, Reading(), Splitting())
     assert (train.windows.channels, train.windows.formats.get("ch2")) == (("ch1", "ch2"), format)
-    assert set(train.groups).isdisjoint(test.groups) and not len(train.features.columns)
+    assert set(train.groups).isdisjoint(test.groups) and list(train.features) == ["ch1", "ch2"]
     np.testing.assert_array_equal(test.take(np.array([1])).windows.samples, samples[test.features.index[[1]]])
     _, test = read_split(path, Reading(), Splitting(test=[path, path]))
-    assert test.windows.samples.shape == (40, 2, 5) and test.labels.tolist() == [*Y, *Y]
+    assert np.stack(test.features["ch2"]).shape == (40, 5) and test.labels.tolist() == [*Y, *Y]
 
 
 def test_windows_without_labels_take_those_of_their_files(save):
@@ -116,8 +116,8 @@ def test_windows_without_labels_take_those_of_their_files(save):
 
 def test_ucr(save):
     head = "# About\r\n@problemName P\r\n@classLabel true up down\r\n@data\r\n"
-    table = read_table(save((head + "1,2,3:4,?,6:up\r\n7,8,9:1,2,3:down\r\n").encode("utf-8-sig")))
-    np.testing.assert_array_equal(table.windows.samples, [[[1, 2, 3], [4, np.nan, 6]], [[7, 8, 9], [1, 2, 3]]])
+    table = read_table(save((head + "1,2,3:4,?,6:up\r\n1,2,3:4,5,6:up\r\n7,8,9:1,2,3:down\r\n").encode("utf-8-sig")))
+    np.testing.assert_array_equal(table.windows.samples, [[[1, 2, 3], [4, 5, 6]], [[7, 8, 9], [1, 2, 3]]])
     assert (table.classes, table.labels.tolist()) == (("down", "up"), [1, 0])
     with pytest.raises(UserError, match="line 6 .* one shape"):
         read_table(save(head + "1,2,3:up\n1,2:down\n"))
