@@ -4,7 +4,21 @@ import numpy as np
 from msgspec.structs import replace
 from random_models import random_synapse
 
-from dnm2hw.model import AtLeast, Ballot, Below, Format, FrontEnd, Model, NumberInput, Priority, Rule, Vote
+from dnm2hw.model import (
+    AtLeast,
+    Ballot,
+    Below,
+    Format,
+    FrontEnd,
+    Lut,
+    LutNetwork,
+    Model,
+    NumberBit,
+    NumberInput,
+    Priority,
+    Rule,
+    Vote,
+)
 from dnm2hw.model.front_end import Condition, Count, Level, Peak, Span, Sum, Trace
 
 
@@ -49,6 +63,21 @@ def _random_test(rng, front_end, columns):
     return (AtLeast, Below)[rng.integers(2)](columns[at].column, code * columns[at].format.step)
 
 
+def _random_network(rng, columns):
+    reads = [NumberBit(column.column, place) for column in columns for place in range(column.format.width)]
+    luts = [Lut.of(rng.choice(len(reads) + at, 3, replace=False).tolist(), int(rng.integers(256))) for at in range(8)]
+    return LutNetwork(
+        lut_inputs=4,
+        formats={column.column: column.format for column in columns},
+        reads=tuple(reads),
+        luts=tuple(luts),
+        outputs=tuple(range(len(reads) + 2, len(reads) + 8)),
+        classes=3,
+        weights=((1, 0, 0), (0, 1, 0), (0, 0, 1)) * 2,
+        biases=(0, 0, 0),
+    )
+
+
 def random_signal_model(seed, soma="priority", *, window=None, features=5, dendrites=6):
     rng = np.random.default_rng(seed)
     window = window or int(rng.choice([4, 7, 16, 33]))
@@ -63,7 +92,9 @@ def random_signal_model(seed, soma="priority", *, window=None, features=5, dendr
     branches = [
         (tuple(_random_test(rng, front_end, columns) for _ in range(rng.integers(1, 3))),) for _ in range(dendrites)
     ]
-    if soma == "priority":
+    if soma == "luts":
+        body = _random_network(rng, columns)
+    elif soma == "priority":
         body = Priority(tuple(Rule(at % 3, branch) for at, branch in enumerate(branches)), 1)
     else:
         body = Vote(tuple(Ballot(tuple(rng.integers(-2, 3, 3).tolist()), branch) for branch in branches), (0, 1, 0))

@@ -1,6 +1,6 @@
 """A front end as gates and registers.
 
-A sample passes two registers. On the clock that takes it, its tests are made and noted, as a hit or as an addend. On
+A sample passes two registers. On the clock that takes it, its tests are made and noted, as a hit or as an operand. On
 the next they enter the totals. So a window's totals are whole two clocks after its last sample, and the body reads them
 then, where they stand. On that same clock, which has `clear`, they start again with the next window's first sample.
 """
@@ -8,13 +8,13 @@ then, where they stand. On that same clock, which has `clear`, they start again 
 from collections.abc import Iterable, Sequence, Set
 
 from dnm2hw.model import Model
-from dnm2hw.model.front_end import Condition, Count, Span, Sum
+from dnm2hw.model.front_end import Condition, Count, Peak, Span
 from dnm2hw.netlist.counters import Control, add_counter
 from dnm2hw.netlist.features import FeatureColumn
-from dnm2hw.netlist.gates import FALSE, TRUE, Bit, Pin, invert
+from dnm2hw.netlist.gates import FALSE, TRUE, Bit, Pin, Word, invert
 from dnm2hw.netlist.ports import Port
 from dnm2hw.netlist.registers import Clocked, Register
-from dnm2hw.netlist.traces import Traces, add, extended
+from dnm2hw.netlist.traces import Traces, add, extended, subtract
 
 # Its inputs
 SAMPLE, LAST, TAKE, RESET = "sample", "last", "take", "reset"
@@ -100,11 +100,13 @@ class FrontEndNetlist(Clocked):
     def _add_feature(self, column: FeatureColumn) -> None:
         feature = column.feature
         flags = {name: flag for name, flag in column.flags.items() if name in self._read}
+        if column.total in self._read:
+            self._add_total(column)
+        if not flags:
+            return
         if isinstance(feature, Count):
             control = self._add_hit(f"{column.name}_hit", feature.conditions, feature.span, (feature, 1, False))
             add_counter(self, column.name, {flag.threshold: name for name, flag in flags.items()}, control, feature)
-        elif isinstance(feature, Sum) and not flags:
-            self._add_sum(column, feature)
         else:
             for name, flag in flags.items():
                 condition = Condition(feature.trace, *flag)
@@ -115,7 +117,7 @@ class FrontEndNetlist(Clocked):
     def _add_hit(self, name: str, conditions: Iterable[Condition], span: Span, test: tuple[object, ...]) -> Control:
         """Note whether a sample passed, and give the control of a counter of those."""
         gates = self.gates
-        passes = gates.all(self._traces.holds(condition, span.step) for condition in conditions)
+        passes = self._passes(conditions, span)
         if span.start:
             hit = gates.and_(self._takes(span), passes)
             (enable,) = self.add(name, Register((hit,), ("hit or clear", *test), clear=self._flush, cleared=1))
@@ -123,12 +125,26 @@ class FrontEndNetlist(Clocked):
         (hit,) = self.add(name, Register((passes,), ("hit", *test), clear=invert(self._takes(span))))
         return Control(gates.or_(hit, self._clear), self._clear, hit)
 
-    def _add_sum(self, column: FeatureColumn, feature: Sum) -> None:
-        """Its register holds the feature's bounds, so it cannot overflow."""
-        gates, span = self.gates, feature.span
-        word, signed = self._traces.word(feature.trace, span.step)
-        addend = self.add(f"{column.name}_addend", Register(word, ("addend", feature), clear=invert(self._takes(span))))
-        total = gates.port(column.total, column.input.format.width)
+    def _passes(self, conditions: Iterable[Condition], span: Span) -> Bit:
+        return self.gates.all(self._traces.holds(condition, span.step) for condition in conditions)
+
+    def _add_total(self, column: FeatureColumn) -> None:
+        """Its register holds the feature's bounds, so it cannot overflow. An operand of zero leaves it as it is."""
+        gates, feature, format = self.gates, column.feature, column.input.format
+        span = feature.span
+        if isinstance(feature, Count):
+            word: Word = (self._passes(feature.conditions, span),)
+            signed = False
+        else:
+            word, signed = self._traces.word(feature.trace, span.step)
+        noted = Register(column.flipped(word), ("operand", feature), clear=invert(self._takes(span)))
+        operand = extended(self.add(f"{column.name}_operand", noted), format.width, signed=signed)
+        total = gates.port(column.total, format.width)
         kept = total if span.start else tuple(gates.and_(bit, invert(self._clear)) for bit in total)
-        following = add(gates, kept, extended(addend, len(total), signed=signed))
+        if isinstance(feature, Peak):
+            old, new = column.flipped(kept), column.flipped(operand)
+            further = subtract(gates, *((new, old) if feature.lowest else (old, new)), signed=signed)[-1]
+            following = tuple(gates.mux(further, *bits) for bits in zip(operand, kept, strict=True))
+        else:
+            following = add(gates, kept, operand)
         self.add(column.total, Register(following, ("total", feature), clear=self._clear if span.start else FALSE))

@@ -37,28 +37,37 @@ class Traces:
     def word(self, trace: Trace, step: int) -> tuple[Word, bool]:
         """The value of `trace`, and whether it is signed."""
         gates, level = self._gates, trace.level
-        above_least = self._saturated(level)
         if trace.delay:
-            about_middle = (*above_least[:-1], invert(above_least[-1]))  # so that an empty delay line holds zeros
-            earlier = self._delayed(level, about_middle, trace.delay, step)
-            word = add(gates, (*about_middle, about_middle[-1]), tuple(map(invert, (*earlier, earlier[-1]))), TRUE)
+            word = subtract(gates, *self._now_and_earlier(trace, step), signed=False)
         else:
             width = max(level.most, ~level.least).bit_length() + (level.least < 0)
             least = tuple(level.least >> place & 1 for place in range(width))
-            word = add(gates, extended(above_least, width, signed=False), least)
+            word = add(gates, extended(self._saturated(level), width, signed=False), least)
         if trace.magnitude:
             return tuple(gates.xor(bit, word[-1]) for bit in word[:-1]) or (FALSE,), False
         return word, trace.bounds[0] < 0
 
     def _at_least(self, trace: Trace, threshold: int, step: int) -> Bit:
         gates, level = self._gates, trace.level
-        if trace.delay or trace.magnitude:
-            word, signed = self.word(trace, step)
-            return at_least(gates, word, Format(len(word), signed, 1.0), threshold)
+        least, most = trace.bounds
+        if not least < threshold <= most:
+            return TRUE if threshold <= least else FALSE
+        if trace.magnitude:  # a second comparator is smaller than an XOR for each bit
+            signed_trace = Trace(level, trace.delay)
+            far_below = invert(self._at_least(signed_trace, -threshold, step))
+            return gates.or_(self._at_least(signed_trace, threshold, step), far_below)
+        if trace.delay:
+            return _apart(gates, *self._now_and_earlier(trace, step), threshold)
         # The bits above the level's own are read once for all its thresholds, and no bit needs a multiplexer.
         bits, under, over = self._wrapped(level)
         within = at_least(gates, bits, Format(level.bits, False, 1.0), threshold - level.least)
         return gates.or_(over, gates.and_(invert(under), within))
+
+    def _now_and_earlier(self, trace: Trace, step: int) -> tuple[Word, Word]:
+        """Both as `level - least`. The delay line has the top bit inverted, so that zeros stand for the middle."""
+        *low, top = now = self._saturated(trace.level)
+        *low, top = self._delayed(trace.level, (*low, invert(top)), trace.delay, step)
+        return now, (*low, invert(top))
 
     def _saturated(self, level: Level) -> Word:
         bits, under, over = self._wrapped(level)
@@ -83,15 +92,40 @@ class Traces:
         return word
 
 
+def _apart(gates: Gates, a: Word, b: Word, least: int) -> Bit:
+    """Whether `a - b` is at least `least`, for unsigned words. It needs only carries, and none of the difference."""
+    if least <= 0:
+        return invert(_apart(gates, b, a, 1 - least))
+    if least == 1:
+        return _carries(gates, a, tuple(map(invert, b)), FALSE)[-1]
+    # That is when a + ~b + constant reaches twice 2**width. Full adders first make two numbers of those three.
+    constant = (1 << len(a)) + 1 - least
+    columns = [(x, invert(y), constant >> place & 1) for place, (x, y) in enumerate(zip(a, b, strict=True))]
+    sums = [gates.xor(gates.xor(x, y), z) for x, y, z in columns]
+    saved = tuple(gates.majority(*column) for column in columns)
+    return _carries(gates, (*sums[1:], FALSE), saved, FALSE)[-1]
+
+
 def extended(word: Word, width: int, *, signed: bool) -> Word:
     """The same number in `width` bits, which must be enough for it."""
     return (*word, *[word[-1] if signed else FALSE] * width)[:width]
 
 
 def add(gates: Gates, a: Word, b: Word, carry: Bit = FALSE) -> Word:
-    """The sum modulo their width, with a rippling carry, which takes the fewest LUTs."""
-    digits = []
+    """The sum modulo their width."""
+    carries = _carries(gates, a, b, carry)
+    return tuple(gates.xor(gates.xor(x, y), carried) for x, y, carried in zip(a, b, carries, strict=False))
+
+
+def _carries(gates: Gates, a: Word, b: Word, carry: Bit) -> list[Bit]:
+    """Into each bit, and out of the last. They ripple, which takes the fewest LUTs."""
+    carries = [carry]
     for x, y in zip(a, b, strict=True):
-        digits.append(gates.xor(gates.xor(x, y), carry))
-        carry = gates.majority(x, y, carry)
-    return tuple(digits)
+        carries.append(gates.majority(x, y, carries[-1]))
+    return carries
+
+
+def subtract(gates: Gates, a: Word, b: Word, *, signed: bool) -> Word:
+    """`a - b`, which is signed and one bit wider than they are."""
+    a, b = (extended(word, len(word) + 1, signed=signed) for word in (a, b))
+    return add(gates, a, tuple(map(invert, b)), TRUE)

@@ -59,7 +59,7 @@ def edited(build, pattern, replacement):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_random_front_ends_are_proved(seed, tmp_path):
-    model = random_signal_model(seed, ("priority", "vote")[seed % 2], features=8, dendrites=10)
+    model = random_signal_model(seed, ("priority", "vote", "luts")[seed % 3], features=8, dendrites=10)
     dnm2hw.emit(model, tmp_path, scores=seed == 1, saturate="s12" if seed == 2 else None)
     result = dnm2hw.verify(tmp_path, engine="yosys")
     assert (result.proof, result.front_end_proof, result.body_proof) == ("proved",) * 3

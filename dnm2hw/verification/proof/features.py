@@ -177,10 +177,12 @@ class Specification:
         below = self.below(self._trace(condition.trace, step, state, codes), condition.threshold)
         return self.widened([below if condition.below else below ^ 1])
 
+    def _first(self, feature: Feature) -> Number:
+        return self.of(feature.bounds[feature.lowest] if isinstance(feature, Peak) else 0)
+
     def _kept(self, state: State, feature: Feature) -> Number:
         """The total that the pending sample joins."""
-        first = feature.bounds[feature.lowest] if isinstance(feature, Peak) else 0
-        return select(self.aig, state.clear, self.of(first), state.totals[feature])
+        return select(self.aig, state.clear, self._first(feature), state.totals[feature])
 
     def _total(self, state: State, feature: Feature) -> Number:
         aig, kept, (taken, value) = self.aig, self._kept(state, feature), state.pending[feature]
@@ -206,10 +208,10 @@ class Specification:
                 taken, value = state.pending[feature]
                 hit = aig.both(taken, self.below(value, threshold) ^ (not below))
                 return [hit if kind == "hit" else aig.either(hit, state.clear)], 1
-            case "addend", feature:
-                return select(aig, *state.pending[feature], self.of(0)), 1
-            case "total", feature:
-                return state.totals[feature], 1
+            case "operand" | "total" as kind, feature:
+                first = self._first(feature)
+                number = state.totals[feature] if kind == "total" else select(aig, *state.pending[feature], first)
+                return list(map(aig.differ, number, first)), 1
             case "at least" | "below" as kind, feature, threshold:
                 count = state.totals[feature] if feature else state.position
                 return [self.below(count, threshold) ^ (kind == "at least")], 1
