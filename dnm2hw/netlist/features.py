@@ -1,4 +1,4 @@
-"""A front end's features as the body sees them: as a flag for each threshold where that will do, or else as a number."""
+"""A front end's features as the body sees them: a flag for each threshold where that will do, or else a number."""
 
 from typing import NamedTuple
 
