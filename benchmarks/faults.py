@@ -3,9 +3,10 @@
 import numpy as np
 from msgspec.structs import replace
 
-from dnm2hw.model import AtLeast, Below, In, Model, NotIn, Priority, Synapse
+from dnm2hw.model import AtLeast, Below, In, Lut, Model, NotIn, Priority, Synapse
 
 KINDS = ("threshold", "flip", "drop", "weight")
+LUT_KINDS = ("entry", "wire")
 _OPPOSITES = {AtLeast: Below, Below: AtLeast, In: NotIn, NotIn: In}
 
 
@@ -30,6 +31,21 @@ def with_fault(model: Model, kind: str, rng: np.random.Generator) -> Model:
         dendrites[which] = tuple(synapses)
     branches[at] = replace(branch, dendrites=tuple(dendrites))
     return replace(model, soma=replace(model.soma, branches=tuple(branches)))
+
+
+def with_lut_fault(model: Model, kind: str, rng: np.random.Generator) -> Model:
+    """In one LUT of a network, a flipped entry of its table, or an input that comes from another signal."""
+    network = model.soma
+    luts = list(network.luts)
+    at = rng.choice([at for at, lut in enumerate(luts) if lut.inputs])
+    inputs, table = list(luts[at].inputs), luts[at].bits
+    if kind == "entry":
+        table ^= 1 << int(rng.integers(1 << len(inputs)))
+    else:
+        place = rng.integers(len(inputs))
+        inputs[place] = int(rng.choice(np.delete(np.arange(len(network.reads) + at), inputs[place])))
+    luts[at] = Lut.of(inputs, table)
+    return replace(model, soma=replace(network, luts=tuple(luts)))
 
 
 def _flipped(synapse: Synapse) -> Synapse:

@@ -25,8 +25,8 @@ from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
 from dnm2hw.model import Model, load, save
+from dnm2hw.model.compiled import compiled_evaluator
 from dnm2hw.model.evaluate import Evaluator
-from dnm2hw.model.row_major import compare_by_rows
 from dnm2hw.settings import Fitness, Form, Loss, Metric, Resampling, Settings, SomaChoice
 from dnm2hw.text import listed, unnamed
 
@@ -177,7 +177,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
 
     def _evaluator(self) -> Evaluator:
-        return Evaluator(compare_by_rows, effective_n_jobs(self.n_jobs or -1))
+        return compiled_evaluator(effective_n_jobs(self.n_jobs or -1))
 
     def _options(self, X: ArrayLike) -> dict[str, Any]:
         """The parameters as the keywords of `train_model`."""

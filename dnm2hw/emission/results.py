@@ -35,6 +35,8 @@ class Verification(Struct, frozen=True, kw_only=True):
     streamed: int | None = None  # of windows, those that the engine ran in a row; all ran on the file's graph of gates
     front_end_proof: Proof | None = None  # of its step from one clock to the next
     body_proof: Proof | None = None  # behind a front end; `proof` is then "proved" only if both are
+    entries: int | None = None  # in the tables of a LUT network, which has no synapses
+    entries_exercised: int = 0  # addressed while a path from their LUT to the label was sensitive
     mismatch: Mismatch | None = None  # left out on disk if it is one of the user's rows
     failure: str | None = None  # why it did not pass, in one line
 
@@ -52,6 +54,7 @@ class Synthesis(Struct, frozen=True, kw_only=True):
     dendrites: int
     inputs: int
     comparators: int
+    form: str = "rules"  # a LUT network has no dendrites and no comparators
     gates: int
     latency: int
     # After place and route

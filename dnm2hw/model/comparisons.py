@@ -43,9 +43,9 @@ def compare(columns: Sequence[Comparisons]) -> np.ndarray:
 
 
 def strips(columns: Sequence[np.ndarray]) -> Iterator[slice]:
-    """The rows in strips that stay in the cache while each of `columns` is read. They start and stop at whole bytes."""
+    """The rows in strips that stay in the cache while each of `columns` is read. They start and stop at whole words."""
     sparsest = max(columns, key=lambda cells: cells.strides[0])
-    strip = max(_SHORTEST_STRIP, _STRIP_BYTES // max(sparsest.strides[0], 8) // 8 * 8)
+    strip = max(_SHORTEST_STRIP, _STRIP_BYTES // max(sparsest.strides[0], 8) // 64 * 64)
     for start in range(0, len(sparsest), strip):
         _prefetch(sparsest[start : start + strip])
         yield slice(start, start + strip)

@@ -3,6 +3,8 @@
 Signals are held eight rows to a byte, so that the gates cost next to nothing beside the comparisons.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
@@ -12,8 +14,9 @@ import numpy as np
 
 from dnm2hw.model.comparisons import Compare, Comparisons, compare
 from dnm2hw.model.inputs import CategoryInput, Format, Input, Values
-from dnm2hw.model.number_bits import NumberBit, Planes, slice_bits
+from dnm2hw.model.number_bits import NumberBit, Planes, Slice, slice_bits
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
+from dnm2hw.model.truth_tables import Wired, run_luts
 
 _BLOCK = 1 << 17  # rows evaluated at a time, so that their signals stay in the cache
 
@@ -25,12 +28,12 @@ class Evaluation:
     uint8 with eight rows to a byte, the first row lowest.
     """
 
-    def __init__(self, inputs: Iterable[Input], values: Values, rows: int, compare: Compare = compare) -> None:
+    def __init__(self, inputs: Iterable[Input], values: Values, rows: int, evaluator: Evaluator | None = None) -> None:
         self.inputs = {port.column: port for port in inputs}
         self.values = values
         self.rows = rows
         self.never = np.zeros(-(-rows // 8), np.uint8)  # the packed signal that is 0 on every row
-        self._compare = compare
+        self.evaluator = evaluator or PLAIN
         self._tested: dict[Synapse, np.ndarray] = {}
 
     def synapse(self, synapse: Synapse) -> np.ndarray:
@@ -87,14 +90,14 @@ class Evaluation:
             places.setdefault(bit.column, []).append(bit.place)
         columns = [Planes(self.values[name], formats[name], self._fill(name), places[name]) for name in places]
         ordered = (NumberBit(name, place) for name in places for place in places[name])
-        return dict(zip(ordered, slice_bits(columns), strict=True)) if columns else {}
+        return dict(zip(ordered, self.evaluator.slice_bits(columns), strict=True)) if columns else {}
 
     def _fill(self, column: str) -> float:
         return self.inputs[column].fill  # type: ignore[union-attr]
 
     def _cut(self, cuts: dict[str, list[float]]) -> None:
         columns = [Comparisons.of(self.values[column], cuts[column], self._fill(column)) for column in cuts]
-        bits = iter(self._compare(columns))
+        bits = iter(self.evaluator.compare(columns))
         for (column, thresholds), comparisons in zip(cuts.items(), columns, strict=True):
             for index, threshold in enumerate(thresholds):
                 tested, opposite = (Below, AtLeast) if index < comparisons.below else (AtLeast, Below)
@@ -103,13 +106,13 @@ class Evaluation:
 
 
 def in_blocks(
-    inputs: Sequence[Input], values: Values, rows: int, compare: Compare = compare
+    inputs: Sequence[Input], values: Values, rows: int, evaluator: Evaluator | None = None
 ) -> Iterator[tuple[slice, Evaluation]]:
     """The rows in blocks that fit the cache: where each lies, and its signals."""
     for start in range(0, rows, _BLOCK):
         block = slice(start, min(start + _BLOCK, rows))
         block_values = {column: cells[block] for column, cells in values.items()}
-        yield block, Evaluation(inputs, block_values, block.stop - start, compare)
+        yield block, Evaluation(inputs, block_values, block.stop - start, evaluator)
 
 
 class Evaluator(NamedTuple):
@@ -117,6 +120,8 @@ class Evaluator(NamedTuple):
 
     compare: Compare = compare  # holds columns against their thresholds
     threads: int = 1
+    slice_bits: Slice = slice_bits
+    run_luts: Callable[[Sequence[Wired], Sequence[np.ndarray], np.ndarray], list[np.ndarray]] = run_luts
 
     def fill(
         self, answers: np.ndarray, answer: Callable[[Evaluation], np.ndarray], inputs: Sequence[Input], values: Values
@@ -129,7 +134,7 @@ class Evaluator(NamedTuple):
 
         with ThreadPoolExecutor(self.threads) as pool:
             run_all = pool.map if self.threads > 1 and len(answers) > _BLOCK else map
-            list(run_all(fill_block, in_blocks(inputs, values, len(answers), self.compare)))
+            list(run_all(fill_block, in_blocks(inputs, values, len(answers), self)))
         return answers
 
 

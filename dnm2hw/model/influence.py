@@ -58,5 +58,5 @@ def labels_with(network: LutNetwork, reads: list[np.ndarray], changes: list[dict
         for signal, bits in change.items():
             trials[signal, trial] = bits
     signals = Evaluation((), {}, 8 * trials[0].size)
-    every = network.run(list(trials.reshape(len(reads), -1)), signals.never)
+    every = network.run(list(trials.reshape(len(reads), -1)), signals)
     return network.labels_from([every[signal] for signal in network.outputs], signals).reshape(len(changes), -1)

@@ -128,15 +128,12 @@ class LutNetwork(
         signals.prepare(read for read in self.reads if isinstance(read, In))
         return [signals.packed_branch([(read,)]) if isinstance(read, In) else bits[read] for read in self.reads]
 
-    def run(self, reads: Sequence[np.ndarray], never: np.ndarray) -> list[np.ndarray]:
-        """All its signals, given the first ones. They are packed as `never` is, which is 0 on every row."""
-        signals = list(reads)
-        for lut in self.luts:
-            signals.append(truth_tables.look_up(lut.bits, [signals[signal] for signal in lut.inputs], never))
-        return signals
+    def run(self, reads: Sequence[np.ndarray], signals: Evaluation) -> list[np.ndarray]:
+        """All its packed signals, given the first ones."""
+        return signals.evaluator.run_luts([(lut.inputs, lut.bits) for lut in self.luts], reads, signals.never)
 
     def _packed_outputs(self, signals: Evaluation) -> list[np.ndarray]:
-        every = self.run(self.read_signals(signals), signals.never)
+        every = self.run(self.read_signals(signals), signals)
         return [every[signal] for signal in self.outputs]
 
     def ballots(self, signals: Evaluation) -> Iterable[np.ndarray]:

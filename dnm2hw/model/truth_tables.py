@@ -6,6 +6,8 @@ from typing import Protocol, Self, TypeVar
 
 MOST_INPUTS = 6
 
+Wired = tuple[Sequence[int], int]  # the numbers of the signals that a LUT reads, and its table
+
 
 class _Bitwise(Protocol):
     def __and__(self, other: Self, /) -> Self: ...
@@ -65,3 +67,11 @@ def look_up(table: int, inputs: Sequence[Bits], zero: Bits) -> Bits:
         return made[table, count]
 
     return part(table, len(inputs))
+
+
+def run_luts(luts: Sequence[Wired], reads: Sequence[Bits], zero: Bits) -> list[Bits]:
+    """The signals of a network: its `reads`, and then the output of each of its `luts`."""
+    signals = list(reads)
+    for sources, table in luts:
+        signals.append(look_up(table, [signals[source] for source in sources], zero))
+    return signals

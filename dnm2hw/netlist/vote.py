@@ -8,7 +8,7 @@ from functools import partial, reduce
 from itertools import takewhile, zip_longest
 
 from dnm2hw.model import Body, Tally
-from dnm2hw.netlist.adders import full_adders, is_positive, total
+from dnm2hw.netlist.adders import Adders, full_adders, is_positive, total
 from dnm2hw.netlist.gates import FALSE, TRUE, Bit, Gates, Word, invert
 from dnm2hw.netlist.luts import counters, tournament
 from dnm2hw.netlist.luts.packing import Logic, Packer
@@ -45,16 +45,19 @@ def elect(gates: Gates, tally: Tally, ballots: Sequence[Bit], width: int, score_
     """The label in `width` bits and then, given a `score_width`, each class's score in two's complement."""
     packer = Packer(gates, gates.lut_inputs) if gates.lut_inputs else None
     plain = partial(full_adders, gates)
-    adders = partial(counters.total, packer) if packer else plain
+
+    def adders(label: int) -> Adders:
+        return partial(counters.total, packer, f"tally_{label}") if packer else plain
+
     if len(tally.biases) == 2 and not score_width:
         margins = (second - first for first, second in tally.weights)
-        wins = is_positive(adders, zip(margins, ballots, strict=True), tally.biases[1] - tally.biases[0])
+        wins = is_positive(adders(0), zip(margins, ballots, strict=True), tally.biases[1] - tally.biases[0])
         return [packer.port([Logic.of(wins)]) if packer else (wins,)]
     counted = _shifted(tally, scores=bool(score_width))
     sums = []
     for label, bias in enumerate(counted.biases):
         terms = zip(counted.weights_for(label), ballots, strict=True)
-        sums.append(gates.name(f"tally_{label}", total(adders, terms, bias) or (FALSE,), "soma"))
+        sums.append(gates.name(f"tally_{label}", total(adders(label), terms, bias) or (FALSE,), "soma"))
     shift = tally.biases[0] - counted.biases[0]
     scores = [total(plain, _places(word), shift, score_width) for word in sums if score_width]
     seeded = _seeded(sums, width)

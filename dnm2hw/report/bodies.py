@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from dnm2hw.model import Body, Model, RuleBody, Values
+from dnm2hw.model import Body, LutNetwork, Model, RuleBody, Values
+from dnm2hw.report.network import network_reasons, network_text
 from dnm2hw.report.reasons import priority_reasons, vote_reasons
 from dnm2hw.report.tile import Tile
 from dnm2hw.text import counted
@@ -24,6 +25,8 @@ class BodyView(NamedTuple, Generic[Kind]):
     size: Callable[[Kind], Tile]
     pictures: Callable[[Model, Kind], dict[str, Picture]]  # of the section on structure, by the name of their file
     reasons: Callable[[Model, Kind, Values], Iterable[str]]  # the paragraphs that say why one row got its answer
+    heading: str = "Rules"  # of that section
+    text: Callable[[Model, Kind, int | None], str] | None = None  # for `explain`, in about so many lines; else its own
 
 
 def _rules_size(body: RuleBody) -> Tile:
@@ -38,9 +41,26 @@ def _rules_pictures(model: Model, body: RuleBody) -> dict[str, Picture]:
     return {"morphology": morphology(model, body), "circuit": circuit(model, body)}
 
 
+def _network_size(body: LutNetwork) -> Tile:
+    return Tile(
+        "Learned LUTs",
+        f"{len(body.luts):,}",
+        f"in {counted(body.depth, 'level')}, on {counted(len(body.reads), 'bit')}",
+    )
+
+
+def _network_pictures(model: Model, body: LutNetwork) -> dict[str, Picture]:
+    from dnm2hw.report.figures.network import network  # here, for the same reason
+
+    return {"network": network(model, body)}
+
+
 VIEWS: dict[str, BodyView[Any]] = {
     "priority": BodyView("priority soma", "rules.html", _rules_size, _rules_pictures, priority_reasons),
     "vote": BodyView("vote soma", "rules.html", _rules_size, _rules_pictures, vote_reasons),
+    "luts": BodyView(
+        "LUT network", "network.html", _network_size, _network_pictures, network_reasons, "What it reads", network_text
+    ),
 }
 
 

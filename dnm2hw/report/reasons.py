@@ -58,13 +58,18 @@ def vote_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]:
         for previous, firing in zip((None, *fired), fired, strict=False)
     ]
     yield paragraph("Decided by", [*rules, ("-", *body.fallback(model.classes))])
-    scores = body.scores(model.signals(row, 1))[:, 0].tolist()
+    yield scores_paragraph(model, row)
+
+
+def scores_paragraph(model: Model, row: Values) -> str:
+    """The score of each class, for a model that votes."""
+    scores = model.soma.scores(model.signals(row, 1))[:, 0].tolist()
     (answer,) = model.decide(row, 1)
     mark = "<- the largest" if scores.count(scores[answer]) == 1 else "<- the first of the largest"
     table = [
         (name(label), str(scores[index]), mark if index == answer else "") for index, label in enumerate(model.classes)
     ]
-    yield f"Scores\n{aligned(table, '<><')}"
+    return f"Scores\n{aligned(table, '<><')}"
 
 
 def paragraph(heading: str, rows: Sequence[Sequence[str]]) -> str:

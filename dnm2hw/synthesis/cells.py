@@ -10,7 +10,7 @@ from typing import Any
 
 from dnm2hw import tools
 from dnm2hw.fabrics import Fabric
-from dnm2hw.gateware.luts import LutModule
+from dnm2hw.synthesis.kept_luts import boxed
 
 
 @dataclass(frozen=True)
@@ -72,16 +72,6 @@ def map_for_counting(verilog: bytes, top: str, fabric: Fabric, folder: Path) -> 
 
 
 def _run_yosys(verilog: bytes, top: str, fabric: Fabric, folder: Path, flow: str, outputs: str) -> Cells:
-    """Yosys would synthesise each kept LUT as a module of its own, and always end with one LUT. That takes minutes.
-
-    So if their module is still ours to the letter, they pass through the flow as black boxes, and then become LUTs.
-    """
-    named = re.search(rb"^module (\w+)_lut #", verilog, re.M)
-    module = LutModule(named[1].decode()) if named else None
-    if module and (kept := module.verilog.encode()) in verilog:
-        verilog = verilog.replace(kept, kept.replace(b"(* keep_hierarchy", b"(* blackbox, keep_hierarchy"))
-        flow += f"; chtype -map {module.name} $lut"
-    elif module:
-        flow += "; setattr -mod -unset keep_hierarchy; flatten"
-    tools.yosys_on(verilog, f"{flow}; {outputs}", folder, "synthesising")
+    verilog, unbox = boxed(verilog)
+    tools.yosys_on(verilog, f"{flow}; {unbox}; {outputs}", folder, "synthesising")
     return Cells(json.loads((folder / "design.json").read_bytes())["modules"][top], fabric)

@@ -86,6 +86,7 @@ def _counts(build: Build, cells: Cells) -> Synthesis:
         flip_flops=cells.count(cells.fabric.flip_flops),
         carries=cells.count(cells.fabric.carries),
         logic_depth=cells.depth(),
+        form=build.model.form,
         dendrites=size.get("dendrites", 0),
         inputs=len(manifest.inputs),
         comparators=size.get("comparators", 0),

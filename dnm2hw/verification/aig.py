@@ -4,9 +4,13 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Protocol, Self, TypeVar
 
+import numpy as np
+
 # A literal is twice a node, plus one if inverted. Node 0 is false.
 Literal = int
 Number = Sequence[Literal]  # lowest bit first
+
+_MOST_LEAVES = 8  # of a truth table
 
 
 class _Algebra(Protocol):
@@ -79,6 +83,17 @@ class Aig:
                 stack.append((node, True))
                 stack += [] if node in leaves else [(operand >> 1, False) for operand in self.operands[node]]
         return order
+
+    def tabulate(
+        self, roots: Sequence[Literal], cut: Container[int]
+    ) -> tuple[list[int], np.ndarray, np.ndarray] | None:
+        """If `roots` read only a few nodes of `cut` and inputs: those, their values in every case, and the roots'."""
+        leaves = [node for node in self.walk(roots, cut) if node in cut or not self.operands[node]]
+        if len(leaves) > _MOST_LEAVES:
+            return None
+        cases = (np.arange(1 << len(leaves)) >> np.arange(len(leaves))[:, None] & 1).astype(bool)
+        tables = self.evaluate(roots, dict(zip(leaves, cases, strict=True)), np.zeros(cases.shape[1], bool))
+        return leaves, cases, np.array(tables)
 
     def evaluate(
         self,

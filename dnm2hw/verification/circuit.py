@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -10,17 +11,19 @@ from dnm2hw import tools
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.errors import UserError
 from dnm2hw.sim.axis import RESET, RESULTS, ROWS
+from dnm2hw.synthesis.kept_luts import boxed
 from dnm2hw.verification.aig import Aig, Literal, Number
 
 Known = Literal | None  # None for a bit that may depend on anything besides the row
 Wires = dict[str, list[Known]]
 
-# Nothing is optimised, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
+# Nothing is optimised but the tables of LUTs, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
 # A loop or a wire with two drivers is an error.
-SCRIPT = (
-    "hierarchy -check -top {top}; proc -noopt; setattr -mod -unset keep_hierarchy; flatten; "
+_SCRIPT = (
+    "hierarchy -check -top {top}; proc -noopt; {unbox}; "
     "expose w:branch_* w:tally_* w:READ_* w:LUT_*; "
-    "memory -nordff; setundef -undriven -anyseq; check -assert; techmap; dffunmap; aigmap; "
+    "memory -nordff; setundef -undriven -anyseq; check -assert; "
+    "simplemap t:$lut; opt_expr -keepdc -mux_bool t:$_MUX_; techmap; dffunmap; aigmap; "
     "write_aiger -ascii -symbols design.aag"
 )
 
@@ -52,10 +55,16 @@ class Circuit:
         )
 
 
+def write_graph(verilog: bytes, manifest: Manifest, top: str, folder: Path, then: str = "") -> None:
+    """Leave the module `top` in `folder` as design.aag. Yosys runs `then` afterwards."""
+    verilog, unbox = boxed(verilog)
+    tools.yosys_on(verilog, _SCRIPT.format(top=top, unbox=unbox) + then, folder, f"reading {manifest.verilog}")
+
+
 def read_machine(verilog: bytes, manifest: Manifest) -> "Machine":
     """The module's gates and registers."""
     with tools.scratch() as folder:
-        tools.yosys_on(verilog, SCRIPT.format(top=manifest.top), folder, f"reading {manifest.verilog}")
+        write_graph(verilog, manifest, manifest.top, folder)
         return Machine((folder / "design.aag").read_text(errors="replace"), Aig())
 
 

@@ -11,7 +11,7 @@ from dnm2hw.emission.manifest import Manifest
 from dnm2hw.jit import compiled
 from dnm2hw.sim.checks import Seen, require, uart_check, uart_levels
 from dnm2hw.verification.aig import Aig
-from dnm2hw.verification.circuit import SCRIPT, Machine
+from dnm2hw.verification.circuit import Machine, write_graph
 
 # AND is then the lesser of two levels, and NOT is the distance from high.
 _LOW, _UNKNOWN, _HIGH = 0, 1, 2
@@ -61,8 +61,7 @@ class _Module:
 
     def __init__(self, verilog: bytes, manifest: Manifest, top: str, clock: str) -> None:
         with tools.scratch() as folder:
-            script = (SCRIPT + _STRAYS).format(top=top, clock=clock)
-            tools.yosys_on(verilog, script, folder, f"reading {manifest.verilog}")
+            write_graph(verilog, manifest, top, folder, _STRAYS.format(clock=clock))
             graph, strays = ((folder / name).read_text(errors="replace") for name in ("design.aag", "strays.txt"))
         require(not strays.strip(), f"a register of {top} does not follow the rising edge of {clock}")
         self._machine = machine = Machine(graph, Aig())

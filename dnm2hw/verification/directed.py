@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.model import AtLeast, Below, CategoryInput, Model, Synapse, Values
+from dnm2hw.model import AtLeast, Below, CategoryInput, LutNetwork, Model, Synapse, Values
 from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.verification.entries import exercise
 
 _ROUNDS = 24
 _ROWS_A_ROUND = 8192
@@ -23,6 +24,8 @@ class Directed(NamedTuple):
 
     codes: np.ndarray  # by port and row; each pair of rows has a synapse off, then on
     decisive: int  # the pairs whose labels differ; a synapse that others make redundant has no such pair
+    entries: int | None = None  # a LUT network has no such pairs, but rows for the entries of its tables
+    exercised: int = 0
 
 
 class _Aim(NamedTuple):
@@ -65,6 +68,9 @@ def _evaluation(model: Model, codes: np.ndarray) -> Evaluation:
 def directed_rows(model: Model, rng: np.random.Generator, most: int | None = None) -> Directed:
     """For every probe of the model's body, or for a sample of `most`."""
     marks = landmarks(model)
+    if isinstance(model.soma, LutNetwork):
+        codes, entries, exercised = exercise(model, model.soma, marks, rng, most and 2 * most)
+        return Directed(codes, 0, entries, exercised)
     aims = _aims(model, marks)
     aims = [aims[at] for at in sorted(rng.permutation(len(aims))[:most])]
     best = np.zeros((len(marks), len(aims), 2), np.int64)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from random_models import random_lut_model, random_model, random_values
 
 from dnm2hw.errors import UserError
 from dnm2hw.model import (
@@ -22,9 +23,10 @@ from dnm2hw.model import (
     published,
     save,
 )
-from dnm2hw.model.number_bits import Planes, slice_bits
+from dnm2hw.model.compiled import compiled_evaluator
+from dnm2hw.model.evaluate import PLAIN
+from dnm2hw.model.number_bits import Planes
 from dnm2hw.model.validate import validate
-from tests.random_models import random_lut_model, random_model, random_values
 
 NETWORKS = st.builds(
     random_lut_model,
@@ -61,6 +63,8 @@ def test_a_network_answers_by_the_book_and_simplifying_changes_nothing(model):
     values = random_values(model, 50)
     expected = [by_the_book(model, {column: cells[row] for column, cells in values.items()}) for row in range(50)]
     assert model.decide(values, 50).tolist() == expected
+    many = {column: np.tile(cells, 3) for column, cells in values.items()}
+    assert model.decide(many, 150, compiled_evaluator(1)).tolist() == 3 * expected
     simpler = replace(model, soma=model.soma.simplified())
     validate(simpler)
     assert simpler.decide(values, 50).tolist() == expected
@@ -70,11 +74,12 @@ def test_a_network_answers_by_the_book_and_simplifying_changes_nothing(model):
 @pytest.mark.parametrize(
     "format", [Format(4, True, 1.0), Format(12, False, 1.0), Format(40, True, 0.25), Format(9, True, 8.0)]
 )
-def test_bits_are_those_of_the_ports_code(dtype, format):
+@pytest.mark.parametrize("evaluator", [PLAIN, compiled_evaluator(1)], ids=["plain", "compiled"])
+def test_bits_are_those_of_the_ports_code(dtype, format, evaluator):
     cells = np.random.default_rng(0).normal(0, 300, 100).astype(np.int64).astype(dtype)
     if np.dtype(dtype).kind == "f":
         cells[:7] = np.nan, np.inf, -np.inf, -0.3, 2.7, -np.finfo(dtype).smallest_subnormal, np.finfo(dtype).max
-    bits = slice_bits([Planes(cells, format, -3.0, range(format.width))])
+    bits = evaluator.slice_bits([Planes(cells, format, -3.0, range(format.width))])
     codes = NumberInput("x", format, -3.0).encode(cells)
     expected = [codes >> place & 1 for place in range(format.width)]
     assert (np.unpackbits(bits, axis=1, count=100, bitorder="little") == expected).all()

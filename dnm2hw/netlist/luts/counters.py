@@ -4,9 +4,9 @@ A column holds the bits of one weight. A counter takes bits from one column, or 
 sum back in binary. Six-input LUTs do away with one bit for each LUT, and four-input ones with 0.6.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import product, zip_longest
 from typing import NamedTuple
 
 from dnm2hw.netlist.gates import Bit, Word
@@ -40,21 +40,27 @@ class _Counter(NamedTuple):
         return max(0, sum(self.gives[:columns]) - free) + (self.takes == (_CHAIN,))
 
 
-def total(packer: Packer, terms: Sequence[tuple[int, Bit]], constant: int, width: int) -> Word:
-    """The sum modulo 2**width of the `constant` and of positive weights, each of which a bit adds."""
+def total(packer: Packer, name: str, terms: Sequence[tuple[int, Bit]], constant: int, width: int) -> Word:
+    """The sum modulo 2**width of the `constant` and of positive weights, each of which a bit adds.
+
+    For the proof, the wire `{name}_J_xW` has the bits of weight W from the J-th of the counters that cut tall columns.
+    """
     constant += sum(weight for weight, bit in terms if bit == 1)
     columns = [[bit for weight, bit in terms if weight >> place & 1 and bit > 1] for place in range(width)]
+    numbers = itertools.count()
     for place, column in enumerate(columns):
         while len(column) > _TALL:
-            _add(packer, _largest(packer.size), columns[place:])
+            number = next(numbers)
+            for at, bits in enumerate(_add(packer, _largest(packer.size), columns[place:]), place):
+                packer.gates.name(f"{name}_{number}_x{1 << at}", bits, "soma")
     for place, counter in _plan(tuple(map(len, columns)), constant % (1 << width), packer.size).steps:
         _add(packer, counter, columns[place:])
         constant -= counter.constant << place
     return tuple(column[0] if column else constant >> place & 1 for place, column in enumerate(columns))
 
 
-def _add(packer: Packer, counter: _Counter, columns: list[list[Bit]]) -> None:
-    """Apply `counter` to the earliest bits of `columns`, in place."""
+def _add(packer: Packer, counter: _Counter, columns: list[list[Bit]]) -> list[Word]:
+    """Apply `counter` to the earliest bits of `columns`, in place. It returns what each column gains."""
     bits: list[Bit] = []
     for column, count in zip(columns, counter.takes, strict=False):
         column.sort(key=packer.gates.depth)
@@ -64,8 +70,10 @@ def _add(packer: Packer, counter: _Counter, columns: list[list[Bit]]) -> None:
         sums = _chain(packer, bits)
     else:
         sums = [[packer.look_up(table, bits)] for table in _tables(counter)]
-    for column, results in zip(columns, sums, strict=False):
-        column += map(packer.bit, results)
+    gains = [tuple(map(packer.bit, results)) for results in sums[: len(columns)]]
+    for column, gain in zip(columns, gains, strict=False):
+        column += gain
+    return gains
 
 
 @cache
@@ -106,7 +114,7 @@ def _plan(heights: Heights, constant: int, size: int) -> _Plan:
         return rest._replace(steps=tuple((place + 1, counter) for place, counter in rest.steps))
     plans = []
     for counter in _choices(heights, constant, size):
-        changes = zip_longest(heights, counter.takes, counter.gives, fillvalue=0)
+        changes = itertools.zip_longest(heights, counter.takes, counter.gives, fillvalue=0)
         left = tuple(height - taken + given for height, taken, given in changes)[: len(heights)]
         rest = _plan(left, constant - counter.constant, size)
         plans.append(_Plan(rest.luts + counter.luts(len(heights)), rest.count + 1, ((0, counter), *rest.steps)))
@@ -119,7 +127,7 @@ def _choices(heights: Heights, constant: int, size: int) -> Iterator[_Counter]:
     shapes: list[Heights] = [_largest(size).takes] if lowest >= _CHAIN else []
     for count in sorted({min(lowest, most) for most in (3, 5, size) if most <= size}):
         ranges = (range(min(height, size - count) + 1) for height in upper)
-        shapes += [(count, *more) for more in product(*ranges) if count + sum(more) <= size]
+        shapes += [(count, *more) for more in itertools.product(*ranges) if count + sum(more) <= size]
     for takes in shapes:
         if takes == (_CHAIN,):
             yield _Counter(takes)

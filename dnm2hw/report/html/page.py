@@ -13,6 +13,7 @@ from dnm2hw.emission.manifest import ports_of
 from dnm2hw.metrics import share
 from dnm2hw.model import wording
 from dnm2hw.netlist.ports import comb_bus, widened
+from dnm2hw.report import network
 from dnm2hw.report.bodies import view_of
 from dnm2hw.report.figures.plotting import branch_colour, render
 from dnm2hw.report.html.tiles import tiles
@@ -53,7 +54,13 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        wording=wording, text=text, hardware=hardware, share=share, colour=branch_colour, inline=_inline
+        wording=wording,
+        network=network,
+        text=text,
+        hardware=hardware,
+        share=share,
+        colour=branch_colour,
+        inline=_inline,
     )
     return environment.get_template("page.html")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dnm2hw.emission.results import Verification
+from dnm2hw.fabrics import DEFAULT_TARGET
 from dnm2hw.report.bodies import view_of
 from dnm2hw.report.curve import chosen_point, luts_text
 from dnm2hw.report.merit import merits_of
@@ -28,7 +29,8 @@ def _resources(subject: Subject) -> Iterator[Tile]:
         if synthesis.fmax_mhz:
             yield Tile("Fmax", f"{synthesis.fmax_mhz:.1f} MHz", f"on the {synthesis.device}")
     elif point := chosen_point(subject.model):
-        yield Tile("LUTs", luts_text(point), "counted in training, on ice40" if point.counted else "an estimate")
+        counted_on = f"counted in training, on {subject.model.target or DEFAULT_TARGET}"
+        yield Tile("LUTs", luts_text(point), counted_on if point.counted else "an estimate")
 
 
 def _verdict(result: Verification | None) -> Tile:

@@ -15,7 +15,18 @@ def curve_text(model: Model) -> str:
         body = point.model.soma
         dendrites = str(body.size.get("dendrites", ""))
         mark = "<- this model" if point is chosen else ""
-        rows.append((str(number), luts_text(point), percent(point.validation), body.kind, dendrites, mark))
+        rows.append(
+            (
+                str(number),
+                luts_text(point),
+                percent(point.validation),
+                "LUT network" if point.model.form == "luts" else body.kind,
+                dendrites,
+                mark,
+            )
+        )
+    if any(point.model.form == "luts" for point in model.curve):
+        rows[0] = (*rows[0][:3], "form", *rows[0][4:])
     lines = ["What LUTs buy, on training rows held out for validation", aligned(rows, ">>><><")]
     if not all(point.counted for point in model.curve):
         lines.append("  ~ marks an estimate, not a count by synthesis")

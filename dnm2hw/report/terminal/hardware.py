@@ -62,7 +62,9 @@ def verification_rows(result: Verification) -> list[tuple[str, str]]:
     return [
         ("engine", _ENGINES[result.engine] + ("; also at gate level" if result.gate_level else "")),
         *vectors,
-        ("synapses", f"{result.synapses_decisive:,} of {result.synapses:,} seen to decide the label"),
+        ("synapses", f"{result.synapses_decisive:,} of {result.synapses:,} seen to decide the label")
+        if result.entries is None
+        else ("table entries", f"{result.entries_exercised:,} of {result.entries:,} exercised"),
         *([("beyond a port", f"{counted(result.beyond_ports, 'value')}, clamped")] if result.beyond_ports else []),
         ("mismatches", f"{result.mismatches:,}"),
         *([("also checked", ", ".join(result.checked))] if result.checked else []),
@@ -106,6 +108,8 @@ def synthesis_rows(result: Synthesis) -> list[tuple[str, str, str]]:
         ("comparators", f"{result.comparators:,}", ""),
         ("gates", f"{result.gates:,}", "of two inputs"),
     ]
+    if result.form == "luts":
+        rows = [row for row in rows if row[0] not in ("dendrites", "comparators", "gates")]
     if result.device:
         share = f"{percent(result.device_share)} of the {result.device}'s {result.device_cells:,}"
         rows.append(("logic cells", f"{result.cells:,}", share))

@@ -10,6 +10,8 @@ from dnm2hw.text import name, number
 
 def rules_text(model: Model, limit: int | None = None) -> str:
     """The model in words. If it has more dendrites than `limit`, only the first are listed."""
+    if own_text := view_of(model).text:
+        return own_text(model, model.soma, limit)
     if limit is None or len(model.soma.dendrites) <= limit:
         return str(model)
     *lines, fallback = model.rule_lines()

@@ -8,7 +8,21 @@ from collections.abc import Callable, Mapping
 from functools import singledispatch
 from typing import NamedTuple
 
-from dnm2hw.model import AtLeast, Below, Body, CategoryInput, In, Input, Priority, RuleBody, Synapse, Vote
+from dnm2hw.model import (
+    AtLeast,
+    Below,
+    Body,
+    CategoryInput,
+    Format,
+    In,
+    Input,
+    LutNetwork,
+    NumberBit,
+    Priority,
+    RuleBody,
+    Synapse,
+    Vote,
+)
 from dnm2hw.verification.aig import Aig, Literal, Number
 from dnm2hw.verification.proof.specification import constant, less, select
 
@@ -40,6 +54,38 @@ def _priority(body: Priority, context: Context) -> Number:
 @specify.register
 def _vote(body: Vote, context: Context) -> Number:
     return _branches(body, context)
+
+
+@specify.register
+def _luts(body: LutNetwork, context: Context) -> Number:
+    aig = context.aig
+    codes = {column: _code(aig, *context.columns[column], format) for column, format in body.formats.items()}
+    signals: list[Literal] = []
+    for read in body.reads:
+        bit = codes[read.column][read.place] if isinstance(read, NumberBit) else _holds(read, context)
+        signals.append(context.match(f"READ_{len(signals)}", bit))
+    for lut in body.luts:
+        entries = constant(int(lut.table, 16), 1 << len(lut.inputs))
+        for source in lut.inputs:
+            entries = select(aig, signals[source], entries[1::2], entries[::2])
+        signals.append(context.match(f"LUT_{len(signals)}", entries[0]))
+    outputs = [signals[signal] for signal in body.outputs]
+    if body.tally:
+        return outputs
+    is_class = less(aig, [*outputs, 0, 0], constant(body.classes, len(outputs) + 2))
+    return select(aig, is_class, outputs, [*outputs[:-1], 0])
+
+
+def _code(aig: Aig, port: Input, word: Number, format: Format) -> Number:
+    """The number on `port`, floored to the step of `format` and then held between its ends."""
+    if port.format == format:
+        return word
+    sign, dropped = word[-1] if port.format.signed else 0, int(math.log2(format.step / port.format.step))
+    width = max(len(word), format.width) + 1
+    number: Number = [*word[dropped:], *[sign] * width][:width]
+    least, most = constant(format.least, width), constant(format.most, width)
+    number = select(aig, less(aig, most, number), most, select(aig, less(aig, number, least), least, number))
+    return number[: format.width]
 
 
 def _branches(body: RuleBody, context: Context) -> list[Literal]:

@@ -15,6 +15,7 @@ from dnm2hw.verification.circuit import Circuit
 from dnm2hw.verification.proof import specification as spec
 from dnm2hw.verification.proof.adders import shorten
 from dnm2hw.verification.proof.bodies import Context, specify
+from dnm2hw.verification.proof.counters import follow
 from dnm2hw.verification.proof.diagrams import never
 from dnm2hw.verification.proof.solver import Deadline, OutOfTime, Solver
 
@@ -29,7 +30,7 @@ def prove(circuit: Circuit, model: Model, tallied: Tally | None, seconds: float)
     if circuit.outputs is None:
         return "not proved", []
     try:
-        sweep = _Sweep(circuit, circuit.outputs, Deadline(seconds))
+        sweep = _Sweep(circuit, circuit.outputs, Deadline(seconds), full_adders=model.form == "rules")
         columns = {port.column: (port, word) for port, word in zip(model.inputs, circuit.inputs, strict=True)}
         body_bits = specify(model.soma, Context(circuit.aig, columns, len(circuit.outputs[0]), sweep.match))
         tally = model.soma.tally
@@ -42,20 +43,28 @@ def prove(circuit: Circuit, model: Model, tallied: Tally | None, seconds: float)
 
 
 class _Sweep:
-    def __init__(self, circuit: Circuit, outputs: Sequence[Number], deadline: Deadline) -> None:
+    def __init__(self, circuit: Circuit, outputs: Sequence[Number], deadline: Deadline, *, full_adders: bool) -> None:
         self.aig = circuit.aig
         self.wires = circuit.wires
         self.outputs = outputs
         self.deadline = deadline
+        self.full_adders = full_adders  # a hint of what the sums are made of; else they are counters
         self.solver = Solver(self.aig, deadline)
         self.cut: set[int] = set()  # the nodes behind which the sums need not look
 
     def match(self, name: str, specified: Literal) -> Literal:
         """The circuit's wire of that `name` if it always equals `specified`, else `specified`."""
         wire = self.wires.get(name, [specified])[0]
-        matched = specified if self.solver.possible(self.aig.differ(wire, specified)) else wire
+        differs = self.aig.differ(wire, specified)
+        matched = wire if self._never_nearby(differs) or not self.solver.possible(differs) else specified
         self.cut |= {wire >> 1, matched >> 1}
         return matched
+
+    def _never_nearby(self, literal: Literal) -> bool:
+        """Whether `literal` is 0 for all values of the few cut wires that it reads, tried in turn, as suits a LUT."""
+        self.deadline.check()
+        tabulated = self.aig.tabulate([literal], self.cut)
+        return tabulated is not None and not tabulated[2].any()
 
     def wrong(self, expected: Sequence[Number]) -> Literal:
         return self.aig.some(self.aig.unequal(*pair) for pair in zip(self.outputs, expected, strict=True))
@@ -67,7 +76,7 @@ class _Sweep:
             # The second class wins unless its lead, less one, is negative.
             (first, first_bias), (second, second_bias) = _columns(tally)
             lead = [b - a for a, b in zip(first, second, strict=True)], second_bias - first_bias - 1
-            return [[self._sum([label[0] ^ 1], ballots, *lead, _width(*lead))[0] ^ 1]]
+            return [[self._sum(0, [label[0] ^ 1], ballots, *lead, _width(*lead))[0] ^ 1]]
 
         counted = tally
         if hint and _same_winners(tally, hint) and (not scores or hint.weights == tally.weights):
@@ -76,7 +85,7 @@ class _Sweep:
         words = [self.wires.get(f"tally_{index}", []) for index in range(len(columns))]
         width = max(*(_width(*column) for column in columns), *(len(word) + 1 for word in words))
         padded = ([*word, *[0] * (width - len(word))] for word in words)
-        sums = [self._sum(word, ballots, *column, width) for word, column in zip(padded, columns, strict=True)]
+        sums = [self._sum(index, word, ballots, *columns[index], width) for index, word in enumerate(padded)]
 
         expected = [spec.largest(self.aig, sums, len(label))]
         for score, total, column in zip(scores, sums, _columns(tally), strict=False):
@@ -87,10 +96,14 @@ class _Sweep:
             )
         return self.outputs if self._follows(self.wrong(expected), sums, columns) else expected
 
-    def _sum(self, word: Number, ballots: Number, weights: Sequence[int], bias: int, width: int) -> Number:
+    def _sum(self, index: int, word: Number, ballots: Number, weights: Sequence[int], bias: int, width: int) -> Number:
         """The top bits of a sum of `width` bits: `word` if it is proved to hold them, else the specification's."""
         terms = [term for term in zip(weights, ballots, strict=True) if term[0]]
-        equal, expected = self._compare(word, *shorten(self.aig, word, self.cut, terms, bias), width)
+        if self.full_adders:
+            shortened = shorten(self.aig, word, self.cut, terms, bias)
+        else:
+            shortened = follow(self.aig, self.wires, index, terms, bias)
+        equal, expected = self._compare(word, *shortened, width)
         if equal is None:
             equal = self._compare(word, terms, bias, width)[0]
         return word if equal else expected

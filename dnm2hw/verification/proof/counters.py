@@ -1,0 +1,42 @@
+"""Shortening a sum along the counters of a LUT network's head.
+
+The wire `tally_C_J_xW` is said to hold the bits of weight W that the J-th counter of sum C puts out. Where all cases
+show that their weighted total is a linear function of a few terms, it can take those terms' place.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dnm2hw.verification.aig import Aig, Number
+from dnm2hw.verification.proof.specification import Term
+
+
+def follow(
+    aig: Aig, wires: Mapping[str, Number], index: int, terms: Sequence[Term], start: int
+) -> tuple[list[Term], int]:
+    """Fewer terms and a new start that always give the same sum, whose `index` is C."""
+    counters: dict[int, list[Term]] = {}
+    for name, word in wires.items():
+        if named := re.fullmatch(rf"tally_{index}_(\d+)_x(\d+)", name):
+            counters.setdefault(int(named[1]), []).extend((int(named[2]), bit) for bit in word)
+    weights: Counter[int] = Counter({0: start})  # by node, where node 0 stands for 1
+
+    def add(terms: Sequence[Term]) -> None:
+        for weight, literal in terms:
+            weights[0] += weight * (literal & 1)
+            if literal > 1:
+                weights[literal >> 1] += -weight if literal & 1 else weight
+
+    add(terms)
+    for _, outputs in sorted(counters.items()):
+        if not (tabulated := aig.tabulate([bit for _, bit in outputs], weights)):
+            continue
+        leaves, cases, tables = tabulated
+        totals = np.array([weight for weight, _ in outputs], object) @ tables
+        slopes = totals[1 << np.arange(len(leaves))] - totals[0]
+        if (totals == totals[0] + slopes @ cases).all():
+            add([*outputs, (-totals[0], 1), *((-slope, 2 * leaf) for slope, leaf in zip(slopes, leaves, strict=True))])
+    return [(weight, 2 * node) for node, weight in weights.items() if node and weight], weights[0]
