@@ -21,11 +21,24 @@ def dnm2hw(*arguments, cwd):
     subprocess.run([sys.executable, "-m", "dnm2hw", *map(str, arguments)], cwd=cwd, check=True, capture_output=True)
 
 
-def measure(train, test, budget, seed=0):
-    """(LUTs, test accuracy, training seconds, soma), given a file of training rows and a frame of integers."""
+def measure(train, test, budget, *options, target="ice40"):
+    """(LUTs, test accuracy, training seconds, kind of body), given a training file and a frame of integers."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        dnm2hw("train", train, "--label", "class", "--test-size", 0, "--max-luts", budget, "--seed", seed, cwd=folder)
+        dnm2hw(
+            "train",
+            train,
+            "--label",
+            "class",
+            "--test-size",
+            0,
+            "--max-luts",
+            budget,
+            "--target",
+            target,
+            *options,
+            cwd=folder,
+        )
         seconds = time.perf_counter() - start
         dnm2hw("emit", cwd=folder)
         manifest = json.loads(Path(folder, "build", "manifest.json").read_text())
@@ -36,16 +49,15 @@ def measure(train, test, budget, seed=0):
     ports = [(port["port"], port["width"]) for port in inputs]
     answers = arena.simulate(verilog, manifest["top"], ports, output["port"], output["width"], codes)
     accuracy = np.mean(np.array(output["classes"])[answers] == test["class"].astype(str))
-    return arena.luts(verilog, manifest["top"]), accuracy, round(seconds, 1), soma
+    return arena.luts(verilog, manifest["top"], target), accuracy, round(seconds, 1), soma
 
 
 def results(path, budgets, seed):
-    codes, labels = arena.integer_table(path)
-    frame = pd.DataFrame(codes).add_prefix("x").assign(**{"class": labels})
-    train, test = (frame.iloc[rows] for rows in arena.split(len(frame)))
+    train, test, formats = arena.frames(path)
+    options = ["--seed", seed, *(f"--format={column}={format}" for column, format in formats.items())]
     with tempfile.TemporaryDirectory() as folder:
         train.to_csv(Path(folder, "train.csv"), index=False)
-        return [(budget, *measure(Path(folder, "train.csv"), test, budget, seed)) for budget in budgets]
+        return [(budget, *measure(Path(folder, "train.csv"), test, budget, *options)) for budget in budgets]
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Compare ours.csv with peers.csv: print the table for the docs, and draw the README's plot."""
+"""Compare ours.csv with peers.csv and fqtree.csv: print the table for the docs, and draw the README's plot."""
 
 import arena
 import numpy as np
@@ -7,6 +7,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 RATIO_CAP = 8.0  # where accuracy is flat, a few lucky rows would otherwise be worth hundreds of LUTs
+FAMILIES = ("cart", "CART", "#8a8a8a"), ("boosted", "Boosted trees", "#d98a1f"), ("fqtree", "FQTree", "#2f9160")
 PLOT = arena.HERE.parents[1] / "docs" / "accuracy-per-lut.svg"
 
 
@@ -40,7 +41,7 @@ def draw(ours, peers):
     tables = ours.table.unique()
     for table, axes in zip(tables, figure.subplots(-(-len(tables) // 3), 3).flat, strict=False):
         own, theirs = ours[ours.table == table], peers[(peers.table == table) & (peers.luts >= 10)]
-        for family, name, colour in (("cart", "CART", "#8a8a8a"), ("boosted", "Boosted trees", "#d98a1f")):
+        for family, name, colour in FAMILIES:
             steps = front(theirs[theirs.setting.str.startswith(family)])
             axes.plot(steps.luts, 100 * steps.test, ".-", color=colour, label=name, linewidth=1)
         axes.plot(own.luts, 100 * own.test, "o-", color="#1558b0", label="dnm2hw", linewidth=2)
@@ -55,15 +56,18 @@ def draw(ours, peers):
         axes.grid(alpha=0.25)
     figure.supxlabel("Four-input LUTs")
     figure.supylabel("Test accuracy, %")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     with rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}):
         figure.savefig(PLOT, metadata={"Date": None})
 
 
 if __name__ == "__main__":
-    ours, peers = (pd.read_csv(arena.HERE / name) for name in ("ours.csv", "peers.csv"))
+    ours = pd.read_csv(arena.HERE / "ours.csv")
+    peers = pd.concat(pd.read_csv(arena.HERE / name) for name in ("peers.csv", "fqtree.csv"))
     cells = compared(ours, peers)
-    print("| Table | Budget | LUTs | Soma | Accuracy | Peers, in the budget | LUTs that peers need | Ratio | Seconds |")
+    print(
+        "| Table | Budget | LUTs | Circuit | Accuracy | Peers, in the budget | LUTs that peers need | Ratio | Seconds |"
+    )
     print("|---|--:|--:|---|--:|--:|--:|--:|--:|")
     for c in cells.itertuples():
         print(
