@@ -64,6 +64,7 @@ class LutNetwork(
         classes: How many there are. A label of this or more loses its top bit, and so is always a class.
         weights: What each ballot adds to each class's score.
         biases: Where the scores start.
+        heat: How many classes meet at once in the gates that find the winner. More take fewer levels, and more LUTs.
     """
 
     lut_inputs: int
@@ -74,6 +75,7 @@ class LutNetwork(
     classes: int
     weights: tuple[tuple[int, ...], ...] = ()
     biases: tuple[int, ...] = ()
+    heat: int = 2
 
     kind: ClassVar[str] = "luts"
 
@@ -105,7 +107,7 @@ class LutNetwork(
     @property
     def tally(self) -> Tally | None:
         """Its `weights` and `biases`, if it votes."""
-        return Tally(self.weights, self.biases) if self.biases else None
+        return Tally(self.weights, self.biases, self.heat) if self.biases else None
 
     @property
     def probes(self) -> list[Probe]:
@@ -155,6 +157,7 @@ class LutNetwork(
         """Its reads must suit their columns, its wires must run forwards, and its outputs must suit the classes."""
         least, most = FEWEST_LUT_INPUTS, truth_tables.MOST_INPUTS
         require(least <= self.lut_inputs <= most, f"a LUT has {least} to {most} inputs, not {self.lut_inputs}")
+        require(2 <= self.heat <= 4, f"2 to 4 classes meet in a heat, not {self.heat}")
         require(self.classes == classes, f"the network has {self.classes} classes, and the model has {classes}")
         for column, format in self.formats.items():
             _validate_format(column, format, columns.get(column))

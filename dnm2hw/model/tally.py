@@ -15,6 +15,7 @@ class Tally(NamedTuple):
 
     weights: tuple[tuple[int, ...], ...]  # by ballot and then by score
     biases: tuple[int, ...]
+    heat: int = 2  # the sums that meet at once in a tournament of explicit LUTs; it changes no winner
 
     def weights_for(self, score: int) -> list[int]:
         """What each ballot adds to one score."""

@@ -61,7 +61,7 @@ def elect(gates: Gates, tally: Tally, ballots: Sequence[Bit], width: int, score_
     shift = tally.biases[0] - counted.biases[0]
     scores = [total(plain, _places(word), shift, score_width) for word in sums if score_width]
     seeded = _seeded(sums, width)
-    return [tournament.winner(packer, seeded) if packer else _tournament(gates, seeded), *scores]
+    return [tournament.winner(packer, seeded, tally.heat) if packer else _tournament(gates, seeded), *scores]
 
 
 def _places(word: Word) -> list[tuple[int, Bit]]:

@@ -47,8 +47,10 @@ def labels_of(netlist, codes):
         narrowed=st.booleans(),
     ),
     st.sampled_from(["none", 12, "s12"]),
+    st.integers(2, 4),
 )
-def test_the_lowering_answers_as_the_model_does_on_any_port(model, saturate):
+def test_the_lowering_answers_as_the_model_does_on_any_port(model, saturate, heat):
+    model = replace(model, soma=replace(model.soma, heat=heat))
     netlist, outside = lower(model, saturate=saturate), widened(model, saturate)
     near, far = random_values(model, 200), random_values(outside, 200)
     values = {column: np.concatenate([near[column][:150], far[column][:50]]) for column in near}

@@ -100,7 +100,7 @@ def _chain(packer: Packer, bits: Sequence[Bit]) -> list[list[Logic]]:
 
 class _Plan(NamedTuple):
     luts: int
-    count: int  # of counters; fewer of them lie less deep
+    counters: int  # fewer of them lie less deep
     steps: tuple[tuple[int, _Counter], ...]  # each with its lowest column
 
 
@@ -117,7 +117,7 @@ def _plan(heights: Heights, constant: int, size: int) -> _Plan:
         changes = itertools.zip_longest(heights, counter.takes, counter.gives, fillvalue=0)
         left = tuple(height - taken + given for height, taken, given in changes)[: len(heights)]
         rest = _plan(left, constant - counter.constant, size)
-        plans.append(_Plan(rest.luts + counter.luts(len(heights)), rest.count + 1, ((0, counter), *rest.steps)))
+        plans.append(_Plan(rest.luts + counter.luts(len(heights)), rest.counters + 1, ((0, counter), *rest.steps)))
     return min(plans)
 
 

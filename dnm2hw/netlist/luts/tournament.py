@@ -13,10 +13,13 @@ class _Contender(NamedTuple):
     label: list[Logic]
 
 
-def winner(packer: Packer, seeded: Sequence[tuple[Word, Word]]) -> Word:
-    """The label of the first of the largest sums. Each of `seeded` is a sum and its label."""
-    # Three bits and the three comparisons that choose among them fill six inputs. The final chooses only a label.
-    heat = 3 if packer.size >= 6 else 2
+def winner(packer: Packer, seeded: Sequence[tuple[Word, Word]], heat: int) -> Word:
+    """The label of the first of the largest sums. Each of `seeded` is a sum and its label.
+
+    `heat` of them meet at once, and one more in the final, which chooses only a label.
+    """
+    # Three bits and the comparisons that choose among them fit six inputs, so that heats of two would save nothing.
+    heat = max(heat, packer.size // 2)
     contenders = [_Contender(*(list(map(Logic.of, word)) for word in words)) for words in seeded]
     while len(contenders) > heat + 1:
         contenders = [_heat(packer, contenders[at : at + heat]) for at in range(0, len(contenders), heat)]
