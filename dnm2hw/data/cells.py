@@ -25,6 +25,7 @@ BASES = {"hex": 16, "bin": 2, "oct": 8, "dec": 10}
 
 _PLAIN = r"[+-]?(?:[0-9]+{mark}?[0-9]*|{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _GROUPED = r"[+-]?[1-9][0-9]{{0,2}}(?:[ '’{group}][0-9]{{3}})+(?:{mark}[0-9]*)?"
+_RADIX_MARKS = re.compile(r"(?i)^\d*'[hb]|(?<=\w)h$|(?<=\w\w) +(?=\w\w)")
 _SIGNS = str.maketrans({"−": "-", "∞": "inf"} | dict.fromkeys("$€£¥₹"))
 
 
@@ -145,9 +146,15 @@ def _is_numeric(cells: pa.Array) -> bool:
     return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
 
 
+def bare_digits(word: str) -> str:
+    """Less the spaces between groups of digits and the mark of a radix, as in 1Fh or 8'h1f."""
+    return _RADIX_MARKS.sub("", word)
+
+
 def _in_base(text: str, base: int) -> float | None:
+    digits = bare_digits(text).replace(" ", "")
     try:
-        return _not_above(int(text.replace(" ", ""), base))
+        return _not_above(int(digits.rstrip("bB") if base == 2 else digits, base))
     except (ValueError, OverflowError):
         return None
 

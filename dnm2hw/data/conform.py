@@ -34,7 +34,7 @@ class Conformer:
                 spelling = f" as in {brief(unit.replace('{}', '1'))}" if name in self.schema.units else ""
                 raise UserError(
                     f"column {name!r} holds numbers{spelling}, but {place(words[0])} has {brief(word)}; "
-                    "mend the cell, or see --missing, --radix and --skip-bad-lines"
+                    "mend the cell, or see --missing, --radix, --skip-lines and --skip-bad-lines"
                 )
             self.gaps[name] += int(np.isnan(numbers).sum())
             return numbers

@@ -18,6 +18,8 @@ from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 from dnm2hw.text import listed, plain
 
+_PART = re.compile(r"(?i)train(ing)?|test(ing)?|val(id(ation)?)?")
+
 
 def join(sources: Sequence[Source], *, label_given: bool) -> Source:
     """One source for all. Where no column is the label, each file's folder or name is, in a last column `class`."""
@@ -33,8 +35,14 @@ def join(sources: Sequence[Source], *, label_given: bool) -> Source:
     if not by_folder and "" in names:
         nameless = plain(sources[names.index("")].file)
         raise UserError(f"{nameless}: its name gives no class; give --label, or each class a folder of its own")
+    classes = folders if by_folder else names
+    if len(set(classes)) > 1 and all(map(_PART.fullmatch, classes)):
+        raise UserError(
+            f"{listed(sorted(set(classes)))} are parts of a data set, and no classes; "
+            "give just the training part, and the other to --test"
+        )
     log.info("Taking each file's %s as its class; --label chooses a column", "folder" if by_folder else "name")
-    return Joined(sources, folders if by_folder else names)
+    return Joined(sources, classes)
 
 
 def folder_and_name(file: str) -> tuple[str, str]:
@@ -67,6 +75,7 @@ class Joined(Source):
         self.is_unlabelled = bool(classes)
         self.nominal = {*first.nominal, *(["class"] if classes else [])}
         self.index, self.radix, self.label = first.index, dict(first.radix), first.label
+        self.captions = first.captions
         self._sizes = [0] * len(parts)
 
     def count_rows(self) -> Iterator[int]:

@@ -43,6 +43,7 @@ class Source(ABC):
         self.index: set[str] = set()  # columns that the file itself declares to name its rows
         self.label: str | None = None  # the column that the file itself declares to be the label
         self.radix: dict[str, str] = {}  # by column, from a row of radixes or from the user
+        self.captions: dict[str, str] = {}  # by column, what stands below its name, such as a unit
         self.units: dict[str, str] = {}  # by column, once they are inferred
         self.windows = windows  # one for each row, whose cells are then only its label and its group
         self.test: Source | None = None  # the file's own test rows

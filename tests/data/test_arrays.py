@@ -130,3 +130,27 @@ def test_edge_impulse(save, indent):
     files = [save(text, name) for name in ("idle.1.json", "wave.2a.json")]
     assert survey(files[0], Reading())["features"] == ["ax", "ay", "az"]
     assert_holds(read_table(files), np.vstack([X, X]), ["idle"] * 20 + ["wave"] * 20)
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"labels": np.eye(2)[Y], "data": X},
+        {"target": Y, "data": X, "target_names": ["p", "q"]},
+        {"X": X, "y": Y, "fs": 100, "classes": ["p", "q"]},
+        {"irisTargets": np.eye(2)[Y], "irisInputs": X},
+    ],
+)
+def test_the_labels_are_found_by_name_and_settings_are_no_columns(save, arrays):
+    assert_holds(read_table(save(written(np.savez, **arrays))), X, Y)
+
+
+def test_complex_numbers_are_no_categories(save):
+    with pytest.raises(UserError, match="complex"):
+        read_table(save(written(savemat, {"X": X + 1j, "y": Y})))
+
+
+def test_long_texts_count_towards_the_limit(save, monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "cells", 400)
+    with pytest.raises(UserError, match="more than 400 cells"):
+        read_table(save(written(np.savez_compressed, X=np.zeros((20, 2), "U1000"), y=Y)))

@@ -77,7 +77,15 @@ def test_hex_without_a_header_loses_no_row(save):
 
 @pytest.mark.parametrize(
     "codes",
-    [["A11", "A12", "A14"], ["A40", "A410", "B2"], ["12C", "14A"], ["DE", "BE", "CA"], ["2", "3", "A"], ["1", "2a"]],
+    [
+        ["A11", "A12", "A14"],
+        ["A40", "A410", "B2"],
+        ["12C", "14A"],
+        ["DE", "BE", "CA"],
+        ["2", "3", "A"],
+        ["1", "2a"],
+        ["1d", "12h"],
+    ],
 )
 def test_codes_stay_categories(save, codes):
     assert read_table(save("k,y\n" + lines("{x},{y}", codes * 12))).features["k"].dtype == "category"
@@ -136,7 +144,9 @@ def test_a_bad_first_row_is_no_second_header(save, first):
         read_table(save(f"a,b,y\n{first}\n" + lines("{x},{x},{y}")))
 
 
-@pytest.mark.parametrize("cell", ["{x}V", "{x} mV", "{x}°C", "{x} m/s2", "level:{x}", "T={x} K", "{x}A"])
+@pytest.mark.parametrize(
+    "cell", ["{x}V", "{x} %RH", "{x} *C", "{x} mV", "{x}°C", "{x} m/s2", "level:{x}", "T={x} K", "{x}A"]
+)
 def test_a_number_with_its_unit_or_name(save, cell):
     table = read_table(save("x,y\n" + lines(cell + ",{y}")))
     assert columns(table) == {"x": LEVELS}
@@ -201,3 +211,89 @@ def test_a_damaged_log_in_json_lines(save):
     with pytest.raises(UserError, match="line 41 is damaged.*--skip-bad-lines"):
         read_table(save(good + "Booting\n" + good))
     assert len(read_table(save(good + "Booting\n" + good), Reading(layout=SKIPPING))) == 80
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [
+        ("x-axis,1,2\nsecond,Volt,Volt\n", ["1"]),
+        ("Record Length,Analog:40,\nSource,CH1,CH2\nSecond,Value,Value\n", ["CH1"]),
+        ("Zeit,A,B\n(ms),(V),(V)\n\n", ["A"]),
+        ("t,flow,on\ns,l/min,\n,Avg,Smp\n", ["flow"]),
+        ("; Channels (3/8): t, D1, D2\n; Samplerate: 1 MHz\nt,D1,D2\n", ["D1"]),
+        ("Channel,CH1,,Channel,CH2\n\nTIME,CH1,CH2\n", ["CH1"]),
+        ("Device,XY1\nRate,100\nt,V,A\n", ["V"]),
+        ("".join(f"Setting {n},{n}\n" for n in range(70)) + "t,a,y\n", ["a"]),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_the_names_are_found_and_time_is_known_by_its_name_or_its_unit(save, head, names):
+    path = save(head + lines("{t:e},{x},{bit}", LEVELS * 2))
+    table = read_table(path)
+    assert columns(table) == dict.fromkeys(names, LEVELS * 2)
+    assert len(read_rows(path, table.schema)) == 80
+
+
+@pytest.mark.parametrize("head", ["logic,logic\n", "; Channels (2/8): D0, D1\n"])
+def test_a_capture_without_names(save, head):
+    assert columns(read_table(save(head + lines("{x},{bit}")))) == {"col1": LEVELS}
+
+
+def test_two_lines_that_may_be_the_header_need_the_option(save):
+    path = save("raw,state\nuint16,string\n" + lines("{x},{y}"))
+    with pytest.raises(UserError, match="line 1 or line 2 .* --skip-lines"):
+        read_table(path)
+    for skipped, name in enumerate(["raw", "uint16"]):
+        assert columns(read_table(path, Reading(layout=Layout(skip_lines=skipped)))) == {name: LEVELS}
+
+
+def test_a_first_row_that_was_cut_is_no_header(save):
+    path = save("3,calm\n" + lines("{x},{x},{y}"))
+    with pytest.raises(UserError, match="line 1 holds numbers.* --skip-bad-lines"):
+        read_table(path)
+    assert labels(read_table(path, Reading(layout=SKIPPING))) == STATES
+
+
+def test_a_name_may_be_a_byte_too(save):
+    path = save("D1,D2,y\n" + lines("{x},{x},{y},", ["D1", "3F", "EB", "C7"] * 10))
+    table = read_table(path, Reading(layout=Layout(radix={"D1": "hex", "D2": "hex"})))
+    assert columns(table)["D1"] == [0xD1, 0x3F, 0xEB, 0xC7] * 10
+
+
+def test_a_row_of_radixes_may_have_others_among_them(save):
+    assert columns(read_table(save("x,y\nRadix - HEX,ENUM\n" + lines("{x:x},{y}")))) == {"x": LEVELS}
+
+
+@pytest.mark.parametrize(
+    ("radix", "word"),
+    [("hex", "{x:03X}h"), ("hex", "12'h{x:03x}"), ("hex", "00 {x:04X}"), ("bin", "0b{x:012b}"), ("bin", "{x:012b}b")],
+)
+def test_words_with_the_mark_of_their_radix(save, radix, word):
+    path = save("x,y\n" + lines(word + ",{y}") + "XXX,calm\n")
+    with pytest.raises(UserError, match=f"--radix x={radix}"):
+        read_table(path)
+    table = read_table(path, Reading(layout=Layout(radix={"x": radix}, missing=["XXX"])))
+    assert columns(table)["x"][:40] == LEVELS
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    ["10:15:00.534 ", "2024-01-31 10:15:00\t", "[Wed Jan 31 10:15:00.1 2024] ", "[  12.500100] ", "I (1020) adc: "],
+)
+def test_no_reading_is_lost_to_a_time_stamp(save, stamp):
+    table = read_table(save(lines(stamp + "{x},{x},{y}")))
+    assert columns(table) == {"col1": LEVELS, "col2": LEVELS}
+
+
+@pytest.mark.parametrize("time", ["10:15:00 PM", "2024-01-31 10:15:00 UTC", "2024-01-31 10:15:00 -0500"])
+def test_a_column_of_times_is_no_time_stamp(save, time):
+    table = read_table(save("when,x,y\n" + lines(time + ",{x},{y}")))
+    assert (columns(table), list(table.left_out)) == ({"x": LEVELS}, ["when"])
+
+
+def test_names_and_values_between_spaces(save):
+    assert columns(read_table(save(lines("X: {x} Y: {x} state: {y}")))) == {"X": LEVELS, "Y": LEVELS}
+
+
+def test_a_last_line_cut_after_a_sign(save):
+    assert labels(read_table(save("label,x\n" + lines("{y},-{x}") + "calm,-"))) == STATES

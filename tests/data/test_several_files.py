@@ -76,3 +76,9 @@ def test_rows_keep_their_recording_through_a_split(save):
     files = [save("x,label\n" + f"{at},a\n{at},\n{at},b\n" * 5, f"{at}.csv") for at in range(3)]
     for table in read_split(files, Reading(), Splitting()):
         assert table.recordings.tolist() == table.features["x"].tolist()
+
+
+@pytest.mark.parametrize("names", [["training/tap.1.csv", "testing/tap.2.csv"], ["train.csv", "test.csv"]])
+def test_the_parts_of_a_data_set_are_no_classes(save, names):
+    with pytest.raises(UserError, match="no classes.* --test"):
+        read_table([save(TEXT, name) for name in names])

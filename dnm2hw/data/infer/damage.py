@@ -9,7 +9,7 @@ from dnm2hw.data.infer.glance import is_text
 from dnm2hw.data.options import Layout
 from dnm2hw.data.source import DAMAGED, Record
 
-_USUAL = 5  # times that a word ends one of the first lines
+_USUAL = 5  # of the first lines, whose last cells begin as the cut one does
 
 
 def is_garbled(line: str) -> bool:
@@ -24,7 +24,7 @@ def without_damage(lines: Iterable[str], head: Sequence[str], separator: str, la
         if not line.endswith("\n"):
             word = line.rpartition(separator)[2].strip()
             is_new = word and word not in endings and not word[-1].isdigit()
-            if is_new and any(usual.startswith(word) and count >= _USUAL for usual, count in endings.items()):
+            if is_new and sum(count for usual, count in endings.items() if usual.startswith(word)) >= _USUAL:
                 line = DAMAGED[0]
         yield DAMAGED[0] + "\n" if layout.skip_bad_lines and is_garbled(line) else line
 

@@ -4,11 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from dnm2hw.data.infer.glance import (
-    EITHER_MARK,
-    Row,
-    is_number,
-)
+from dnm2hw.data.infer.glance import EITHER_MARK, Row, is_number
 from dnm2hw.data.infer.spelling import without_unit
 from dnm2hw.errors import UserError
 

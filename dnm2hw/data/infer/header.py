@@ -1,22 +1,12 @@
 """What the first lines of a file say: where the table starts, and whether it has names."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from dnm2hw.data.cells import Notation, fold, tidy
 from dnm2hw.data.infer.decimal_mark import decimal_mark
-from dnm2hw.data.infer.glance import (
-    MAX_PREAMBLE,
-    Row,
-    is_number,
-    is_row,
-    is_text,
-    is_word,
-    numeric_places,
-    used_width,
-)
-from dnm2hw.data.infer.second_header import radixes_in, second_headers
+from dnm2hw.data.infer.glance import Body, Row, is_number, is_word, numeric_places, used_width
+from dnm2hw.data.infer.second_header import is_second_header, radixes_in
 from dnm2hw.data.limits import check_size
 from dnm2hw.data.options import Layout
 from dnm2hw.data.schema import Schema
@@ -35,8 +25,8 @@ class Start(NamedTuple):
     width: int
     line: int  # the rows come after this one
     decimal: str | None
-    passed_over: list[Record]
-    radix: Sequence[str] = ()  # of each column, where a row gives them
+    titles: list[Record]
+    second_headers: Sequence[Record] = ()
 
 
 def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None, separator: str = "") -> Start:
@@ -45,37 +35,26 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     records = [(line, row) for line, cells in sample if any(row := [*map(tidy, cells)])]
     if not records:
         raise UserError("the table is empty")
-    second = [] if layout.header is False else second_headers(records, layout)
-    records = [record for record in records if record not in second]
     lines, rows = zip(*records, strict=True)
-    width = Counter(len(row) for row in reversed(rows[len(rows) // 2 :])).most_common(1)[0][0]
-    named_at = [at for at, row in enumerate(rows[:MAX_PREAMBLE]) if _has_names(row, expected)]
-    if layout.skip_lines is not None:
-        top = 0
-    elif second:
-        top = sum(line < second[0][0] for line in lines) - 1
-    elif named_at:
-        top = named_at[0]
-    elif layout.header is False:
-        top = _below_titles(rows, width)
-    else:
-        top = _below_wide_titles(lines, rows, _below_titles(rows, width))
-    first, body = rows[top], [row for row in rows[top + 1 :] if len(row) == width]
+    top = 0 if layout.skip_lines is not None else _top(lines, rows, layout, expected)
+    usual = Body(rows[top:])
+    second = [] if layout.header is False else _second_headers(records[top + 1 :], usual, layout)
+    first, width = rows[top], usual.width
+    body = [row for row in rows[top + 1 + len(second) :] if len(row) == width]
     named = layout.header
     if named is None:
-        named = bool(second) or top in named_at
-        named = named or not _has_categories(first, expected) and _is_header(first, body, lines[top])
-        if named and expected and top not in named_at and _may_be_row(first, body, expected):
+        has_names = _names_in(first, expected) > 0
+        named = (
+            has_names or bool(second) or not _has_categories(first, expected) and _is_header(first, body, lines[top])
+        )
+        if named and expected and not has_names and _may_be_row(first, body, expected):
             raise _header_or_row(lines[top])
     above = [(line, [*map(tidy, cells)]) for line, cells in sample if line < lines[top]]
     if named:
         if any(is_number(cell) for _, row in second for cell in row):  # settings, under names of their own
-            first = first[: used_width(body)]
-        header = _header(first, body, width)
-        radix = next((radix for _, row in second if (radix := radixes_in(row))), ())
-        line = max([lines[top], *(line for line, _ in second)])
-        titles = _titles(above, body, layout)
-        return Start(header, len(header), line, layout.decimal or decimal_mark(body, separator), titles + second, radix)
+            first = first[: usual.used]
+        header, decimal = _header(first, body, width), layout.decimal or decimal_mark(body, separator)
+        return Start(header, len(header), lines[top + len(second)], decimal, _titles(above, body, layout), second)
     body, line = [first, *body], lines[top]
     while above and _is_sparse_row(above[-1][1], body, in_text=bool(separator)):
         line, row = above.pop()
@@ -87,6 +66,47 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
     if len(body) > _ENOUGH:
         width = used_width(body)
     return Start(None, width, line - 1, layout.decimal or decimal_mark(body, separator), titles)
+
+
+def _top(lines: Sequence[int], rows: Sequence[Row], layout: Layout, expected: Schema | None) -> int:
+    """The index of the header: the last of the fullest lines of names above the rows. Else that of the first row."""
+    known = [_names_in(row, expected) for row in rows]
+    if any(known):
+        return known.index(max(known))
+    body = Body(rows)
+    end = next((at for at, row in enumerate(rows) if body.fits(row)), len(rows))
+    filled = [sum(map(bool, row[: body.used])) for row in rows]
+    wide = [at for at in range(end) if 2 * filled[at] > body.used and not rows[at][0].startswith("; ")]
+    with_units = {
+        at for at in wide if at + 1 < end and filled[at] >= filled[at + 1] and is_second_header(rows[at + 1], body)
+    }
+    wide = [at for at in wide if at - 1 not in with_units and (at in with_units or body.has_room_for(rows[at]))]
+    # A line that stops short, and has a blank one below it, is a title.
+    wide = [at for at in wide if used_width([rows[at]]) >= body.used or lines[at] + 1 in lines]
+    names = [at for at in wide if at in with_units or body.may_be_named(rows[at])]
+    if not names or layout.header is False:
+        return next((at for at in wide if len(rows[at]) >= body.used), end % len(rows))
+    top = max(reversed(names), key=lambda at: (filled[at], _names_label(rows[at])))
+    has_rival = top - 1 in names and lines[top - 1] == lines[top] - 1 and len(rows[top - 1]) == len(rows[top])
+    below_settings = top > 1 and body.used == 2 and body.numeric  # each is a name and a value
+    if has_rival and filled[top - 1] == body.used and not (below_settings or _names_label(rows[top])):
+        raise UserError(f"either line {lines[top - 1]} or line {lines[top]} is the header; give --skip-lines")
+    return top
+
+
+def _names_label(row: Row) -> bool:
+    return any(fold(cell) in LABEL_NAMES for cell in row)
+
+
+def _second_headers(below: Sequence[Record], body: Body, layout: Layout) -> list[Record]:
+    """Units or radixes, and any text below them. Where the user has pointed out the header, a line of names too."""
+    second: list[Record] = []
+    for line, row in below:
+        is_note = second and body.is_foreign(row) or layout.skip_lines is not None and body.may_be_named(row)
+        if not (is_second_header(row, body) or body.numeric and is_note):
+            break
+        second.append((line, row))
+    return second
 
 
 def _is_sparse_row(row: Row, body: Sequence[Row], *, in_text: bool) -> bool:
@@ -105,7 +125,7 @@ def _titles(above: Sequence[Record], body: Sequence[Row], layout: Layout) -> lis
         if any(map(is_number, row)) and all(cell in known or not is_word(cell) for cell in row):
             raise UserError(
                 f"line {line} holds numbers, but does not fit the table below it; mend the line, "
-                f"or pass over all above the table with --skip-lines {above[-1][0]}"
+                f"or pass over all above the table with --skip-lines {above[-1][0]} or --skip-bad-lines"
             )
     return titles
 
@@ -116,8 +136,10 @@ def grid_of(
     """The source of a table that begins at `start`."""
     notation = Notation(start.decimal, tuple(layout.missing))
     grid = Grid(form, start.header, start.width, records, counts, notation, layout)
-    grid.passed_over = start.passed_over
-    grid.radix = dict(zip(grid.names, start.radix, strict=False))
+    grid.passed_over = [*start.titles, *start.second_headers]
+    for _, row in reversed(start.second_headers):
+        grid.radix |= zip(grid.names, radixes_in(row), strict=False)
+        grid.captions |= zip(grid.names, row, strict=False)
     return grid
 
 
@@ -137,6 +159,8 @@ def _header_or_row(line: int) -> UserError:
 def _header(first: Row, body: Sequence[Row], width: int) -> Row:
     """A name for each column, empty where the file gives none."""
     header = first[: used_width([first, *body] if len(first) == width else [first])]
+    if len(header) > 1 and len(set(header)) == 1:  # one word for all, as sigrok's "logic" is
+        return [""] * len(header)
     if header[0].startswith("# "):  # NumPy writes it as a comment
         return [header[0][2:], *header[1:]]
     if header[0] == "#" and len(header) == width + 1:
@@ -146,57 +170,18 @@ def _header(first: Row, body: Sequence[Row], width: int) -> Row:
     return header
 
 
-def _has_names(row: Row, expected: Schema | None) -> bool:
-    return expected is not None and set(map(fold, expected.needed or expected.features[:1])) <= set(map(fold, row))
+def _names_in(row: Row, expected: Schema | None) -> int:
+    """How many of training's names it has, if it has all that are needed."""
+    cells = set(map(fold, row)) if expected else set()
+    if expected is None or not cells.issuperset(map(fold, expected.needed or expected.features[:1])):
+        return 0
+    return len(cells.intersection(map(fold, (*expected.columns, *expected.features, expected.label))))
 
 
 def _has_categories(row: Row, expected: Schema | None) -> bool:
     if expected is None or not set(row).isdisjoint(expected.features):
         return False
     return any(not set(row).isdisjoint(categories or ()) for categories in expected.needed.values())
-
-
-def _below_titles(rows: Sequence[Row], width: int) -> int:
-    """The index of the header, or of the first row if there is none. Titles and notes fill fewer cells than either."""
-    body = [row for row in rows if len(row) == width]
-    numeric = numeric_places(body)
-    full = max(sum(map(bool, row)) for row in body)
-    fullest, most = 0, 0
-    for at, row in enumerate(rows[:MAX_PREAMBLE]):
-        cells = [row[place] for place in numeric] if len(row) == width else []
-        has_numbers = any(map(is_number, cells))
-        if has_numbers and 2 * most > full:
-            return fullest  # a header that leaves some columns unnamed
-        filled = sum(map(bool, row)) if len(row) >= width - 1 and used_width([row]) <= width + 1 else 0
-        if filled >= full and used_width([row]) <= width or has_numbers and not any(map(is_word, cells)):
-            return at
-        if filled >= most:
-            fullest, most = at, filled
-    return fullest
-
-
-def _below_wide_titles(lines: Sequence[int], rows: Sequence[Row], top: int) -> int:
-    """Text above the table can be as wide as it. A row of names further down gives that away."""
-    body = [row for row in rows[top:] if len(row) == len(rows[top])]
-    numeric = numeric_places(body)
-    names_at, used = top, used_width(body)
-    for at, row in enumerate(rows[top + 1 : MAX_PREAMBLE], top + 1):
-        if len(row) != len(rows[top]) or not all(map(is_word, row[:used])):
-            continue
-        columns = [Counter(cells) for cells in zip(*body, strict=True)][:used]
-        has_categories = any(_ENOUGH * len(column) <= len(body) for column in columns)
-        if (numeric or has_categories) and all(column[cell] == 1 for cell, column in zip(row, columns, strict=False)):
-            if lines[at] > lines[at - 1] + 1 or any(fold(cell) in LABEL_NAMES for cell in row):
-                names_at = at
-            elif at == top + 1 and not numeric:
-                raise UserError(f"either line {lines[top]} or line {lines[at]} is the header; give --skip-lines")
-            elif (
-                numeric
-                and any(map(is_text, row))
-                and not any(is_row(other, numeric, len(row)) for other in rows[top:at])
-            ):
-                names_at = at  # the last of the text above the first row
-    return names_at
 
 
 def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
@@ -212,7 +197,7 @@ def _is_header(first: Row, body: Sequence[Row], line: int) -> bool:
     recurs = [cell in below for cell, below in texts if cell and 2 * len(below) <= len(body) + 1]
     if not has_words and (any(recurs) or not numbers):
         return not numbers and 2 * sum(recurs) <= len(recurs)
-    if any(fold(cell) in LABEL_NAMES for cell in first) or not numbers and not (recurs and all(recurs)):
+    if _names_label(first) or not numbers and not (recurs and all(recurs)):
         return True
     # What is left is a row, perhaps with a stray word, or a header of positions, years or wavelengths.
     if len(numbers) > 1 and numbers == [*map(str, range(len(numbers)))] and len(body) >= _ENOUGH:

@@ -115,48 +115,29 @@ def settle(name: str, cells: pd.Series, training: np.ndarray, source: Source, *,
     cells = cells.cat.remove_unused_categories()
     seen = cells[training].cat.remove_unused_categories()
     if not declared:
-        notation = source.notation_of(name)
-        if numbers_if_possible(seen, notation).dtype != "category":
-            odd = [text for text in cells.cat.categories if notation.number(text) is None or _inexact(text, notation)]
-            row = cells.isin(odd).idxmax()
-            raise UserError(
-                f"column {name!r} holds numbers in the training rows, but {source.place(row)} has {brief(cells[row])}; "
-                "mend the cell, see --missing and --skip-bad-lines, or give the column to --categorical or --ignore"
-            )
-        _refuse_spoilt_numbers(name, seen, source)
+        _refuse_spoilt_numbers(name, cells, seen, source)
     check_limit("categories", len(seen.cat.categories), f"column {name!r}", "leave it out with --ignore")
     return cells.cat.reorder_categories(sorted(cells.cat.categories))
 
 
-def _refuse_spoilt_numbers(name: str, cells: pd.Series, source: Source) -> None:
+def _refuse_spoilt_numbers(name: str, cells: pd.Series, seen: pd.Series, source: Source) -> None:
     """Words among numbers are an error, unless there are few values and the words are about as common as the rest."""
-    texts, codes = list(cells.cat.categories), cells.cat.codes.to_numpy()
     notation = source.notation_of(name)
+    texts, counts = list(seen.cat.categories), seen.value_counts(sort=False).to_numpy()
     read = [*map(notation.number, texts)]
     words = np.array([number is None for number in read], bool)
-
-    def first(among: np.ndarray) -> str:
-        row = np.append(among, False)[codes].argmax()
-        return f"{source.place(cells.index[row])} has {brief(texts[codes[row]])}"
-
-    remedy = "or give the column to --categorical or --ignore"
-    if not words.any():
-        culprit = first(np.array([_inexact(text, notation) for text in texts]))
-        raise UserError(
-            f"in column {name!r}, {culprit}, an integer beyond 2^53 that would lose digits; "
-            f"subtract an offset, {remedy}"
-        )
-    counts = np.bincount(codes[codes >= 0])
     mostly_numbers = counts[~np.isnan(np.array(read, float))].sum() >= counts[words].sum()
-    if notation.radix != "dec":
-        raise UserError(
-            f"column {name!r} is {notation.radix}, but {first(words)}; "
-            f"mend the cell, see --missing and --skip-bad-lines, {remedy}"
-        )
-    if mostly_numbers and len(texts) <= FEW and counts[words].min() >= max(3, 0.6 * counts.mean()):
-        log.warning("%r mixes numbers with words, and is read as categories: %s", name, first(words))
-    elif mostly_numbers or len(texts) > FEW and are_amounts(texts[:200], source.notation):
-        raise UserError(
-            f"column {name!r} holds numbers, but {first(words)}; "
-            f"mend the cell, see --missing, --decimal, --radix, --skip-lines and --skip-bad-lines, {remedy}"
-        )
+    is_decimal = notation.radix == "dec"
+    if is_decimal and not mostly_numbers and not (len(texts) > FEW and are_amounts(texts[:200], notation)):
+        return
+    odd = [text for text in cells.cat.categories if notation.number(text) is None or _inexact(text, notation)]
+    row = cells.isin(odd).idxmax()
+    culprit = f"{source.place(row)} has {brief(cells[row])}"
+    if is_decimal and words.any() and len(texts) <= FEW and counts[words].min() >= max(3, 0.6 * counts.mean()):
+        log.warning("%r mixes numbers with words, and is read as categories: %s", name, culprit)
+        return
+    kind = ("holds numbers" if is_decimal else f"is {notation.radix}") + " in the training rows" * (not words.any())
+    remedy = "mend the cell, see --missing, --decimal, --radix, --skip-lines and --skip-bad-lines"
+    if notation.number(cells[row]) is not None:
+        culprit, remedy = f"{culprit}, an integer beyond 2^53 that would lose digits", "subtract an offset"
+    raise UserError(f"column {name!r} {kind}, but {culprit}; {remedy}, or give the column to --categorical or --ignore")

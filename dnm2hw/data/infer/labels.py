@@ -53,7 +53,7 @@ def classes_of(
 def refuse_one_class(name: str, classes: Sequence[str]) -> None:
     """Training needs two."""
     if len(classes) == 1:
-        raise UserError(f"the label {name!r} has only one class, {listed(classes)}, so there is nothing to tell apart")
+        raise UserError(f"the label {name!r} has only one class, {listed(classes)}; choose another column with --label")
 
 
 def refuse_doubtful_gaps(name: str, classes: Sequence[str]) -> None:

@@ -51,9 +51,14 @@ def suspects(columns: dict[str, pd.Series], kept: set[str], training: np.ndarray
             continue
         cells = cells[training]
         reason = _reason("" if name in nameless else name, cells, source.notation_of(name))
-        if not reason and longest is not None and cells.dtype != "category":
-            recording = cells[cells.index.isin(longest)].dropna()
-            reason = _counts(recording.set_axis(recording.index - longest[0])) or _runs_on(name, recording.to_numpy())
+        if not reason and cells.dtype != "category":
+            titles = name, source.captions.get(name, "")
+            reason = _runs_on(titles, cells.dropna().to_numpy())
+            if not reason and longest is not None:
+                recording = cells[cells.index.isin(longest)].dropna()
+                reason = _counts(recording.set_axis(recording.index - longest[0])) or _runs_on(
+                    titles, recording.to_numpy()
+                )
         if reason:
             reasons[name] = reason
     if len(reasons) == len(columns):
@@ -71,7 +76,7 @@ def _reason(name: str, cells: pd.Series, notation: Notation) -> str | None:
         return "it has no values"
     words = _words(name)
     if cells.dtype != "category":
-        return _counts(cells) or _numbers_reason(words, cells) or _runs_on(name, cells.to_numpy())
+        return _counts(cells) or _numbers_reason(words, cells)
     distinct = list(cells.cat.remove_unused_categories().cat.categories)
     sample = distinct[:: len(distinct) // 200 + 1]
     if _ID.fullmatch(words):
@@ -99,8 +104,8 @@ def _counts(cells: pd.Series) -> str | None:
     return "it counts the rows" if offset in (0, 1) and (cells - cells.index == offset).all() else None
 
 
-def _runs_on(name: str, numbers: np.ndarray) -> str | None:
-    named_as_time = _ELAPSED.fullmatch(_words(name)) or name == "t"  # T is as often a temperature
+def _runs_on(titles: tuple[str, str], numbers: np.ndarray) -> str | None:
+    named_as_time = any(_ELAPSED.fullmatch(_words(title)) or title == "t" for title in titles)  # T is a temperature
     runs_on = named_as_time and (_rises(numbers) or _rises(-numbers))
     return "it is a time that runs on through the file" if runs_on else None
 

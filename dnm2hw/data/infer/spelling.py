@@ -4,23 +4,28 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from dnm2hw.data.cells import GAPS_AMONG_NUMBERS, Notation
+from dnm2hw.data.cells import GAPS_AMONG_NUMBERS, Notation, bare_digits
 
 _MANY = 10  # distinct words; fewer must be of one width to be evidence
-_ATTACHED = re.compile(r"([^\W\d][^:=]{0,40}[:=] ?)?([+−-]?\d[\d.,]*(?:[eE][+-]?\d+)?)( ?(?:°|[^\W\d_])[\w/°^]{0,9})?")
+_ATTACHED = re.compile(
+    r"([^\W\d][^:=]{0,40}[:=] ?)?([+−-]?\d[\d.,]*(?:[eE][+-]?\d+)?)( ?(?:[°*%]|[^\W\d_])[\w/°^]{0,9})?"
+)
 _NAME = re.compile(r"\s*([^\W\d][\w .()/-]{0,40}?) ?[:=](?![/\\])")
 
 
 def bare_radix(texts: Iterable[str]) -> str | None:
     """Hex or bin, if a column's distinct `texts` plainly are such words. Codes such as A11 and 12C are not."""
-    words = []
-    for text in texts:
-        if re.fullmatch("[0-9a-fA-F]{1,64}", text):
-            words.append(text.lower())
-        elif text.casefold() not in GAPS_AMONG_NUMBERS:
+    words, marks = [], set()
+    for text in map(str.casefold, texts):
+        if re.fullmatch("[0-9a-f]{1,64}", word := bare_digits(text)):
+            words.append(word)
+            marks.add(text.endswith("h"))  # all have it or none, unlike 1d and 12h
+        elif word.strip("x") and text not in GAPS_AMONG_NUMBERS:  # an analyser writes X where it has no sample
             return None
+    if all(re.fullmatch("0b[01]{4,}|[01]{4,}b", word) for word in words):
+        words = [word.replace("b", "") for word in words]
     widths, digits = set(map(len, words)), set("".join(words))
-    if len(words) <= _MANY and (len(widths) != 1 or widths == {1}):
+    if len(marks) != 1 or len(words) <= _MANY and (len(widths) != 1 or widths == {1}):
         return None
     if digits <= {"0", "1"}:
         return "bin" if max(widths) >= 4 and (len(words) > 2 or min(words)[0] == "0") else None

@@ -22,13 +22,15 @@ def _read_parquet(content: Content) -> Columns:
 
 
 def _read_feather(content: Content) -> Columns:
-    def batches(only: list[int] | None = None) -> Iterator[pa.RecordBatch]:
+    from pyarrow.dataset import IpcFileFormat
+
+    def batches() -> Iterator[pa.RecordBatch]:
         with content.open() as stream:
-            file = pa.ipc.open_file(stream, options=pa.ipc.IpcReadOptions(included_fields=only, use_threads=False))
+            file = pa.ipc.open_file(stream, options=pa.ipc.IpcReadOptions(use_threads=False))
             yield from map(file.get_batch, range(file.num_record_batches))
 
     with damage("Feather file"), content.open() as stream:
-        rows = sum(map(len, batches(only=[0])))  # the file does not state them
+        rows = IpcFileFormat().make_fragment(stream).count_rows(use_threads=False)  # this unpacks none
         return _columns("Feather", pa.ipc.open_file(stream).schema, rows, batches, content)
 
 

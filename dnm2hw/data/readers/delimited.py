@@ -25,8 +25,11 @@ _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19]|\0+")  # a card may leave a long r
 _OTHER_FORM = re.compile(
     r'(?is)\s*(<(!doctype|\?xml|!--|html|head|meta|body|table|div|style)\b|%PDF|\{\\rtf|\{\s*"|\[\s*[\[{\n])|.{257}ustar'
 )
-# A serial monitor puts the time of day before each line that it receives.
-_STAMPED = re.compile(r'^("?)\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:\] +|\](?=\w)| *-?> ?)(.*)')
+# A serial monitor or a logger puts the time before each line that it receives.
+_TIME_OF_DAY = r"(?:[\d/.-]{8,10}[ T])?\d\d?:\d\d:\d\d(?:[.,:]\d+)?"
+_BEFORE_CELLS = r"\s+(?!(?:[A-Z]+|[ap]m|(?:\+\d|-0)\d:?\d\d),)(?=[^\s,]+(?:, ?[^\s,]*){2,}$)"  # which are no time zone
+_BRACKETED = rf"\[(?:[^\]]*{_TIME_OF_DAY}[^\]]*|[\d. ]+)\](?: +|(?=[\w-]))"
+_STAMPED = re.compile(rf'^("?)(?:{_TIME_OF_DAY}(?: *-?> ?|{_BEFORE_CELLS})|{_BRACKETED}|[EWIDV] \(\d+\) \w+: )(.*)')
 
 
 def _recognises(content: Content) -> bool:
@@ -93,6 +96,7 @@ def _has_mark(line: str) -> bool:
 def _records(lines: Iterable[str], separator: str, skipped: int, *, strict: bool = True) -> Iterator[Record]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        lines = (line if '"' in line else line.replace(": ", ":") for line in lines)  # as in X: 12 Y: 3
     else:  # a strict reader allows no space after a closing quote
         # Looking for one character is much the quicker test.
         padding = re.compile(f'(?<=[^"]") +(?={re.escape(separator)}|$)')

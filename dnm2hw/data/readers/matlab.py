@@ -15,9 +15,10 @@ def _read(content: Content) -> Columns:
     if content.head.startswith(b"MATLAB 7.3"):
         raise UserError("this is a MAT-file of version 7.3, which is HDF5; save it with -v7")
     with damage("MAT-file"), content.open() as file:
-        check_shapes(shape for _, shape, _ in whosmat(file))
+        shapes = {name: shape for name, shape, kind in whosmat(file) if kind not in ("struct", "object")}
+        check_shapes(shapes.values())
         file.seek(0)
-        variables = loadmat(file, simplify_cells=True)
+        variables = loadmat(file, variable_names=list(shapes), simplify_cells=True)
         arrays = {
             name: value.toarray() if issparse(value) else value
             for name, value in variables.items()

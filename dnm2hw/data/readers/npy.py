@@ -38,8 +38,11 @@ def read_pair(contents: Sequence[Content]) -> Columns | None:
 
 
 def _shape(file: IO[bytes]) -> tuple[int, ...]:
+    """A last axis counts the cells that a record or a long text is worth."""
     is_first_version = np.lib.format.read_magic(file) == (1, 0)
-    return (np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0)(file)[0]
+    read_header = np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
+    shape, _, kind = read_header(file)
+    return *shape, math.ceil(kind.itemsize / 8)
 
 
 def _load(content: Content) -> np.ndarray:
