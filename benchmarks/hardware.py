@@ -18,12 +18,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from faults import KINDS, with_fault
+from faults import KINDS, LUT_KINDS, with_fault, with_lut_fault
 
 import dnm2hw
 from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.board import built_in_boards
-from dnm2hw.emission.design import Design
+from dnm2hw.emission.design import Design, Options
+from dnm2hw.fabrics import FABRICS
 from dnm2hw.synthesis.count import count_luts
 from dnm2hw.verification.circuit import read_circuit
 from dnm2hw.verification.directed import decode
@@ -49,9 +50,11 @@ def command(*arguments):
 
 
 def model_file(options, table, luts, soma):
+    """A target in place of a soma gives a LUT network for that target."""
     path = options.models / f"{table}-{luts}-{soma}.json"
     if not path.exists():
-        command("train", options.data / TABLES[table], "--max-luts", luts, "--soma", soma, "-o", path)
+        form = ("--form", "luts", "--target", soma) if soma in FABRICS else ("--soma", soma)
+        command("train", options.data / TABLES[table], "--max-luts", luts, *form, "-o", path)
     return path
 
 
@@ -68,20 +71,23 @@ def proof(options, work):
 
 def faults(options, work):
     """A fault that passes must be proved to change nothing, and must change nothing on 200,000 further rows."""
-    for luts, soma in (128, "priority"), (512, "vote"):
+    for luts, soma in (128, "priority"), (512, "vote"), (128, "ice40"), (128, "xilinx"):
         build, outcomes = dnm2hw.emit(model_file(options, "pendigits", luts, soma), work), Counter()
         model, rng = build.model, np.random.default_rng(0)
         rows = decode(model, random_codes(model, 200_000, rng)), 200_000
-        for kind in KINDS * 25:
-            faulty = with_fault(model, kind, rng)
-            (work / build.manifest.verilog).write_text(verilog_of(Design(faulty)))
+        kinds, plant = (LUT_KINDS * 50, with_lut_fault) if model.form == "luts" else (KINDS * 25, with_fault)
+        for kind in kinds:
+            faulty = plant(model, kind, rng)
+            (work / build.manifest.verilog).write_text(
+                verilog_of(Design(faulty, Options(target=build.manifest.target)))
+            )
             result = verify(work, Checks(engine=options.engine))
             if result.mismatch:
                 outcomes[f"caught by {result.mismatch.source}"] += 1
             else:
                 same = result.proof == "proved" and (faulty.decide(*rows) == model.decide(*rows)).all()
                 outcomes["proved to change nothing" if same else "MISSED"] += 1
-        print(f"100 faults in a {soma} model: {dict(outcomes)}")
+        print(f"100 faults in the {model.form} model for {soma}: {dict(outcomes)}")
 
 
 def clock(options, work):

@@ -30,12 +30,13 @@ def column_uses(model: Model, network: LutNetwork) -> list[ColumnUse]:
     influence = model.evidence.influence if model.evidence else None
     shares = influence.reads if influence else [None] * len(network.reads)
     uses: dict[str, ColumnUse] = {}
-    for read, share in reversed(list(zip(network.reads, shares, strict=True))):
+    pairs = zip(network.reads, shares, strict=True)
+    for read, share in sorted(pairs, key=lambda pair: 0 if isinstance(pair[0], In) else -pair[0].place):
         format = network.formats.get(read.column)
         coding = f"{range_text(format)} in steps of {number(format.step)}" if format else "categories"
         use = ColumnUse(read.column, influence.columns[read.column] if influence else None, coding, [])
         uses.setdefault(read.column, use).reads.append((_short_text(read), share))
-    return sorted(reversed(uses.values()), key=lambda use: -(use.share or 0))
+    return sorted(uses.values(), key=lambda use: -(use.share or 0))
 
 
 def _short_text(read: Read) -> str:

@@ -17,7 +17,8 @@ from dnm2hw.verification.aig import Aig, Literal, Number
 Known = Literal | None  # None for a bit that may depend on anything besides the row
 Wires = dict[str, list[Known]]
 
-# Nothing is optimised but the tables of LUTs, so no X is taken for a don't-care. An X or an undriven wire becomes an unknown input.
+# Nothing is optimised but the tables of LUTs, so no X is taken for a don't-care.
+# An X or an undriven wire becomes an unknown input.
 # A loop or a wire with two drivers is an error.
 _SCRIPT = (
     "hierarchy -check -top {top}; proc -noopt; {unbox}; "

@@ -71,7 +71,7 @@ def network(model: Model, body: LutNetwork) -> Picture:
 
     end_at = _spread(len(ends), height)
     for output, signal in enumerate(body.outputs):
-        for end in np.flatnonzero(body.weights[output]) if body.tally else [output]:
+        for end in np.flatnonzero(body.weights[output]).tolist() if body.tally else [output]:
             _wire(sketch, place[signal], (right, end_at[end]), colour(end) if body.tally else INK, 1.5 * thickness)
     for end, (text, y) in enumerate(zip(ends, end_at, strict=True)):
         sketch.circle((right, y), 3, colour(end) if body.tally else INK)

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
-from random_models import random_model
+from random_models import random_lut_model, random_model
 
 from dnm2hw import write_report
 
@@ -65,9 +65,9 @@ def show(browser, tmp_path):
     assert browser.get_log("browser") == []  # no script failed, and nothing was asked of the network
 
 
-def assert_legible(browser):
+def assert_legible(browser, least=2):
     drawings = browser.execute_script(MEASURE)
-    assert len(drawings) >= 2
+    assert len(drawings) >= least
     for smallest, misplaced in drawings:
         assert smallest >= 9
         assert misplaced == []
@@ -86,6 +86,12 @@ def test_500_dendrites_are_legible_and_can_be_filtered(browser, show):
     browser.find_element("id", "filter").send_keys("D499")
     [row] = browser.find_elements("css selector", ".rules tbody tr:not([hidden])")
     assert row.text.startswith("d499")
+
+
+@pytest.mark.parametrize("shape", [{}, {"luts": 400, "columns": 60, "ballots": 200, "classes": 10, "lut_inputs": 6}])
+def test_a_lut_network_is_legible(browser, show, shape):
+    show(random_lut_model(1, **shape))
+    assert_legible(browser, least=1)
 
 
 def test_names_stay_text(browser, show, hostile):
