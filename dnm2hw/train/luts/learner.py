@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from dnm2hw.model import LutNetwork
 from dnm2hw.train.luts.convert import to_arrays, to_body
@@ -13,12 +14,15 @@ from dnm2hw.train.luts.search import LutCandidate, anneal
 from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.softmax import Softmax
 
+HEATS = 2, 3, 4  # each is shallower than the last, and takes more LUTs
+
 
 class Aim(NamedTuple):
     """What a network may take. The head is what follows it: a vote's argmax, or the guard on a label's bits."""
 
     luts: float  # of the whole circuit
     head_luts: float  # of those, all but the network and a price for each ballot
+    heat: int  # how many classes meet at once in the argmax
     depth: int  # of the network alone
     softmax: Softmax  # for a vote
 
@@ -48,4 +52,5 @@ class LutLearner:
         begin = LutCandidate(to_arrays(start.body, self.offer, luts, aim.depth), price=start.price)
         limits = Limits(self.offer.pins, aim.depth, self.ballot_luts * vote)
         best = anneal(self.problem, begin, limits, aim.softmax, schedule._replace(luts=float(luts)), rng, self.stop)
-        return Learned(to_body(best.network, self.offer, vote=vote), best.loss, best.luts + aim.head_luts, best.price)
+        body = replace(to_body(best.network, self.offer, vote=vote), heat=aim.heat)
+        return Learned(body, best.loss, best.luts + aim.head_luts, best.price)

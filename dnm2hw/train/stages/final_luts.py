@@ -7,7 +7,7 @@ from dnm2hw.model import LutNetwork
 from dnm2hw.progress import log
 from dnm2hw.sample.columns import NumberColumn
 from dnm2hw.train.luts.convert import coarsened
-from dnm2hw.train.luts.learner import Aim, Learned, LutLearner
+from dnm2hw.train.luts.learner import HEATS, Aim, Learned, LutLearner
 from dnm2hw.train.outcome import Point
 from dnm2hw.train.run import TrainingRun
 from dnm2hw.train.schedule import Schedule
@@ -17,7 +17,6 @@ from dnm2hw.train.toolchain import CircuitSize
 
 _SEARCHES = 2  # side by side; after each round both go on from the better
 _ROUNDS = 6
-_CORRECTED = (1, 3)  # the rounds after which synthesis corrects the estimate for a vote's adders
 _REPAIRS = 6  # short searches for a network that turns out too large or too deep
 
 
@@ -34,11 +33,10 @@ def final_luts(run: TrainingRun) -> None:
 
     aim, field = trial.aim, list(islice(cycle(trial.by_fold), _SEARCHES))
     schedule = run.lut_plan.final(trial.size, trial.route)
-    for done, one_round in enumerate(schedule.rounds(_ROUNDS, 1 + schedule.steps // _ROUNDS)):
+    for one_round in schedule.rounds(_ROUNDS, 1 + schedule.steps // _ROUNDS):
         leader = _better(run, learner, field, aim, one_round)
         field = [leader] * _SEARCHES
-        if trial.route.vote and done in _CORRECTED:
-            aim = _corrected(run, aim, leader, run.measure(_finished(run, leader)))
+        aim = _corrected(run, aim, leader, run.measure(_finished(run, leader)))
 
     budget, repair = run.settings.max_luts, schedule._replace(steps=1 + schedule.steps // 12, hot=0.15)
     for attempt in range(_REPAIRS):
@@ -48,9 +46,9 @@ def final_luts(run: TrainingRun) -> None:
         if (budget is None or size.luts <= budget) and size.depth <= run.depth_limit:
             run.outcome.replace_rules(Point(body, size.luts, True, validation_score(run, folds, trial.answers)))
             return
-        aim = _corrected(run, aim, leader, size)
-        aim = aim._replace(head_luts=aim.head_luts + 0.005 * aim.luts * attempt**2)
-        leader = _better(run, learner, [leader] * _SEARCHES, aim, repair)
+        cautious = aim._replace(head_luts=aim.head_luts + 0.005 * aim.luts * attempt**2)
+        leader = _better(run, learner, [leader] * _SEARCHES, cautious, repair)
+        aim = _corrected(run, cautious, leader, run.measure(_finished(run, leader)))
     log.warning("no LUT network could be made to fit, so the rules stay")
 
 
@@ -63,9 +61,13 @@ def _better(run: TrainingRun, learner: LutLearner, field: Sequence[Learned], aim
 
 def _corrected(run: TrainingRun, aim: Aim, learned: Learned, size: CircuitSize) -> Aim:
     """The aim that would have met the limits, now that synthesis has counted."""
-    too_deep = max(0, size.depth - run.depth_limit)
-    depth = max(1, learned.body.depth - too_deep) if too_deep else aim.depth
-    return aim._replace(head_luts=aim.head_luts + size.luts - learned.luts, depth=min(depth, aim.depth))
+    aim = aim._replace(head_luts=aim.head_luts + size.luts - learned.luts)
+    too_deep = size.depth - run.depth_limit
+    if too_deep <= 0:
+        return aim
+    if learned.body.tally and aim.heat < min(HEATS[-1], learned.body.classes):  # cheaper than a level of the network
+        return aim._replace(heat=aim.heat + 1)
+    return aim._replace(depth=max(1, min(aim.depth, learned.body.depth - too_deep)))
 
 
 def _finished(run: TrainingRun, learned: Learned) -> LutNetwork:

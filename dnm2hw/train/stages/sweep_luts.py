@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dnm2hw.model import Format, In, LutNetwork, Model, NumberInput, Soma
 from dnm2hw.progress import log
-from dnm2hw.train.luts.learner import Aim, Learned, LutLearner
+from dnm2hw.train.luts.learner import HEATS, Aim, Learned, LutLearner
 from dnm2hw.train.luts.offer import formats_for, mostly_single_bits
 from dnm2hw.train.outcome import Point
 from dnm2hw.train.run import TrainingRun
@@ -30,6 +30,14 @@ class _Start(NamedTuple):
     route: Route
     aim: Aim
     bodies: list[LutNetwork]  # one for each fold
+
+
+class _Head(NamedTuple):
+    """The gates that follow a network."""
+
+    luts: float  # beyond the price of a vote's ballots
+    depth: int
+    heat: int  # how many classes meet at once in a vote's argmax
 
 
 def sweep_luts(run: TrainingRun) -> None:
@@ -84,18 +92,20 @@ def _starts(run: TrainingRun, origins: Sequence[SizeTrial], *, taught: bool) -> 
     with run.counting():
         mapped = iter(run.toolchain.map_to_luts(models) if models else ())
     bodies = [[next(mapped) for _ in origin.somas] for origin in origins]
-    heads = run.pool.map(lambda same_origin: _head_size(run, same_origin[0]), bodies)
+    heads = run.pool.map(lambda same_origin: _head(run, same_origin[0]), bodies)
 
     starts, classes = [], run.sample.classes
-    for origin, same_origin, (head_luts, head_depth) in zip(origins, bodies, heads, strict=True):
+    for origin, same_origin, head in zip(origins, bodies, heads, strict=True):
         vote = origin.route.vote
         # Without a teacher's rows only a regularised vote resists learning the real ones by heart.
         route = Route(vote, taught and (origin.route.taught or not vote or bool(run.settings.image)))
-        room = run.depth_limit - head_depth
+        room = run.depth_limit - head.depth
         depth = room if run.settings.max_depth or not vote else min(room, same_origin[0].depth + 1)
-        if depth < 1 or origin.size < head_luts + 1:
+        if depth < 1 or origin.size < head.luts + 1:
             continue
-        aim = Aim(origin.size, head_luts, depth, run.lut_plan.softmax(origin.size, route, classes, afresh=False))
+        aim = Aim(
+            origin.size, head.luts, head.heat, depth, run.lut_plan.softmax(origin.size, route, classes, afresh=False)
+        )
         starts.append(_Start(origin, route, aim, same_origin))
         if vote and mostly_single_bits(run.sample.columns):  # where the search builds as well as it improves
             blank = replace(
@@ -117,14 +127,16 @@ def _on_formats(run: TrainingRun, soma: Soma, formats: dict[str, Format]) -> Mod
     return replace(model, inputs=tuple(inputs))
 
 
-def _head_size(run: TrainingRun, body: LutNetwork) -> tuple[float, int]:
-    """The LUTs and the levels that follow a network, beyond the price of its ballots."""
+def _head(run: TrainingRun, body: LutNetwork) -> _Head:
+    """The smallest head that leaves `body` its depth, or else the shallowest."""
     if not body.tally:
         guard = int(body.classes.bit_count() > 1)  # which keeps the label a valid class
-        return guard, guard
-    size = run.measure(body)
-    network_luts = sum(len(lut.inputs) > 1 for lut in body.luts) + sum(isinstance(read, In) for read in body.reads)
-    return size.luts - network_luts - run.fabric.prices.network_ballot * len(body.outputs), size.depth - body.depth
+        return _Head(guard, guard, body.heat)
+    network_luts = run.fabric.prices.network_ballot * len(body.outputs)
+    network_luts += sum(len(lut.inputs) > 1 for lut in body.luts) + sum(isinstance(read, In) for read in body.reads)
+    sizes = {heat: run.measure(replace(body, heat=heat)) for heat in HEATS[: body.classes - 1]}
+    heat = min(sizes, key=lambda heat: (max(sizes[heat].depth, run.depth_limit), sizes[heat].luts))
+    return _Head(sizes[heat].luts - network_luts, sizes[heat].depth - body.depth, heat)
 
 
 def _trials(run: TrainingRun, folds: Folds, starts: Sequence[_Start]) -> list[LutTrial]:

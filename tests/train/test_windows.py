@@ -1,0 +1,101 @@
+"""Training on raw samples."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dnm2hw
+from dnm2hw.errors import UserError
+from dnm2hw.model import Format, NumberInput
+from dnm2hw.model.front_end import Condition, Count, FrontEnd, Level, Peak, Span, Sum, Trace
+from dnm2hw.model.front_end_wording import legend, named
+from dnm2hw.train.windows.proposals import Proposer
+from dnm2hw.train.windows.totals import Totals
+
+BYTE = Format(8, True, 1.0)
+
+
+def tones(count, seed):
+    """The first channel is noise. In the second, the classes differ in pitch alone."""
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(2, size=count)
+    X = rng.normal(0, 0.1, (count, 2, 32))
+    X[:, 1] += np.sin(np.arange(32) * (0.3 + labels[:, None]) + rng.uniform(0, 7, (count, 1)))
+    return X, np.array(["low", "high"])[labels]
+
+
+@pytest.fixture(scope="module")
+def classifier():
+    return dnm2hw.DendriticClassifier(effort=0.1).fit(*tones(200, 0))
+
+
+def test_features_mean_what_they_say():
+    ax = Level.whole("ax", BYTE, 2)
+    high = Condition(Trace(ax), 4)
+    features = [
+        Count(span=Span(0, 6), conditions=(high,)),
+        Count(span=Span(0, 6), conditions=(high, Condition(Trace(ax), 4, below=True, ago=1))),
+        Sum(span=Span(2, 6, 2), trace=Trace(Level("ax", 2, 3, -4), delay=2, magnitude=True)),
+        Peak(span=Span(1, 4), trace=Trace(ax), lowest=True),
+    ]
+    front_end = FrontEnd(6, tuple(named(features, {"ax": BYTE}, 6)))
+    values = front_end.values([NumberInput("ax", BYTE, 0)], {"ax": np.array([[16, 15, -9, 90, 17, 0]])})
+    assert {name: total for name, (total,) in values.items()} == {
+        "count(ax >= 16)": 3,
+        "count(ax >= 16 & ax[n-1] < 16)": 1,
+        "sum(|ax - ax[n-2]| step 2)": 4 * (5 + 6),  # the levels are 3, -3 and 3
+        "min(ax at 1..3)": -12,
+    }
+    assert legend(front_end, {"ax": BYTE})[1] == "  count(ax >= 16) is how many times ax is at least 16"
+
+
+@pytest.mark.parametrize("window", [4, 37])
+def test_the_search_sees_the_totals_of_the_model(window):
+    formats = {"a": Format(12, True, 0.5), "b": Format(10, False, 1.0), "c": Format(32, True, 1.0)}
+    rng = np.random.default_rng(window)
+    codes = {name: rng.integers(each.least, each.most + 1, (21, window)) for name, each in formats.items()}
+    totals = Totals(list(formats), np.stack(list(codes.values()), axis=1))
+    proposer, features = Proposer(totals, formats, 0), []
+    for _ in range(300):
+        if feature := proposer.fresh(features):
+            features += filter(None, [feature, proposer.neighbour(feature, features)])
+    assert {type(feature) for feature in features} == {Count, Sum, Peak}
+    for feature in features:
+        np.testing.assert_array_equal(totals.of(feature), feature.totals(codes))
+        assert feature.bounds[0] <= totals.of(feature).min() <= totals.of(feature).max() <= feature.bounds[1]
+
+
+def test_the_estimator_learns_from_the_channel_that_matters(classifier):
+    X, y = tones(200, 1)
+    assert classifier.score(X, y) > 0.9
+    assert (classifier.classes_[classifier.predict_proba(X).argmax(axis=1)] == classifier.predict(X)).all()
+    assert "ch2" in [port.column for port in classifier.model_.inputs]
+    with pytest.raises(UserError, match="windows of 2 samples in 32 channels, but training had"):
+        classifier.predict(X.transpose(0, 2, 1))
+
+
+def test_every_form_of_the_same_windows_gets_the_same_labels(classifier, tmp_path):
+    X, y = tones(30, 2)
+    expected = classifier.predict(X).tolist()
+    recording = pd.DataFrame({"ch2": X[:, 1].ravel(), "ch1": X[:, 0].ravel()})
+    recording.to_csv(tmp_path / "samples.csv", index=False)
+    np.savez(tmp_path / "windows.npz", X=X)
+    classifier.save(tmp_path / "model.json")
+    model = dnm2hw.load(tmp_path / "model.json")
+    assert model == classifier.model_ and model.predict(recording).tolist() == expected
+    for file in ("samples.csv", "windows.npz"):
+        assert dnm2hw.predict(model, tmp_path / file).tolist() == expected
+    assert f"answers {expected[4]}" in dnm2hw.explain(model, 5, tmp_path / "windows.npz")
+
+
+def test_the_report_draws_windows_that_are_nobodys_recording(classifier, tmp_path):
+    page = dnm2hw.write_report(classifier, tmp_path / "report.html").read_text()
+    assert "A typical window of each class" in page and "Front end and body" in page
+    X, _ = tones(200, 0)
+    for window in classifier.model_.training.windows.typical["ch2"]:
+        assert 0.8 < max(window) < 1.4 and np.abs(X[:, 1] - window).max(axis=1).min() > 0.02
+
+
+def test_a_budget_too_small_for_any_core_is_refused():
+    with pytest.raises(UserError, match="just to count the samples"):
+        dnm2hw.DendriticClassifier(effort=0.1, max_luts=5).fit(*tones(40, 0))
