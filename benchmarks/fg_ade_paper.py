@@ -146,7 +146,7 @@ def resources(width, optimizer):
         str(width),
         optimizer,
         *scores,
-        f"{mean['seconds']:.2f}",
+        f"{mean['cpu_seconds']:.2f}",
         f"{mean['cpu_seconds'] / mean['seconds']:.0%}",
         f"{peak_megabytes():.0f}",
     ]
@@ -156,7 +156,7 @@ def columns(_):
     """Means of three splits of 500 generated rows, in which five columns carry the class."""
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         rows = [pool.submit(resources, width, name).result() for width in (10, 50, 100) for name in TRAINERS]
-    return ["columns", "optimizer", "neuron", "circuit", "seconds", "use of one core", "peak MB"], rows
+    return ["columns", "optimizer", "neuron", "circuit", "processor seconds", "use of one core", "peak MB"], rows
 
 
 def imbalance(options):

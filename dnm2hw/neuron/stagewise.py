@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from dnm2hw.data.table import Table
 from dnm2hw.neuron.inputs import Signal, read
@@ -128,5 +128,5 @@ class Stagewise:
         self.neurons.theta[neuron] -= shift
 
     def _cross_entropy(self) -> float:
-        right = softmax(self.scores, axis=0)[self.table.labels, np.arange(len(self.table))]
-        return float(np.average(-np.log(right), weights=self.weights))
+        right = log_softmax(self.scores, axis=0)[self.table.labels, np.arange(len(self.table))]
+        return float(np.average(-right, weights=self.weights))
