@@ -47,11 +47,12 @@ def grouped(table: Table) -> Table:
     kinds = np.zeros(len(table), np.intp) if table.ordered else table.labels
     hop = min(length, np.diff(starts).min(initial=length))
     counts = np.bincount(kinds) * hop // (_LEAST_STRETCH * length) if length > 1 else np.bincount(kinds)
-    groups = kinds * _STRETCHES + (_share_before(kinds) * counts.clip(1, _STRETCHES)[kinds]).astype(np.intp)
+    counts = counts.clip(1, _STRETCHES)[kinds]
+    # Classes that were recorded side by side share their stretches, or one would give away the other's conditions.
+    groups = (_share_before(kinds) * counts).astype(np.intp) * _STRETCHES // counts
     kept = np.ones(len(table), bool)
     for group in np.unique(groups):
-        if len(later := starts[groups == group + 1]) and (group + 1) % _STRETCHES:
-            kept &= (groups != group) | ~_near(starts, later, length)
+        kept &= (groups != group) | ~_near(starts, starts[groups > group], length)
     return replace(table, groups=groups).take(np.flatnonzero(kept))
 
 

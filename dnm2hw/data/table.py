@@ -32,6 +32,7 @@ class Table:
     ordered: bool = False  # the rows are in time order, which every split keeps to
     recordings: np.ndarray | None = None  # for a table of several files, the number of each row's file
     windows: Windows | None = None  # one for each row; `features` then has a column for each channel
+    preselected: bool = False  # the features were chosen by these very labels, so held-out ones flatter a small circuit
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -58,7 +58,7 @@ class WindowsRecord(Struct, frozen=True, forbid_unknown_fields=True):
 
     luts: int  # an estimate, as is the next
     flip_flops: int
-    typical: dict[str, tuple[tuple[float, ...], ...]]  # by channel and class: a training window, coarsely
+    typical: dict[str, tuple[tuple[float, ...], ...]]  # by channel and class: a blend of training windows
 
 
 class Training(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dnm2hw.model import Model
 from dnm2hw.report.bodies import view_of
-from dnm2hw.report.curve import rising_at
-from dnm2hw.report.figures import charts, neuron
+from dnm2hw.report.curve import chosen_point, rising_at
+from dnm2hw.report.figures import charts, neuron, windows
 from dnm2hw.report.figures.plotting import Picture, render, style
 from dnm2hw.report.merit import merits_of
 from dnm2hw.report.subject import Subject
@@ -18,7 +18,7 @@ def pictures_by_section(subject: Subject) -> dict[str, dict[str, Picture]]:
     merits = merits_of(subject)
     with style():
         return {
-            "structure": view_of(model).pictures(model, model.soma),
+            "structure": dict(_of_front_end(subject)) | view_of(model).pictures(model.without_front_end(), model.soma),
             "accuracy": merits.pictures() if merits else {},
             "training": dict(_of_training(model)),
         }
@@ -33,6 +33,30 @@ def picture_files(subject: Subject, folder: Path, kind: str) -> dict[Path, bytes
     """The path in `folder` and the content of each figure's file, whose `kind` is svg or png."""
     drawn = pictures(subject)
     return {folder / f"{name}.{kind}": render(picture.figure, kind.lower()) for name, picture in drawn.items()}
+
+
+def _of_front_end(subject: Subject) -> Iterator[tuple[str, Picture]]:
+    model, build = subject.model, subject.build
+    if not (record := model.training and model.training.windows):
+        return
+    if record.typical:
+        caption = (
+            "Each is a blend of several training windows. Dashes mark the thresholds on samples, where they apply."
+        )
+        if max(len(record.typical), len(model.classes)) > windows.MOST_SHOWN:
+            caption += f" At most {windows.MOST_SHOWN} classes and channels are drawn."
+        yield "windows", Picture("A typical window of each class", caption, windows.typical(model))
+    if build and build.synthesis and not build.manifest.board:
+        sizes = {
+            "LUTs": (record.luts, build.synthesis.luts),
+            "flip-flops": (record.flip_flops, build.synthesis.flip_flops),
+        }
+    elif point := chosen_point(model):
+        sizes = {"LUTs": (record.luts, point.luts)}
+    else:
+        return
+    caption = "Synthesis merges the two, so the front end's share is an estimate. The body has the rest."
+    yield "shares", Picture("Front end and body", caption, windows.shares(sizes))
 
 
 def _of_training(model: Model) -> Iterator[tuple[str, Picture]]:

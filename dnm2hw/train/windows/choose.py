@@ -12,7 +12,7 @@ from dnm2hw.model.front_end_wording import named
 from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
 from dnm2hw.train.objective import class_weights
-from dnm2hw.train.select.folds import clusters_of, parts_of
+from dnm2hw.train.select.folds import clusters_of
 from dnm2hw.train.windows.invent import invent, partners_of
 from dnm2hw.train.windows.judge import Judge
 from dnm2hw.train.windows.prices import PriceList
@@ -20,11 +20,10 @@ from dnm2hw.train.windows.proposals import Proposer
 from dnm2hw.train.windows.search import FeatureSearch
 from dnm2hw.train.windows.totals import Totals
 
-_FOLDS = 4
-_JUDGED_ROWS, _JUDGED_SAMPLES = 8000, 16_000_000  # at most, in the search for features
+_JUDGED_ROWS, _JUDGED_SAMPLES = 7000, 16_000_000  # at most, in the search for features
 _BODY_ROWS = 12_000  # invented rows are added up to so many; beyond, they stand in for real ones
 _MOST_COPIES = 4  # of a real row
-_MOVES = 260
+_MOVES = 200
 _BLOCK = 1 << 22  # samples that are invented at a time
 
 
@@ -42,14 +41,13 @@ class Recorded:
         whole = Sample.of(self.table, [])
         most = min(_JUDGED_ROWS, max(500, _JUDGED_SAMPLES // self.codes[0].size))
         sample = whole.weighted(class_weights(whole, settings)).at_most(most)
-        folds = parts_of(sample, clusters_of(sample), _FOLDS, rng)
         picks, invented = _with_copies(len(sample), most, rng)
         weights = sample.weights[picks] / sample.weights[picks].mean()
         ballots = min(140, 15 + budget // 8)
         judge = Judge(
             sample.labels[picks].astype(np.int64),
             weights.astype(np.float32),
-            folds[picks].clip(0).astype(np.int64),
+            clusters_of(sample)[picks],
             sample.classes,
             ballots,
         )
@@ -81,7 +79,7 @@ class Recorded:
             {column.column: column.decode(np.concatenate(parts)) for column, parts in columns}, pd.RangeIndex(len(rows))
         )
         table = replace(self.table, windows=None).take(rows)
-        return replace(table, features=frame, columns=(), radix={}, units={})
+        return replace(table, features=frame, columns=(), radix={}, units={}, preselected=True)
 
     def _totals(self, rows: np.ndarray, invented: np.ndarray, rng: np.random.Generator | None) -> Totals:
         codes = self.codes[rows]

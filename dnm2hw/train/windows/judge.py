@@ -3,7 +3,7 @@
 It is a vote of short conjunctions, grown greedily by boosting. A fit takes milliseconds, and the body's a minute.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ import numpy as np
 from dnm2hw.jit import compiled, kernel
 
 BINS = 16
+_FOLDS = 3
+_LEARNED = 0.8  # the share of its rows that a fold learns from
 _DEPTH = 3  # tests in a conjunction
 _RATE = 0.7  # the share of each Newton step that is taken
 _LONGEST_STEP = 2.5  # in a class's log odds
@@ -27,21 +29,33 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Judge:
-    """Labelled rows, in folds. A feature comes as `binned` gives it."""
+    """Labelled rows, which are `dealt` into folds before use. A feature comes as `binned` gives it."""
 
     labels: np.ndarray  # int64 (rows,)
     weights: np.ndarray  # float32 (rows,), with a mean of 1
-    folds: np.ndarray  # int64 (rows,): the one in which each row is held out
+    groups: np.ndarray  # (rows,), numbered from 0
     classes: int
     ballots: int
+    folds: np.ndarray | None = None  # int64 (rows,): the one in which each row is held out
+    learned: np.ndarray | None = None  # float32 (rows,): each row's weight in the other folds
+
+    def dealt(self, rng: np.random.Generator) -> "Judge":
+        """With the groups in new folds, and other rows to learn from, so that no feature lives on one deal's luck."""
+        mean_labels = np.rint(np.bincount(self.groups, self.labels) / np.bincount(self.groups))
+        folds = (np.argsort(np.lexsort((rng.random(len(mean_labels)), mean_labels))) % _FOLDS)[self.groups]
+        for label in np.unique(self.labels):  # a class within one fold could not be both learned and judged
+            rows = np.flatnonzero(self.labels == label)
+            if np.ptp(folds[rows]) == 0:
+                folds[rows] = np.arange(len(rows)) * _FOLDS // len(rows)
+        return replace(self, folds=folds, learned=self.weights * (rng.random(len(folds)) < _LEARNED))
 
     def verdict(self, features: list[np.ndarray]) -> Verdict:
         """Fit a vote for each fold, and score it on the rows that the fold holds out."""
         bins = np.column_stack(features or [np.zeros(len(self.labels), np.uint8)])
         probabilities = np.empty((self.classes, len(self.labels)), np.float32)
-        for fold in range(self.folds.max() + 1):
+        for fold in range(_FOLDS):
             held = self.folds == fold
-            weights = np.where(held, np.float32(0), self.weights)
+            weights = np.where(held, np.float32(0), self.learned)
             probabilities[:, held] = _boost(bins, self.labels, weights, self.classes, self.ballots)[:, held]
         misses = np.square(self._truth - probabilities).sum(axis=0)
         return Verdict(float(misses @ self.weights) / len(misses), probabilities)
@@ -137,7 +151,7 @@ def _boost(bins: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: i
 @compiled(fastmath=True, error_model="numpy")
 def _promises(bins: np.ndarray, moments: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """`bins` go by feature and row. `moments` has, for each row, the classes' slopes and then their curvatures."""
-    classes, parts = moments.shape[1] // 2, folds.max() + 1
+    classes, parts = moments.shape[1] // 2, _FOLDS
     promises = np.zeros(len(bins))
     below = np.empty((BINS, parts, 2 * classes), np.float32)
     for feature in range(len(bins)):

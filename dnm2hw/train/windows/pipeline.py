@@ -2,6 +2,7 @@
 
 import dataclasses
 from math import floor
+from operator import attrgetter
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,7 +24,9 @@ from dnm2hw.train.toolchain import Toolchain
 from dnm2hw.train.windows.channels import channel_inputs, codes_of
 from dnm2hw.train.windows.choose import Recorded
 from dnm2hw.train.windows.core import Core
-from dnm2hw.train.windows.typical import typical_windows
+from dnm2hw.train.windows.typical import Typical, typical_windows
+
+_BODY_EFFORT = 0.6  # the rest of the time has gone into the features
 
 
 def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pipeline.Trained:
@@ -46,9 +49,12 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
         settings,
         max_luts=None if budget is None else floor(room),
         formats={column.column: column.format for column in front_end.columns(real.ports)},
+        effort=_BODY_EFFORT * settings.effort,
         ports_like=None,
+        form="rules" if settings.form == "auto" else settings.form,  # counters give thresholds cheaply, and bits dearly
     )
-    finish = _Finish(core, real.real_rows(front_end), settings)
+    real_rows = real.real_rows(front_end)
+    finish = _Finish(core, real_rows, typical_windows(table.windows, real_rows), settings)
     try:
         body = pipeline.train(learned.body_rows(front_end, rng), body_settings, core).model
     except (pipeline.Interrupted, Uncounted) as stop:
@@ -80,10 +86,11 @@ class _Finish:
 
     core: Core
     real: Table
+    typical: Typical
     settings: Settings
 
     def __call__(self, body: Model) -> Model:
-        return replace(self._model(body), curve=tuple(map(self._point, body.curve)))
+        return replace(self._model(body), curve=tuple(sorted(map(self._point, body.curve), key=attrgetter("luts"))))
 
     def _point(self, point: CurvePoint) -> CurvePoint:
         model = self._model(point.model)
@@ -92,13 +99,13 @@ class _Finish:
         return replace(point, luts=point.luts + int(self.core.front_end_size(model).luts), counted=False, model=model)
 
     def _model(self, body: Model) -> Model:
-        real, windows = self.real, self.core.table.windows
-        assert body.training and windows
+        real = self.real
+        assert body.training
         sample = Sample.of(real, [])
         weights = sample.weighted(class_weights(sample, self.settings)).weights
         model = self.core.whole(annotate(body, real.features, real.labels, weights))
         luts, flip_flops = map(int, self.core.front_end_size(model))
-        typical = typical_windows(windows, real, [port.column for port in model.inputs])
+        typical = {port.column: self.typical[port.column] for port in model.inputs}
         record = body.training.settings
         budget = None if record["max_luts"] is None else self.settings.max_luts  # there is none if counting failed
         origin = body.origin and replace(
@@ -106,7 +113,7 @@ class _Finish:
         )
         training = replace(
             body.training,
-            settings=record | {"max_luts": budget},
+            settings=record | {"max_luts": budget, "effort": self.settings.effort},
             origin=origin,
             windows=WindowsRecord(luts, flip_flops, typical),
         )

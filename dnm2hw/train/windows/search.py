@@ -17,11 +17,12 @@ from dnm2hw.train.windows.prices import Parts, PriceList, Size
 from dnm2hw.train.windows.proposals import Proposer
 
 _BODY_POWER = 0.35
-_BODY_FLIP_FLOPS = 0.8  # for each of its LUTs: the flags of its thresholds, and its pipeline
+_BODY_FLIP_FLOPS = 0.5  # for each of its LUTs: the flags of its thresholds, and its pipeline
 _LOSS_FLOOR = 0.01  # below this, a smaller loss is hardly worth paying for
 _USE = 3.0  # LUTs that the body needs, to make any use of a feature
 _FIRST_POOL = 2500
 _FRESH, _RECALLED, _LEADERS, _NEIGHBOURS = 30, 250, 80, 40  # candidates of each kind in a move
+_DEAL = 5  # moves, after which the judge gets new folds
 _TRIED = 4  # of those, the ones that the judge fits
 
 
@@ -52,7 +53,7 @@ class FeatureSearch:
     """A search for the front end of a core of `budget` LUTs and as many flip-flops. `best` is usable at any moment."""
 
     def __init__(self, proposer: Proposer, judge: Judge, prices: PriceList, budget: int) -> None:
-        self.proposer, self.judge, self.prices, self.budget = proposer, judge, prices, budget
+        self.proposer, self.judge, self.prices, self.budget = proposer, judge.dealt(proposer.rng), prices, budget
         self.random = proposer.random
         self.pool: dict[Feature, Candidate] = {}
         self.leaders: list[Candidate] = []
@@ -63,7 +64,10 @@ class FeatureSearch:
         self.leaders = self._drawn(lambda: self.proposer.fresh([]), min(_FIRST_POOL, 25 * moves))
         growth = 1.0  # the chance of trying to add a feature, which follows how often that has paid
         turn = 0
-        for _ in range(moves):
+        for move in range(1, moves + 1):
+            if move % _DEAL == 0:
+                self.judge = self.judge.dealt(self.proposer.rng)
+                self.best = self._judged(self.best.candidates)
             before, candidates = self.best, self.best.candidates
             if not candidates or self.random.random() < growth:
                 self._extend(before, None)
@@ -73,9 +77,9 @@ class FeatureSearch:
                 self._extend(self._judged(candidates[:turn] + candidates[turn + 1 :]), candidates[turn])
 
     def room(self, size: Size) -> float:
-        """The LUTs that a front end of this `size` leaves for the body. It leans to the scarcer of the two kinds."""
+        """The LUTs that a front end of this `size` leaves for the body. Flip-flops count for more as they get scarce."""
         luts, flip_flops = self.budget - size.luts, (self.budget - size.flip_flops) / _BODY_FLIP_FLOPS
-        return ((luts**-4 + flip_flops**-4) / 2) ** -0.25 if min(luts, flip_flops) > 0 else 0.0
+        return (luts**-4 + flip_flops**-4) ** -0.25 if min(luts, flip_flops) > 0 else 0.0
 
     def _extend(self, base: Choice, replaced: Candidate | None) -> None:
         """Try `base` with each of a few promising features, and keep the best."""

@@ -1,29 +1,41 @@
-"""A typical window of each class, for the report."""
+"""A typical window of each class, for the report. It is a blend of several, since a report shows nobody's recording."""
 
 import numpy as np
 
 from dnm2hw.data.table import Table
 from dnm2hw.data.windows import Windows
 
+_BLENDED = 9
 _MOST_POINTS = 256
 
+Typical = dict[str, tuple[tuple[float, ...], ...]]  # by channel, class and point
 
-def typical_windows(windows: Windows, features: Table, channels: list[str]) -> dict[str, tuple[tuple[float, ...], ...]]:
-    """By channel and class, the window whose `features` rank nearest to the middle of its class's, coarsely."""
-    picks = []
+
+def typical_windows(windows: Windows, features: Table) -> Typical:
+    """From the windows whose `features` rank nearest to the middle of their class. A rare class has none."""
+    blends = []
     for label in range(len(features.classes)):
         rows = np.flatnonzero(features.labels == label)
         ranks = features.features.iloc[rows].rank().to_numpy() - (len(rows) + 1) / 2
-        picks.append(rows[np.square(ranks).sum(axis=1).argmin()] if len(rows) else None)
+        nearest = rows[np.square(ranks).sum(axis=1).argsort(kind="stable")[:_BLENDED]]
+        blends.append(_blend(windows.samples[nearest].astype(float)) if len(rows) >= 3 else None)
     return {
-        name: tuple(() if row is None else _coarse(windows.samples[row, windows.channels.index(name)]) for row in picks)
-        for name in channels
+        name: tuple(() if blend is None else _coarse(blend[place]) for blend in blends)
+        for place, name in enumerate(windows.channels)
     }
+
+
+def _blend(windows: np.ndarray) -> np.ndarray:
+    """The mean, once each is rotated to match the first. Averaging flattens, so it gets their mean spread of values."""
+    spectra = np.fft.rfft(windows - windows.mean(axis=2, keepdims=True))
+    lags = np.fft.irfft((spectra[0] * spectra.conj()).sum(axis=1), windows.shape[2]).argmax(axis=1)
+    mean = np.mean([np.roll(window, lag, axis=1) for window, lag in zip(windows, lags, strict=True)], axis=0)
+    return np.take_along_axis(np.sort(windows).mean(axis=0), mean.argsort().argsort(), axis=1)
 
 
 def _coarse(samples: np.ndarray) -> tuple[float, ...]:
     """To three digits. Of a long window, the lowest and the highest sample of each piece, which draw its outline."""
     if len(samples) > _MOST_POINTS:
         samples = np.ravel([(piece.min(), piece.max()) for piece in np.array_split(samples, _MOST_POINTS // 2)])
-    digits = 2 - int(np.floor(np.log10(float(samples.max()) - float(samples.min()) or 1)))
+    digits = 2 - int(np.floor(np.log10(np.ptp(samples) or 1)))
     return tuple(round(float(sample), digits) for sample in samples)
