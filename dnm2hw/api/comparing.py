@@ -51,10 +51,9 @@ def compare_files(
 
     datasets = []
     for name, file, test in zip_longest(_short_names(files), files, tests):
-        # The last rows are the same for all runs. Else each run draws its own.
-        share = test_size if options.get("split_by_order") and test is None else 0
-        splitting = splitting_of({**options, "test": test, "test_size": share})
-        rows, test_rows = read_split(file, reading, splitting)
+        # A file's own test rows, or its last, are the same for all runs. Else each run draws its own.
+        splitting = splitting_of({**options, "test": test, "test_size": test_size})
+        rows, test_rows = read_split(file, reading, splitting, seed=None)
         if rows.windows:
             raise UserError("the data holds windows of a signal, and a comparison takes only the rows of a table")
         datasets.append(Dataset(name, rows, test_rows, test_size))

@@ -31,17 +31,17 @@ def read_table(files: Files | pd.DataFrame, reading: Reading = _DEFAULTS) -> Tab
 
 
 def read_split(
-    files: Files | pd.DataFrame, reading: Reading, splitting: Splitting, seed: int = 0
+    files: Files | pd.DataFrame, reading: Reading, splitting: Splitting, seed: int | None = 0
 ) -> tuple[Table, Table | None]:
-    """The training rows, and the test rows if there are any."""
+    """The training rows, and the test rows if there are any. Without a `seed`, none are drawn at random."""
     with open_sources(files, reading.layout) as sources:
         source = join(sources, label_given=bool(reading.label))
         # A share other than the default asks for a split of the file's training rows.
         own_test = splitting.test is None and source.test and splitting.test_size == Splitting.test_size
-        if own_test or splitting.test is not None:
+        if own_test or splitting.test is not None or seed is None and not splitting.by_order:
             splitting = replace(splitting, test_size=0)
         with naming(source.file):
-            train, test = tables_in(source, reading, splitting, seed)
+            train, test = tables_in(source, reading, splitting, seed or 0)
         if own_test:
             test = labelled_table([source], train.schema, reading.layout)
     return train, test if splitting.test is None else read_test(splitting.test, train.schema, reading.layout)
