@@ -5,6 +5,7 @@ sum back in binary. Six-input LUTs do away with one bit for each LUT, and four-i
 """
 
 import itertools
+import operator
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from dnm2hw.netlist.gates import Bit, Word
 from dnm2hw.netlist.luts.packing import Logic, Packer
 
 _TALL = 12  # bits in a column; above this, the largest counter is always the best
+_REACH = 5  # columns that one counter can touch
 _CHAIN = 7  # bits that three full adders take in five LUTs, where one at a time they would take six
 
 Heights = tuple[int, ...]  # of columns, the lowest first
@@ -113,12 +115,21 @@ def _plan(heights: Heights, constant: int, size: int) -> _Plan:
         rest = _plan(heights[1:], constant >> 1, size)
         return rest._replace(steps=tuple((place + 1, counter) for place, counter in rest.steps))
     plans = []
-    for counter in _choices(heights, constant, size):
-        changes = itertools.zip_longest(heights, counter.takes, counter.gives, fillvalue=0)
-        left = tuple(height - taken + given for height, taken, given in changes)[: len(heights)]
-        rest = _plan(left, constant - counter.constant, size)
-        plans.append(_Plan(rest.luts + counter.luts(len(heights)), rest.counters + 1, ((0, counter), *rest.steps)))
+    near = heights[:_REACH]
+    for counter, luts, changes in _moves(tuple(min(height, _CHAIN) for height in near), constant % (1 << _REACH), size):
+        rest = _plan((*map(operator.add, near, changes), *heights[_REACH:]), constant - counter.constant, size)
+        plans.append(_Plan(rest.luts + luts, rest.counters + 1, ((0, counter), *rest.steps)))
     return min(plans)
+
+
+@cache
+def _moves(heights: Heights, constant: int, size: int) -> list[tuple[_Counter, int, Heights]]:
+    """Each of the `_choices`, with its LUTs and what it adds to the height of each column."""
+    moves = []
+    for counter in _choices(heights, constant, size):
+        columns = itertools.zip_longest(heights, counter.takes, counter.gives, fillvalue=0)
+        moves.append((counter, counter.luts(len(heights)), tuple(given - taken for _, taken, given in columns)))
+    return moves
 
 
 def _choices(heights: Heights, constant: int, size: int) -> Iterator[_Counter]:
