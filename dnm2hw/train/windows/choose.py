@@ -19,11 +19,12 @@ from dnm2hw.train.windows.prices import PriceList
 from dnm2hw.train.windows.proposals import Proposer
 from dnm2hw.train.windows.search import FeatureSearch
 from dnm2hw.train.windows.totals import Totals
+from dnm2hw.train.workers import worker_pool
 
-_JUDGED_ROWS, _JUDGED_SAMPLES = 7000, 16_000_000  # at most, in the search for features
+_JUDGED_ROWS, _JUDGED_SAMPLES = 5000, 16_000_000  # at most, in the search for features
 _BODY_ROWS = 12_000  # invented rows are added up to so many; beyond, they stand in for real ones
 _MOST_COPIES = 4  # of a real row
-_MOVES = 200
+_MOVES = 150
 _BLOCK = 1 << 22  # samples that are invented at a time
 
 
@@ -52,8 +53,9 @@ class Recorded:
             ballots,
         )
         proposer = Proposer(self._totals(sample.rows[picks], invented, rng), formats, settings.seed)
-        search = FeatureSearch(proposer, judge, PriceList(formats, window), budget)
-        search.run(max(10, round(_MOVES * settings.effort * min(1, 0.2 + len(sample) / 2000))))
+        with worker_pool(settings.jobs, settings.seed) as workers:
+            search = FeatureSearch(proposer, judge, PriceList(formats, window), budget, workers)
+            search.run(max(10, round(_MOVES * settings.effort * min(1, 0.2 + len(sample) / 2000))))
         features = sorted(
             search.best.features, key=lambda feature: list(formats).index(feature.traces[0].level.channel)
         )

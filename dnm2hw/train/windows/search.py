@@ -15,6 +15,7 @@ from dnm2hw.model.front_end import Feature
 from dnm2hw.train.windows.judge import Judge, Verdict, binned
 from dnm2hw.train.windows.prices import Parts, PriceList, Size
 from dnm2hw.train.windows.proposals import Proposer
+from dnm2hw.train.workers import WorkerPool
 
 _BODY_POWER = 0.35
 _BODY_FLIP_FLOPS = 0.5  # for each of its LUTs: the flags of its thresholds, and its pipeline
@@ -52,7 +53,8 @@ class Choice(NamedTuple):
 class FeatureSearch:
     """A search for the front end of a core of `budget` LUTs and as many flip-flops. `best` is usable at any moment."""
 
-    def __init__(self, proposer: Proposer, judge: Judge, prices: PriceList, budget: int) -> None:
+    def __init__(self, proposer: Proposer, judge: Judge, prices: PriceList, budget: int, workers: WorkerPool) -> None:
+        self.workers = workers
         self.proposer, self.judge, self.prices, self.budget = proposer, judge.dealt(proposer.rng), prices, budget
         self.random = proposer.random
         self.pool: dict[Feature, Candidate] = {}
@@ -91,7 +93,7 @@ class FeatureSearch:
         ranked = self._ranked(base, field)[:_LEADERS]
         self.leaders = self._ranked(base, ranked + self._near(ranked[:6]))[:_LEADERS]
         tried = self._unlike(self.leaders, _TRIED - bool(replaced))
-        choices = [self._judged((*base.candidates, candidate)) for candidate in tried]
+        choices = self.workers.map(self._judged, [(*base.candidates, candidate) for candidate in tried])
         self.best = min(self.best, base, *choices, key=lambda choice: choice.energy)
 
     def _ranked(self, base: Choice, field: list[Candidate]) -> list[Candidate]:
