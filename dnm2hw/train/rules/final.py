@@ -16,6 +16,7 @@ from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.workers import WorkerPool
 
 _ROUNDS = 4
+_COUNTED_LUTS = 2000  # in all the rounds that only fill a budget better
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class FinalSearch:
         """The best circuit that synthesis finds to fit. Each count corrects the estimate for the next attempts."""
         fitting: list[tuple[float, int, Soma]] = []
         filling = self.schedule.luts >= budget and candidate.luts > 0.9 * budget - 2
-        rounds = min(4, self.schedule.steps // (70 * (100 + budget)))  # counting should take less than searching
+        # Counting should take less than searching, and a large circuit takes long to count.
+        rounds = min(4, self.schedule.steps // (70 * (100 + budget)), _COUNTED_LUTS // (1 + budget))
         cool = self.schedule._replace(steps=1 + self.schedule.steps // 12, hot=0.25)
         attempts = (
             [candidate, *self._anneal([candidate], [cool._replace(luts=0.94 * candidate.luts)])]

@@ -10,7 +10,7 @@ from dnm2hw.train.softmax import Softmax, softmax_for
 
 _LEAST_PRICE = 2e-5  # in loss; a LUT that earns less has learned the accidents of its rows
 _MARGIN = 3.0  # the logit by which a regularised vote must win a row
-_MOST_ROWS = 320_000
+_MOST_ROWS = 260_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class LutPlan:
     def final(self, luts: float, route: Route) -> Schedule:
         """The steps are for each of two searches, side by side."""
         regularised = self.regularised(luts, route)  # such a vote goes on gaining for much longer
-        return self._schedule(luts, 36_000 + 70 * luts * regularised, 1.0 - 0.6 * regularised, route)
+        return self._schedule(luts, 36_000 + 30 * luts * regularised, 1.0 - 0.6 * regularised, route)
 
     def regularised(self, luts: float, route: Route) -> float:
         """As for rules. Shifted images keep their own labels, so a vote could learn those by heart too."""
