@@ -13,6 +13,7 @@ from dnm2hw.train.select.trial import SizeTrial, Trial
 _SLACK = 0.01  # the share by which an error may exceed the least
 _OUTDONE = 3  # standard errors by which an untaught circuit must beat the teacher, for that to be ignored
 _NOISE = 0.7  # standard errors, within which two errors count as equal
+NETWORK_NOISE = 1.0  # the same among networks, since the best of many trials owes more to luck
 _REAL_GAIN = 0.3  # standard errors by which a network of the same size must beat the rules
 _REAL_SAVING = 0.8  # of the rules' LUTs, which a network that is no more accurate may take at most
 
@@ -69,21 +70,24 @@ class Judge:
         """Over all held-out rows."""
         return float(self._errors(trial).sum())
 
-    def choose(self, trials: Sequence[AnyTrial]) -> AnyTrial:
-        """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it."""
+    def choose(self, trials: Sequence[AnyTrial], noise: float = _NOISE) -> AnyTrial:
+        """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
+
+        That is, its error is within `noise` standard errors of their difference.
+        """
         admitted = [trial for trial in trials if self.admits(trial)]
         leader = min(admitted, key=self.error)
-        good = [trial for trial in admitted if self._as_good(trial, leader)]
+        good = [trial for trial in admitted if self._as_good(trial, leader, noise)]
         return min(good, key=lambda trial: (trial.size, self.error(trial)))
 
     def prefers(self, network: Trial, rules: Trial) -> bool:
         """Whether a LUT network gains enough, in accuracy or in size, to be worth giving up readable rules."""
         if network.luts <= _REAL_SAVING * rules.luts:
-            return self._as_good(network, rules)
+            return self._as_good(network, rules, _NOISE)
         gain = self._errors(rules) - self._errors(network)
         return gain.sum() > (_REAL_GAIN if network.size <= rules.size else _NOISE) * self._standard_error(gain)
 
-    def _as_good(self, trial: Trial, leader: Trial) -> bool:
+    def _as_good(self, trial: Trial, leader: Trial, noise: float) -> bool:
         """Without a budget the slack is a share of the error, so that a rare class counts for what it adds to that.
 
         Where rows come in groups or in time order, the luck of a few of those must not buy a larger circuit.
@@ -92,7 +96,7 @@ class Judge:
         budgeted = self._plan.settings.max_luts is not None
         clustered = len(np.unique(self._clusters)) < len(self._held)
         slack = 0 if budgeted else _SLACK * self._wrong(leader.answers).sum()
-        return excess.sum() <= max(slack, _NOISE * self._standard_error(excess) if budgeted or clustered else 0)
+        return excess.sum() <= max(slack, noise * self._standard_error(excess) if budgeted or clustered else 0)
 
     def _errors(self, trial: Trial) -> np.ndarray:
         wrong, stakes = self._wrong(trial.answers), self._stakes

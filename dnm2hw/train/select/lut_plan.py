@@ -32,12 +32,14 @@ class LutPlan:
 
     def trial(self, luts: float, route: Route) -> Schedule:
         """The short search that one size gets in each fold."""
-        return self._schedule(luts, 3000 + 12 * luts, 0.5, route)
+        return self._schedule(luts, 2500 + 8 * luts, 0.5, route)
 
     def final(self, luts: float, route: Route) -> Schedule:
         """The steps are for each of two searches, side by side."""
-        regularised = self.regularised(luts, route)  # such a vote goes on gaining for much longer
-        return self._schedule(luts, 36_000 + 30 * luts * regularised, 1.0 - 0.6 * regularised, route)
+        regularised = self.regularised(luts, route)
+        usual = 40_000 / (1 + luts / 600)  # a larger network's steps are slower, and its rules leave it less to gain
+        steps = usual + regularised * (36_000 + 30 * luts - usual)  # but such a vote goes on gaining for much longer
+        return self._schedule(luts, steps, 1.0 - 0.6 * regularised, route)
 
     def regularised(self, luts: float, route: Route) -> float:
         """As for rules. Shifted images keep their own labels, so a vote could learn those by heart too."""

@@ -12,7 +12,7 @@ from dnm2hw.train.luts.learner import HEATS, Aim, Learned, LutLearner
 from dnm2hw.train.luts.offer import formats_for, mostly_single_bits
 from dnm2hw.train.outcome import Point
 from dnm2hw.train.run import TrainingRun
-from dnm2hw.train.select.choice import exact_rule
+from dnm2hw.train.select.choice import NETWORK_NOISE, exact_rule
 from dnm2hw.train.select.folds import Folds
 from dnm2hw.train.select.plan import Route
 from dnm2hw.train.select.trial import LutTrial, SizeTrial
@@ -20,6 +20,7 @@ from dnm2hw.train.stages.lut_learners import lut_learner
 from dnm2hw.train.stages.sweep_sizes import validation_score
 
 _HOPELESS = 1.6  # times the least error at its size, from which a kind of soma is not learned on
+_ROOM_TO_GROW = 100  # LUTs, up to which a network is quick to try whatever the rules did
 _DEPTH_AFRESH = 2  # of a vote that grows from nothing; a deeper one learns its rows by heart
 
 
@@ -57,7 +58,7 @@ def sweep_luts(run: TrainingRun) -> None:
     log.info("Trying LUT networks of up to %.0f LUTs", max(start.aim.luts for start in starts))
     trials = _trials(run, folds, starts)
 
-    chosen = run.judge.choose(trials)
+    chosen = run.judge.choose(trials, NETWORK_NOISE)
     if forced or run.judge.prefers(chosen, rules):
         run.lut_chosen = chosen
     for trial in trials:
@@ -75,6 +76,8 @@ def _origins(run: TrainingRun, chosen: SizeTrial) -> list[SizeTrial]:
     origins = []
     for size in run.lut_plan.sizes(chosen.size):
         usable = [trial for trial in run.trials if trial.size == size and run.judge.admits(trial)]
+        if size > _ROOM_TO_GROW:  # rules that left LUTs unspent show that there is no more to learn
+            usable = [trial for trial in usable if trial.luts > size / 2 or trial is chosen]
         ranked = sorted(
             (trial for trial in usable if not any(soma.is_constant for soma in trial.somas)), key=run.judge.error
         )
