@@ -16,7 +16,7 @@ from dnm2hw.model.inputs import MAX_WIDTH
 from dnm2hw.model.synapse import AtLeast, Below
 from dnm2hw.progress import log
 from dnm2hw.settings import Settings
-from dnm2hw.text import listed
+from dnm2hw.text import is_withheld, listed
 
 _LARGEST = 2.0**1021  # of a port's range, which must be finite
 _HEADROOM = 4  # a wide port holds this many times the largest magnitude seen
@@ -196,6 +196,8 @@ def _numbers(cells: pd.Series, declared: Format | None, kept: NumberInput | None
 
 def _kept(features: pd.DataFrame, model: Model, settings: Settings) -> list[Column]:
     """The columns that `model` has ports for."""
+    if model.window:
+        raise UserError(f"the ports to keep are those of a model of signals; give --window {model.window} too")
     columns = [_like(features, port, model, settings) for port in model.inputs]
     ported = {port.column for port in model.inputs}
     if others := [str(name) for name in features if name not in ported]:
@@ -211,6 +213,7 @@ def _like(features: pd.DataFrame, port: Input, model: Model, settings: Settings)
     if isinstance(port, CategoryInput) != (features[port.column].dtype == "category"):
         raise UserError(f"{port.column!r} holds numbers in one of the two tables and categories in the other")
     if isinstance(port, CategoryInput):
+        _warn_of_uncoded(features[port.column], port)
         return port
     if settings.formats.get(port.column, port.format) not in (port.format, port.wide):
         raise UserError(f"the format that is declared for {port.column!r} is not that of the port to keep")
@@ -218,3 +221,14 @@ def _like(features: pd.DataFrame, port: Input, model: Model, settings: Settings)
         return _numbers(features[port.column], None, port)
     # A budget is counted on the comb module, so the ports of the earlier comb module are the ones to fix.
     return _numbers(features[port.column], port.format if model.budgeted else port.wide or port.format, port)
+
+
+def _warn_of_uncoded(cells: pd.Series, port: CategoryInput) -> None:
+    if uncoded := sorted(set(cells.dropna().unique()) - set(port.categories)):
+        is_handed_over = any(map(is_withheld, port.categories))
+        log.warning(
+            "The kept port of %r has no code for %s, so training cannot tell such rows from each other or from gaps%s",
+            port.column,
+            listed(uncoded),
+            ". A build folder's model withholds names; give the whole model instead" if is_handed_over else "",
+        )

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from dnm2hw.data import table_from
-from dnm2hw.model import Format
+from dnm2hw.errors import UserError
+from dnm2hw.model import Format, FrontEnd, In, Model, Priority, Rule, published
 from dnm2hw.sample.columns import describe, parse_formats
 from dnm2hw.sample.grid import thresholds
 from dnm2hw.settings import Settings
@@ -29,11 +30,11 @@ def test_the_port_decides_each_threshold_as_the_real_numbers_do(values, most):
     port = column.input(edges.tolist())
     assert len(edges) <= most
     for edge in edges:
-        for each in port, replace(port, format=port.wide):
-            code = edge / each.format.step
+        for variant in port, replace(port, format=port.wide):
+            code = edge / variant.format.step
             assert code == round(code)
-            assert each.format.least < code <= each.format.most
-            assert ((each.encode(column.distinct) >= code) == (column.distinct >= edge)).all()
+            assert variant.format.least < code <= variant.format.most
+            assert ((variant.encode(column.distinct) >= code) == (column.distinct >= edge)).all()
 
 
 @given(NUMBERS, st.integers(0, 40))
@@ -61,8 +62,8 @@ def test_a_star_declares_every_other_column_of_numbers():
 
 @given(st.integers(-300, 300), st.integers(1, 300))
 def test_no_threshold_in_a_gap_is_rounder(low, gap):
-    [found] = column_of([low, low + gap]).roundest(np.array([low], float), np.array([low + gap], float))
-    assert found == max(range(low + 1, low + gap + 1), key=lambda t: t & -t or 1 << 30)
+    [roundest] = column_of([low, low + gap]).roundest(np.array([low], float), np.array([low + gap], float))
+    assert roundest == max(range(low + 1, low + gap + 1), key=lambda t: t & -t or 1 << 30)
 
 
 def test_a_threshold_keeps_a_margin():
@@ -82,3 +83,26 @@ def test_a_declared_format_fixes_the_grid():
     assert len(edges) > 10
     assert (edges % 0.25 == 0).all()
     assert column.input(edges.tolist()).format == Format(6, True, 0.25)
+
+
+def listing_bob(rows):
+    soma = Priority((Rule(1, ((In("who", ("bob",)),),)),), 0)
+    return Model(label="y", classes=("n", "y"), features=("who",), inputs=tuple(describe(rows, Settings())), soma=soma)
+
+
+def test_categories_that_a_kept_port_has_no_code_for_are_named(caplog):
+    rows = pd.DataFrame({"who": ["ann", "bob", None]}, dtype="category")
+    model = listing_bob(rows)
+    describe(rows, Settings(ports_like=model))
+    assert not caplog.text
+    describe(pd.DataFrame({"who": ["ann", "cyril"]}, dtype="category"), Settings(ports_like=model))
+    assert "cyril" in caplog.text and "whole model" not in caplog.text
+    describe(rows, Settings(ports_like=published(model)))
+    assert "'ann'" in caplog.text and "whole model" in caplog.text
+
+
+def test_the_ports_of_a_model_of_signals_are_not_kept_for_rows():
+    rows = pd.DataFrame({"who": ["ann", "bob"]}, dtype="category")
+    model = replace(listing_bob(rows), front_end=FrontEnd(window=64, features=()))
+    with pytest.raises(UserError, match="--window 64"):
+        describe(rows, Settings(ports_like=model))
