@@ -2,12 +2,12 @@
 
 A body ends in one of two ways: it names the class itself, or it casts ballots into a `Tally`. A new kind is a tagged
 struct with this interface. It joins `AnyBody` in model.py, and registers its gates in netlist/bodies.py, its
-specification in verification/proof/bodies.py, and its pictures in report/.
+specification in verification/proof/bodies.py, and its pictures in report/bodies.py.
 """
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,11 @@ class Body:
     @abstractmethod
     def kind(self) -> str:
         """Its tag in the model file, such as `vote`."""
+
+    @property
+    def form(self) -> Literal["rules", "luts"]:
+        """Whether it is readable rules, or a network of learned LUTs."""
+        return "rules"
 
     @property
     @abstractmethod

@@ -9,7 +9,6 @@ from dnm2hw.model.checks import MAX_COUNT, has_shape, require
 from dnm2hw.model.evaluate import Evaluation, in_blocks
 from dnm2hw.model.influence import Influence, influence_on
 from dnm2hw.model.inputs import Input, Values
-from dnm2hw.model.luts import LutNetwork
 
 _DIGITS = 6  # stored figures are rounded, so that the file does not show how a machine sums
 _CALIBRATION_CELLS = 1 << 21  # rows times classes; one parameter needs no more
@@ -63,7 +62,7 @@ class Evidence(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         for support in self.dendrites:
             possible = 0 <= support.right <= support.reached <= support.fired <= rows
             require(possible, "a dendrite's evidence is impossible")
-        if isinstance(body, LutNetwork) and self.influence:
+        if self.influence:
             self.influence.validate(body)
         if body.tally:
             require(1e-9 < self.sharpness < 1e9, "the sharpness is out of range")
@@ -90,7 +89,7 @@ def gather(
             mass += np.bincount(body.cases(signals) * classes + labels[rows], weights[rows], len(mass))
     counts = tuple(map(tuple, confusion.tolist()))
     dendrites = tuple(Support(*row) for row in supports.tolist())
-    influence = influence_on(body, inputs, values, len(labels)) if isinstance(body, LutNetwork) else None
+    influence = influence_on(body, inputs, values, len(labels))
     row_weight = weights[weights > 0].mean()
     if not body.tally:
         shares = map(_shares, mass.reshape(-1, classes) / row_weight, case_labels)

@@ -1,8 +1,11 @@
 """How much each column and bit matters to a LUT network, which has no rules to read that from."""
 
+from functools import singledispatch
+
 import numpy as np
 from msgspec import Struct
 
+from dnm2hw.model.body import Body
 from dnm2hw.model.checks import require
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.model.inputs import Input, Values
@@ -20,27 +23,33 @@ class Influence(Struct, frozen=True, forbid_unknown_fields=True):
     columns: dict[str, float]
     reads: tuple[float, ...]
 
-    def validate(self, network: LutNetwork) -> None:
-        """Raise a `UserError` unless this could be the influence on `network`."""
-        fits = self.columns.keys() == network.columns and len(self.reads) == len(network.reads)
+    def validate(self, body: Body) -> None:
+        """Raise a `UserError` unless this could be the influence on `body`."""
+        fits = self.columns.keys() == body.columns and len(self.reads) == body.size.get("bits")
         require(fits, "the influences do not fit what the network reads")
         shares = (*self.columns.values(), *self.reads)
         require(all(0 <= share <= 1 for share in shares), "an influence does not lie between 0 and 1")
 
 
-def influence_on(network: LutNetwork, inputs: tuple[Input, ...], values: Values, rows: int) -> Influence:
-    """From a seeded sample of the `rows` in `values`."""
+@singledispatch
+def influence_on(body: Body, inputs: tuple[Input, ...], values: Values, rows: int) -> Influence | None:
+    """From a seeded sample of the `rows` in `values`. It is None for a body that can be read without it."""
+    return None
+
+
+@influence_on.register
+def _on_network(network: LutNetwork, inputs: tuple[Input, ...], values: Values, rows: int) -> Influence:
     by_column: dict[str, tuple[int, ...]] = {}
     for signal, read in enumerate(network.reads):
         by_column[read.column] = (*by_column.get(read.column, ()), signal)
     singles = [(signal,) for signal in range(len(network.reads))]
     groups = list(dict.fromkeys([*by_column.values(), *singles]))
     count = int(np.clip(_TRIALS // max(1, len(groups)), _FEWEST_ROWS, _MOST_ROWS)) // 8 * 8
-    own, others = (
+    originals, others = (
         Evaluation(inputs, {column: cells[drawn] for column, cells in values.items()}, count)
         for drawn in np.random.default_rng(0).integers(rows, size=(2, count))
     )
-    answers, reads, swapped = network.labels(own), network.read_signals(own), network.read_signals(others)
+    answers, reads, swapped = network.labels(originals), network.read_signals(originals), network.read_signals(others)
     shares: dict[tuple[int, ...], float] = {}
     for start in range(0, len(groups), _BATCH // count):
         batch = groups[start : start + _BATCH // count]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -78,6 +78,7 @@ class LutNetwork(
     heat: int = 2
 
     kind: ClassVar[str] = "luts"
+    form: ClassVar[Literal["luts"]] = "luts"
 
     @property
     def columns(self) -> Set[str]:

@@ -167,7 +167,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     @property
     def form(self) -> Literal["rules", "luts"]:
         """Whether its body is readable rules, or a network of learned LUTs."""
-        return "luts" if isinstance(self.soma, LutNetwork) else "rules"
+        return self.soma.form
 
     @property
     def target(self) -> str | None:

@@ -4,12 +4,12 @@ Random rows hardly ever show a threshold that is off by one. These do, because a
 and the answer hangs on it. They are found by hill climbing, for all probes at once.
 """
 
-from functools import cache
+from functools import cache, singledispatch
 from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.model import AtLeast, Below, CategoryInput, LutNetwork, Model, Synapse, Values
+from dnm2hw.model import AtLeast, Below, Body, CategoryInput, LutNetwork, Model, Synapse, Values
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.verification.entries import exercise
 
@@ -67,10 +67,14 @@ def _evaluation(model: Model, codes: np.ndarray) -> Evaluation:
 
 def directed_rows(model: Model, rng: np.random.Generator, most: int | None = None) -> Directed:
     """For every probe of the model's body, or for a sample of `most`."""
-    marks = landmarks(model)
-    if isinstance(model.soma, LutNetwork):
-        codes, entries, exercised = exercise(model, model.soma, marks, rng, most and 2 * most)
-        return Directed(codes, 0, entries, exercised)
+    return _rows_for(model.soma, model, landmarks(model), rng, most)
+
+
+@singledispatch
+def _rows_for(
+    body: Body, model: Model, marks: list[np.ndarray], rng: np.random.Generator, most: int | None
+) -> Directed:
+    """A pair for each probe, unless the kind of `body` registers a better way."""
     aims = _aims(model, marks)
     aims = [aims[at] for at in sorted(rng.permutation(len(aims))[:most])]
     best = np.zeros((len(marks), len(aims), 2), np.int64)
@@ -88,6 +92,14 @@ def directed_rows(model: Model, rng: np.random.Generator, most: int | None = Non
         best[:, pending[better]] = np.stack([off[:, chosen], on[:, chosen]], axis=2)
         distance[pending[better]] = distances.min(axis=1)[better]
     return Directed(best.reshape(len(marks), 2 * len(aims)), int((distance == 0).sum()))
+
+
+@_rows_for.register
+def _table_entries(
+    body: LutNetwork, model: Model, marks: list[np.ndarray], rng: np.random.Generator, most: int | None
+) -> Directed:
+    codes, entries, exercised = exercise(model, body, marks, rng, most and 2 * most)
+    return Directed(codes, 0, entries, exercised)
 
 
 def _aims(model: Model, marks: list[np.ndarray]) -> list[_Aim]:
