@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dnm2hw.api.keywords import CompareOptions as CompareOptions
     from dnm2hw.api.keywords import EmitOptions as EmitOptions
     from dnm2hw.api.keywords import FilePath as FilePath
+    from dnm2hw.api.keywords import Files as Files
     from dnm2hw.api.keywords import LayoutOptions as LayoutOptions
     from dnm2hw.api.keywords import ReadingOptions as ReadingOptions
     from dnm2hw.api.keywords import TrainOptions as TrainOptions
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from dnm2hw.emission.results import Synthesis as Synthesis
     from dnm2hw.emission.results import Verification as Verification
     from dnm2hw.errors import UserError as UserError
+    from dnm2hw.fabrics import Target as Target
     from dnm2hw.gateware.core import Core as Core
     from dnm2hw.gateware.interfaces.axis import AxiStreamCore as AxiStreamCore
     from dnm2hw.gateware.stream import StreamCore as StreamCore
@@ -53,6 +55,7 @@ if TYPE_CHECKING:
     from dnm2hw.model import save as save
     from dnm2hw.optim.search import Search as Search
     from dnm2hw.settings import Fitness as Fitness
+    from dnm2hw.settings import Form as Form
     from dnm2hw.settings import Loss as Loss
     from dnm2hw.settings import Metric as Metric
     from dnm2hw.settings import Resampling as Resampling
@@ -77,6 +80,7 @@ _EXPORTS = {
         "CompareOptions",
         "EmitOptions",
         "FilePath",
+        "Files",
         "LayoutOptions",
         "ReadingOptions",
         "TrainOptions",
@@ -92,12 +96,13 @@ _EXPORTS = {
     "emission.manifest": ["Manifest"],
     "emission.results": ["Mismatch", "Synthesis", "Verification"],
     "errors": ["UserError"],
+    "fabrics": ["Target"],
     "gateware.core": ["Core"],
     "gateware.interfaces.axis": ["AxiStreamCore"],
     "gateware.stream": ["StreamCore"],
     "model": ["Format", "Model", "load", "save"],
     "optim.search": ["Search"],
-    "settings": ["Fitness", "Loss", "Metric", "Resampling", "Settings", "SomaChoice"],
+    "settings": ["Fitness", "Form", "Loss", "Metric", "Resampling", "Settings", "SomaChoice"],
     "study.compare": ["compare"],
     "study.dataset": ["Dataset"],
     "study.results": ["Study"],

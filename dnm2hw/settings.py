@@ -5,13 +5,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from numbers import Integral
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, Target
 from dnm2hw.metrics import Metric
 from dnm2hw.model import Format, Model
 from dnm2hw.optim import MECHANISMS, OPTIMIZERS
+
+if TYPE_CHECKING:
+    from dnm2hw.optim.search import Search  # which loads numba
 
 SomaChoice = Literal["auto", "priority", "vote"]
 Form = Literal["auto", "rules", "luts"]
@@ -69,7 +72,7 @@ class Settings:
     jobs: int | None = None
 
     # The papers' settings
-    optimizer: str | Callable[..., Any] = "rde"
+    optimizer: str | Callable[["Search"], object] = "rde"
     without: tuple[str, ...] = ()
     fitness: Fitness = "circuit"
     loss: Loss = "squared-error"

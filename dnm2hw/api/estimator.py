@@ -1,7 +1,7 @@
 """The scikit-learn estimator."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal, Self
@@ -27,6 +27,7 @@ from dnm2hw.fabrics import Target
 from dnm2hw.model import Model, load, save
 from dnm2hw.model.compiled import compiled_evaluator
 from dnm2hw.model.evaluate import Evaluator
+from dnm2hw.optim.search import Search
 from dnm2hw.settings import Fitness, Form, Loss, Metric, Resampling, Settings, SomaChoice
 from dnm2hw.text import listed, unnamed
 
@@ -57,13 +58,13 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
         formats: Mapping[str | int, str] | None = None,
         ports_like: Model | None = None,
-        classes: Sequence[Any] = (),
+        classes: Sequence[Hashable] = (),
         keep: Sequence[str | int] = (),
         categorical: Sequence[str | int] = (),
         radix: Mapping[str | int, str] | None = None,
         random_state: int | np.random.RandomState | None = Settings.seed,
         n_jobs: int | None = None,
-        optimizer: str | Callable[..., Any] = Settings.optimizer,
+        optimizer: str | Callable[[Search], object] = Settings.optimizer,
         without: tuple[str, ...] = (),
         fitness: Fitness = Settings.fitness,
         loss: Loss = Settings.loss,
@@ -160,7 +161,7 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in model.classes)
         return estimator._adopt(model, [*map(int, model.classes)] if whole else model.classes)
 
-    def _adopt(self, model: Model, labels: Sequence[Any]) -> Self:
+    def _adopt(self, model: Model, labels: Sequence[Hashable]) -> Self:
         self.model_ = model
         self._labels = pd.Series(labels).to_numpy()  # in the model's order
         self.classes_ = np.sort(self._labels)
@@ -168,7 +169,8 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: ArrayLike, *, reset: bool) -> Any:
         if (windows := as_windows(X)) is not None:
-            self.n_features_in_ = len(windows.channels) if reset else self.n_features_in_
+            if reset:
+                self.n_features_in_ = len(windows.channels)
             return windows.samples
         X = as_frame(X) if isinstance(X, Mapping) and not issparse(X) else X
         if hasattr(X, "columns"):  # the model finds its columns by name, so it needs no others and no order

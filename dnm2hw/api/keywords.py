@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 if TYPE_CHECKING:
     from dnm2hw.fabrics import Target
     from dnm2hw.model import Model
+    from dnm2hw.optim.search import Search
     from dnm2hw.settings import Fitness, Form, Loss, Metric, Resampling, SomaChoice
 
 FilePath = str | PathLike[str]
@@ -81,7 +82,7 @@ class TrainOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False
     ports_like: Model | FilePath | None  # keep this model's ports and class codes
     seed: int  # of the split and of the search
     jobs: int | None  # threads, by default one for each core
-    optimizer: str | Callable[..., Any]  # by name, or a minimiser of your own
+    optimizer: str | Callable[[Search], object]  # by name, or a minimiser of your own
 
 
 class EmitOptions(TypedDict, total=False):
