@@ -84,11 +84,12 @@ def test_a_budget_is_kept_however_wrong_the_estimate(factor):
     assert (accuracy(model, MOONS) > 0.8) == (factor < 1000)
 
 
-def test_ctrl_c_in_a_late_stage_leaves_a_model_within_the_budget(monkeypatch):
+@pytest.mark.parametrize("stage", ["final_search", "final_luts"])
+def test_ctrl_c_in_a_late_stage_leaves_a_model_within_the_budget(monkeypatch, stage):
     def interrupt(run):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("dnm2hw.train.stages.final_search.final_search", interrupt)
+    monkeypatch.setattr(f"dnm2hw.train.stages.{stage}.{stage}", interrupt)
     with pytest.raises(pipeline.Interrupted) as caught:
         fit(MOONS, max_luts=12)
     assert count_luts(caught.value.model) <= 12
