@@ -54,7 +54,7 @@ def _flipped(synapse: Synapse) -> Synapse:
 
 
 def _moved(model: Model, synapse: Synapse, rng: np.random.Generator) -> Synapse:
-    port = next(each for each in model.inputs if each.column == synapse.column)
+    port = next(port for port in model.inputs if port.column == synapse.column)
     if isinstance(synapse, AtLeast | Below):
         return replace(synapse, threshold=synapse.threshold + port.format.step * int(rng.choice([-1, 1])))
     return replace(synapse, categories=tuple(sorted(set(synapse.categories) ^ {str(rng.choice(port.categories))})))

@@ -57,9 +57,9 @@ def _end(tool: Popen[bytes]) -> None:
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(tool.pid)
         process.suspend()  # so that it starts no more
-        for each in (*process.children(recursive=True), process):
+        for member in (*process.children(recursive=True), process):
             with suppress(psutil.NoSuchProcess):
-                each.kill()
+                member.kill()
 
 
 def _in_main_thread() -> bool:

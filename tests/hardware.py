@@ -53,9 +53,11 @@ def fails(*arguments):
 def model_of(soma, classes=("a", "b"), **inputs):
     """Each input is a format such as "u4", or an Input."""
     ports = tuple(
-        NumberInput(c, Format.parse(each), 0.0) if isinstance(each, str) else each for c, each in inputs.items()
+        NumberInput(c, Format.parse(input_), 0.0) if isinstance(input_, str) else input_ for c, input_ in inputs.items()
     )
-    return Model(label="class", classes=classes, features=tuple(each.column for each in ports), inputs=ports, soma=soma)
+    return Model(
+        label="class", classes=classes, features=tuple(input_.column for input_ in ports), inputs=ports, soma=soma
+    )
 
 
 def start_bench(module, test, build, top):

@@ -18,10 +18,10 @@ def write_sealed(files: Mapping[Path, bytes]) -> None:
         if path.exists() and not _is_untouched(path.read_bytes()):
             raise UserError(f"{path} is in the way, and is not as dnm2hw wrote it; move it, or choose another name")
     for path, content in files.items():
-        write_atomically(path, sealed(content))
+        write_atomically(path, _sealed(content))
 
 
-def sealed(content: bytes) -> bytes:
+def _sealed(content: bytes) -> bytes:
     digest = hashlib.sha256(content).hexdigest().encode()
     if not content.startswith(_PNG):
         return content + b"<!-- dnm2hw %s -->\n" % digest
@@ -33,5 +33,5 @@ def sealed(content: bytes) -> bytes:
 def _is_untouched(content: bytes) -> bool:
     """An empty file holds nothing to lose."""
     end = len(content) - (_PNG_END if content.startswith(_PNG) else 0)
-    seal = len(sealed(content)) - len(content)
-    return not content or sealed(content[: end - seal] + content[end:]) == content
+    seal = len(_sealed(content)) - len(content)
+    return not content or _sealed(content[: end - seal] + content[end:]) == content

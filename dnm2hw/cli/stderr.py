@@ -48,6 +48,7 @@ def outliving_reader(stream: TextIO) -> Iterator[None]:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    """Meanwhile the logger's progress and warnings go to standard error."""
     handler, done, level = _Stderr(), threading.Event(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)

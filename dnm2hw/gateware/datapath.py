@@ -8,7 +8,7 @@ from amaranth.hdl import Cat, Const, Module, Signal, Value
 
 from dnm2hw.gateware.luts import LutCell
 from dnm2hw.netlist import Netlist
-from dnm2hw.netlist.gates import Bit, Gate, Pin, Table, invert, node_of
+from dnm2hw.netlist.gates import Bit, Gate, KeptLut, Pin, invert, node_of
 from dnm2hw.netlist.pipeline import schedule
 
 
@@ -45,7 +45,7 @@ class _Datapath:
             node = gates.nodes[index]
             if isinstance(node, Pin):
                 self.wires[index] = f"{node.port}_{node.position}", 2 * index, [inputs[node.port][node.position]]
-            elif isinstance(node, Table):
+            elif isinstance(node, KeptLut):
                 name, bit = names[index]
                 signal = Signal(name=name)
                 sources = [self.read(source, stage_of[index]) for source in node.inputs]
@@ -73,7 +73,7 @@ class _Datapath:
                     is_or = node.operator == "&" and bool(node.left & node.right & 1)
                     names[node_of(bit)] = (name, bit) if whole else (f"{name}_n{node_of(bit)}", invert(bit & ~1, is_or))
                     pending += (node.left, node.right)
-                elif isinstance(node, Table) and node_of(bit) not in names:
+                elif isinstance(node, KeptLut) and node_of(bit) not in names:
                     whole = self.gates.names.get(name) == (bit & ~1,)
                     names[node_of(bit)] = name if whole else f"{name}_n{node_of(bit)}", bit & ~1
                     pending += node.inputs

@@ -22,8 +22,9 @@ def named(features: Iterable[Feature], formats: Mapping[str, Format], window: in
 
 def legend(front_end: FrontEnd, formats: Mapping[str, Format]) -> list[str]:
     """A heading, and a line of harmless text that says what each feature means."""
-    lines = [f"  {name(each.name)} is {meaning(each, formats, front_end.window)}" for each in front_end.features]
-    heading = f"In each window of {front_end.window:,} samples, numbered from 0:"
+    window = front_end.window
+    lines = [f"  {name(feature.name)} is {meaning(feature, formats, window)}" for feature in front_end.features]
+    heading = f"In each window of {window:,} samples, numbered from 0:"
     return [heading, *lines] if lines else []
 
 

@@ -62,7 +62,8 @@ class FrontEndNetlist(Clocked):
     @property
     def live(self) -> list[object]:
         """The nodes that its registers depend on."""
-        bits = (bit for each in self.registers.values() for bit in (*each.following, each.enable, each.clear))
+        registers = self.registers.values()
+        bits = (bit for register in registers for bit in (*register.following, register.enable, register.clear))
         return [self.gates.nodes[index] for index in self.gates.cone(bits)]
 
     @property

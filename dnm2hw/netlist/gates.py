@@ -31,7 +31,7 @@ class Gate(NamedTuple):
     right: Bit
 
 
-class Table(NamedTuple):
+class KeptLut(NamedTuple):
     """A LUT that synthesis keeps. Bit i of `table` is its output where the `inputs` spell i, the first being lowest."""
 
     inputs: tuple[Bit, ...]
@@ -60,12 +60,12 @@ class Gates:
     """The graph. Each operation returns the bit that carries its result, and adds only the gates that it lacks."""
 
     def __init__(self) -> None:
-        self.nodes: list[Pin | Gate | Table | None] = [None]  # the first is the constant
+        self.nodes: list[Pin | Gate | KeptLut | None] = [None]  # the first is the constant
         self.depths = [0]
         self.names: dict[str, Word] = {}  # wires that keep their name in the Verilog
         self.sections: dict[str, Section] = {}  # for each of those names
         self.lut_inputs: int | None = None  # set by a body of explicit LUTs, whose head then has them too
-        self._known: dict[Pin | Gate | Table, Bit] = {}
+        self._known: dict[Pin | Gate | KeptLut, Bit] = {}
 
     def name(self, name: str, word: Iterable[Bit], section: Section) -> Word:
         """Make `word` a named wire in that `section` of the circuit, and return it."""
@@ -124,7 +124,7 @@ class Gates:
 
     def table(self, inputs: tuple[Bit, ...], table: int) -> Bit:
         """An explicit LUT, just as it is given."""
-        return self._node(Table(inputs, table), 1 + max(map(self.depth, inputs)))
+        return self._node(KeptLut(inputs, table), 1 + max(map(self.depth, inputs)))
 
     def cone(self, bits: Iterable[Bit]) -> list[int]:
         """The pins and gates that `bits` depend on, operands first."""
@@ -140,14 +140,14 @@ class Gates:
     def operands(self, index: int) -> tuple[int, ...]:
         """The nodes that the node at `index` reads."""
         node = self.nodes[index]
-        if isinstance(node, Table):
+        if isinstance(node, KeptLut):
             return tuple(map(node_of, node.inputs))
         return (node_of(node.left), node_of(node.right)) if isinstance(node, Gate) else ()
 
     def _gate(self, operator: str, a: Bit, b: Bit) -> Bit:
         return self._node(Gate(operator, a, b), 1 + max(self.depth(a), self.depth(b)))
 
-    def _node(self, node: Pin | Gate | Table, depth: int) -> Bit:
+    def _node(self, node: Pin | Gate | KeptLut, depth: int) -> Bit:
         if node not in self._known:
             self._known[node] = 2 * len(self.nodes)
             self.nodes.append(node)

@@ -1,7 +1,7 @@
 """Cutting a netlist into stages of equal depth, counted in a fabric's LUTs."""
 
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Fabric
-from dnm2hw.netlist.gates import Table
+from dnm2hw.netlist.gates import KeptLut
 from dnm2hw.netlist.lower import Netlist
 
 _DEFAULT_FABRIC = FABRICS[DEFAULT_TARGET]
@@ -18,7 +18,9 @@ def lut_levels(netlist: Netlist, fabric: Fabric) -> list[int]:
         merged = {
             leaf for operand in operands for leaf in (leaves[operand] if levels[operand] == level else (operand,))
         }
-        kept = [isinstance(nodes[node], Table) for node in (index, *operands) if node == index or levels[node] == level]
+        kept = [
+            isinstance(nodes[node], KeptLut) for node in (index, *operands) if node == index or levels[node] == level
+        ]
         if operands and (level == 0 or len(merged) > fabric.lut_inputs or any(kept)):
             level, merged = level + 1, set(operands)
         levels.append(level)

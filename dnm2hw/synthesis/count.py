@@ -8,7 +8,7 @@ from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.design import Design, Options
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS
 from dnm2hw.model import Model
-from dnm2hw.netlist.gates import Gate, Table
+from dnm2hw.netlist.gates import Gate, KeptLut
 from dnm2hw.synthesis.cells import map_for_counting
 from dnm2hw.synthesis.timing import usual_stages
 
@@ -34,7 +34,7 @@ def measure_logic(model: Model, target: str = DEFAULT_TARGET) -> LogicSize:
     elif design.lut_module:
         gates, live = design.netlist.gates, design.netlist.live
         if not any(isinstance(gates.nodes[index], Gate) for index in live):
-            luts = sum(isinstance(gates.nodes[index], Table) for index in live)
+            luts = sum(isinstance(gates.nodes[index], KeptLut) for index in live)
             return LogicSize(luts, max((gates.depths[index] for index in live), default=0))
     with tools.scratch() as folder:
         cells = map_for_counting(verilog_of(design).encode(), design.options.name, fabric, folder)

@@ -48,9 +48,9 @@ def exercise(
 
 def _random_codes(port: Input, network: LutNetwork, landmarks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Most lie within the network's own range, which may be a small part of the port's."""
-    own = network.formats.get(port.column, port.format)
-    scale = round(own.step / port.format.step)
-    least, most = max(own.least * scale, port.format.least), min((own.most + 1) * scale - 1, port.format.most)
+    inner = network.formats.get(port.column, port.format)
+    scale = round(inner.step / port.format.step)
+    least, most = max(inner.least * scale, port.format.least), min((inner.most + 1) * scale - 1, port.format.most)
     codes = rng.integers(least, most + 1, _ROWS_A_ROUND)
     at_marks = rng.integers(_ROWS_A_ROUND, size=_ROWS_A_ROUND // 8)
     codes[at_marks] = rng.choice(landmarks, len(at_marks))

@@ -28,7 +28,7 @@ _OUR_IMPORTS = re.compile(r"(?:^from dnm2hw\.sim\..*\n)+", re.M)
 _WORTH_A_PROCESS = 20_000_000  # vectors times bytes of Verilog, about a second's work
 
 
-class Simulation(NamedTuple):
+class BenchRun(NamedTuple):
     """What a module answered, and what else went wrong."""
 
     beats: list[int | None]  # for each vector that was answered; None if a bit was X or Z
@@ -62,13 +62,13 @@ def gate_level(verilog: bytes, manifest: Manifest) -> bytes:
         return (folder / "gates.v").read_bytes() + b"`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + models.read_bytes()
 
 
-def simulate(verilog: bytes, manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool) -> Simulation:
+def simulate(verilog: bytes, manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool) -> BenchRun:
     """A long run is shared among the cores."""
     rows = codes.shape[1]
     count = max(1, min(os.cpu_count() or 1, rows * len(verilog) // _WORTH_A_PROCESS, rows, 8))
     sources = {MANIFEST: to_json(manifest), manifest.verilog: verilog, "bench.py": bench_source(manifest)}
 
-    def share(index: int) -> Simulation:
+    def share(index: int) -> BenchRun:
         part = slice(rows * index // count, rows * (index + 1) // count)
         vectors = bench_files(manifest, codes[:, part], expected[:, part], uart=uart and index == 0)
         return _run(sources | vectors)
@@ -77,17 +77,17 @@ def simulate(verilog: bytes, manifest: Manifest, codes: np.ndarray, expected: np
         return _joined(list(pool.map(share, range(count))))
 
 
-def _joined(shares: Sequence[Simulation]) -> Simulation:
+def _joined(shares: Sequence[BenchRun]) -> BenchRun:
     """A share that broke off has no answers, and those after it would then be out of place."""
     beats: list[int | None] = []
     for share in shares:
         if not share.beats:
             break
         beats += share.beats
-    return Simulation(beats, next((share.failure for share in shares if share.failure), None))
+    return BenchRun(beats, next((share.failure for share in shares if share.failure), None))
 
 
-def _run(contents: dict[str, bytes]) -> Simulation:
+def _run(contents: dict[str, bytes]) -> BenchRun:
     with tools.scratch() as folder:
         for name, content in contents.items():
             (folder / name).write_bytes(content)
@@ -102,7 +102,7 @@ def _run(contents: dict[str, bytes]) -> Simulation:
             failure = (
                 "".join(re.findall(r"^\s*(?:\S*Error):? ?(.*)", error.output, re.M)[:1]) or "the simulation stalled"
             )
-        return Simulation(_answers(folder / "sim_build" / "answers.txt"), failure)
+        return BenchRun(_answers(folder / "sim_build" / "answers.txt"), failure)
 
 
 def _answers(path: Path) -> list[int | None]:

@@ -25,7 +25,7 @@ from dnm2hw.verification.mismatch import Vectors, compare
 from dnm2hw.verification.proof import prove
 from dnm2hw.verification.proof.front_end import Roles, body_circuit, prove_step
 from dnm2hw.verification.side_by_side import run_windows
-from dnm2hw.verification.simulate import Simulation, gate_level, missing_icarus, simulate
+from dnm2hw.verification.simulate import BenchRun, gate_level, missing_icarus, simulate
 from dnm2hw.verification.vectors import bench_files, bench_share, random_codes, signed, to_beats
 from dnm2hw.verification.windows import directed_windows, random_windows
 
@@ -143,17 +143,17 @@ class _Verifier:
             return False
         return self.checks.engine != "yosys"
 
-    def _icarus(self, verilog: bytes, vectors: Vectors, *, uart: bool) -> Simulation:
+    def _icarus(self, verilog: bytes, vectors: Vectors, *, uart: bool) -> BenchRun:
         return simulate(verilog, self.build.manifest, vectors.codes, vectors.expected, uart=uart)
 
-    def _yosys(self, vectors: Vectors) -> Simulation:
+    def _yosys(self, vectors: Vectors) -> BenchRun:
         if self.circuit.outputs is None:
-            return Simulation([None] * len(vectors), None)
+            return BenchRun([None] * len(vectors), None)
         manifest = self.build.manifest
         beats = to_beats(self.circuit.simulate(vectors.codes), manifest.outputs, manifest.output_bytes)
-        return Simulation([int.from_bytes(beat, "little") for beat in beats], None)
+        return BenchRun([int.from_bytes(beat, "little") for beat in beats], None)
 
-    def _clocked(self, vectors: Vectors, settled: Simulation) -> Simulation:
+    def _clocked(self, vectors: Vectors, settled: BenchRun) -> BenchRun:
         """Add to the datapath's answers what the bench checks in Icarus: the handshakes, the reset and the UART."""
         verilog, manifest, beats = self.build.verilog, self.build.manifest, settled.beats
         if not (manifest.wiring.clock or manifest.board):
@@ -172,10 +172,10 @@ class _Verifier:
             if manifest.board:
                 check_uart(verilog, manifest, lines["frames.txt"])
         except AssertionError as fault:
-            return Simulation([] if None in beats else beats, str(fault))
-        return Simulation(beats, None)
+            return BenchRun([] if None in beats else beats, str(fault))
+        return BenchRun(beats, None)
 
-    def _judge(self, result: Verification, vectors: Vectors, simulation: Simulation, subject: str) -> Verification:
+    def _judge(self, result: Verification, vectors: Vectors, simulation: BenchRun, subject: str) -> Verification:
         count, mismatch = compare(self.build, vectors, simulation.beats)
         if mismatch:
             failure = f"{subject} differs from the model on {count:,} of {len(vectors):,} vectors"
@@ -237,8 +237,8 @@ class _WindowVerifier(_Verifier):
             result = super()._simulate(result, share)[0]
         return result, share
 
-    def _yosys(self, vectors: Vectors) -> Simulation:
-        return Simulation(run_windows(self.machine, self.build.manifest, vectors.codes), None)
+    def _yosys(self, vectors: Vectors) -> BenchRun:
+        return BenchRun(run_windows(self.machine, self.build.manifest, vectors.codes), None)
 
     def _prove(self, result: Verification) -> Verification:
         build = self.build

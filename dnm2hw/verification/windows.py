@@ -42,7 +42,8 @@ def random_windows(model: Model, most: int, rng: np.random.Generator) -> np.ndar
     assert model.front_end
     window, features = model.front_end.window, model.front_end.features
     windows = whole(_patterns(model, features, _affordable(model, most), rng))
-    edges = [edge + beyond for each in features for edge in (each.span.start, each.span.stop) for beyond in (0, 1)]
+    spans = [feature.span for feature in features]
+    edges = [edge + beyond for span in spans for edge in (span.start, span.stop) for beyond in (0, 1)]
     early = windows[-1, 3::4]
     sizes = rng.choice([1, 1, 2, 3, window - 1, *edges, *rng.integers(window, size=8)], len(early)).clip(1, window)
     early[:] = np.arange(window) < sizes[:, None]
@@ -117,7 +118,7 @@ def _patterns(model: Model, features: Sequence[Feature], count: int, rng: np.ran
     assert model.window
     shape = count, model.window
     delays = {trace.delay for feature in features for trace in feature.traces}
-    delays |= {each.ago for feature in features if isinstance(feature, Count) for each in feature.conditions}
+    delays |= {test.ago for feature in features if isinstance(feature, Count) for test in feature.conditions}
     periods = [*(delays - {0}), *{feature.span.step for feature in features}, 3]
     planes = [_channel(port, _landmarks(model, port, features), periods, shape, rng) for port in model.inputs]
     return np.array(planes, np.int64).reshape(len(planes), *shape)
@@ -137,7 +138,7 @@ def _landmarks(model: Model, port: Input, features: Sequence[Feature]) -> tuple[
             if level.channel == port.column:
                 codes = [code, -code] if trace.magnitude else [code]
                 marks += [end << level.shift for end in (level.least, level.middle, level.most + 1)]
-                (changes if trace.delay else marks).extend(each << level.shift for each in codes)
+                (changes if trace.delay else marks).extend(threshold << level.shift for threshold in codes)
                 changes += [1 << level.shift, code - 1 << level.shift] if trace.delay else []
     return marks, changes
 

@@ -38,8 +38,8 @@ class Line:
 async def requests_are_answered_and_damage_is_survived(dut):
     line = Line(dut, skew=1.02)
     vectors = [
-        [bytes.fromhex(word)[::-1] for word in each.split()]
-        for each in (BUILD / "vectors.txt").read_text().splitlines()
+        [bytes.fromhex(word)[::-1] for word in vector.split()]
+        for vector in (BUILD / "vectors.txt").read_text().splitlines()
     ]
     await Timer(1, "us")
     for number, (row, result) in enumerate(vectors[-34:], END - 4):  # the sequence bytes pass both that are escaped

@@ -154,8 +154,8 @@ def test_predict_loads_nothing_slow(tmp_path):
 
 def test_inspect():
     text = "id;size;kind;y\n" + "5;1,5;\x1b[31m;a\n9;;p;b\n" * 3
-    found = json.loads(CliRunner().invoke(main, ["inspect", "-", "--json", "--classes", "b,a"], input=text).stdout)
-    assert [column["kind"] for column in found["columns"]] == ["left out", "number", "category", "label"]
-    assert (found["rows"], found["classes"], found["columns"][1]["missing"]) == (6, ["b", "a"], 3)
+    survey = json.loads(CliRunner().invoke(main, ["inspect", "-", "--json", "--classes", "b,a"], input=text).stdout)
+    assert [column["kind"] for column in survey["columns"]] == ["left out", "number", "category", "label"]
+    assert (survey["rows"], survey["classes"], survey["columns"][1]["missing"]) == (6, ["b", "a"], 3)
     shown = CliRunner().invoke(main, ["inspect", "-"], input=text, color=True).stdout
     assert "semicolons" in shown and "decimal comma" in shown and "as an ID" in shown and "\x1b" not in shown

@@ -65,8 +65,8 @@ def test_formats_and_ports_like_fix_the_ports(table):
     table.assign(**{"class": np.where(table.volts > 1, "on", "off")}).to_csv("new.csv", index=False)
     train("new.csv", "--ports-like", "old.json")
     old, new = load("old.json"), load("model.json")
-    assert [each.format for each in old.inputs[:2]] == [Format(12, False, 1), Format(8, True, 1 / 16)]
-    assert [(each.column, each.format) for each in new.inputs] == [(each.column, each.format) for each in old.inputs]
+    assert [port.format for port in old.inputs[:2]] == [Format(12, False, 1), Format(8, True, 1 / 16)]
+    assert [(port.column, port.format) for port in new.inputs] == [(port.column, port.format) for port in old.inputs]
     assert new.classes == ("on", "off")
     assert new.soma != old.soma
 
@@ -74,11 +74,11 @@ def test_formats_and_ports_like_fix_the_ports(table):
 def test_another_point_of_the_curve_can_be_taken_and_given_back():
     train("t.csv")
     first = load("model.json")
-    own = [point.model.soma for point in first.curve].index(first.soma) + 1
+    chosen = [point.model.soma for point in first.curve].index(first.soma) + 1
     assert run("curve").stdout.count("this model") == 1
     assert "this model" in run("curve", "--take", "1").stdout.splitlines()[2]
     assert not load("model.json").inputs
-    run("curve", "--take", str(own))
+    run("curve", "--take", str(chosen))
     assert load("model.json") == first
     assert "no point 99" in run("curve", "--take", "99", code=1).stderr
 
@@ -117,7 +117,7 @@ def test_only_a_model_is_replaced(content):
 def test_a_star_declares_every_number_and_values_beyond_a_port_are_counted(table):
     table.assign(adc=np.where(table.index < 7, 5000, table.adc)).to_csv("later.csv", index=False)
     result = train("t.csv", "--test", "later.csv", "--format", "*=s12", "--format", "volts=s8.4", "--json")
-    assert [each.format for each in load("model.json").inputs[:2]] == [Format(12, True, 1), Format(8, True, 1 / 16)]
+    assert [port.format for port in load("model.json").inputs[:2]] == [Format(12, True, 1), Format(8, True, 1 / 16)]
     assert json.loads(result.stdout)["beyond_ports"] == 7
 
 

@@ -157,6 +157,6 @@ def test_long_texts_count_towards_the_limit(save, monkeypatch):
 
 
 def test_without_a_seed_only_a_files_own_test_rows_are_held_out(save):
-    own = save(written(savemat, {"P": X[:17].T, "T": Y[:17], "Ptest": X[17:].T, "Ttest": Y[17:]}), "own")
-    assert_holds(read_split(own, Reading(), Splitting(), seed=None)[1], X[17:], Y[17:])
+    with_test = save(written(savemat, {"P": X[:17].T, "T": Y[:17], "Ptest": X[17:].T, "Ttest": Y[17:]}), "own")
+    assert_holds(read_split(with_test, Reading(), Splitting(), seed=None)[1], X[17:], Y[17:])
     assert read_split(save(written(np.savez, X=X, y=Y)), Reading(), Splitting(), seed=None)[1] is None

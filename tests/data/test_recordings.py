@@ -61,8 +61,8 @@ def test_one_recording_is_split_into_stretches_with_gaps(by_order):
     folds = grouped(train)
     assert len(set(folds.groups)) >= 4
     for group in set(folds.groups):
-        own = folds.groups == group
-        assert distance(samples(folds)[own], samples(folds)[~own]) > 0
+        in_group = folds.groups == group
+        assert distance(samples(folds)[in_group], samples(folds)[~in_group]) > 0
 
 
 def test_a_window_keeps_to_its_group():

@@ -39,12 +39,12 @@ def old(tmp_path):
 
 
 def test_a_new_build_takes_away_all_of_the_old_and_nothing_else(old):
-    own = {"notes.txt": b"mine", "top.v": b"mine", "Makefile": b"edited"}
-    for name, content in own.items():
+    users_files = {"notes.txt": b"mine", "top.v": b"mine", "Makefile": b"edited"}
+    for name, content in users_files.items():
         (old / name).write_bytes(content)
     for _ in range(2):
         replace(old, NEW)
-        assert contents(old) == NEW | own
+        assert contents(old) == NEW | users_files
 
 
 def test_a_users_file_of_the_same_name_stops_it(old):

@@ -102,7 +102,7 @@ def test_a_board_file_says_what_is_wrong(old, new, message):
 )
 def test_built_in_pins_are_those_of_amaranth_boards(name, module, platform):
     reference, board = getattr(import_module(f"amaranth_boards.{module}"), platform), load_board(name)
-    resources = {each.name: each for each in reference.resources if each.number == 0}
+    resources = {resource.name: resource for resource in reference.resources if resource.number == 0}
     clock = resources[reference.default_clk]
     pins = {"clk": clock.ios[0].names[0]} | {signal.name: signal.ios[0].names[0] for signal in resources["uart"].ios}
     assert all(pins[port] == str(pin) for port, pin in board.pins.items())
@@ -112,5 +112,11 @@ def test_built_in_pins_are_those_of_amaranth_boards(name, module, platform):
 
 def test_the_ulx3s_holds_its_esp32s_gpio0_high():
     resources = import_module("amaranth_boards.ulx3s").ULX3S_12F_Platform.resources
-    (pin,) = (io.ios[0].names[0] for each in resources if each.name == "esp32" for io in each.ios if io.name == "gpio0")
+    (pin,) = (
+        io.ios[0].names[0]
+        for resource in resources
+        if resource.name == "esp32"
+        for io in resource.ios
+        if io.name == "gpio0"
+    )
     assert load_board("ulx3s").ties == {f"tie_{pin}": True}

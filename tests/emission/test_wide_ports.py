@@ -86,8 +86,8 @@ def test_a_budget_is_kept_by_the_default_module_and_by_every_point_of_the_curve(
     model = fit((ROWS.adc >= 512) & (ROWS.volts >= 0), max_luts=2)
     dnm2hw.emit(model, tmp_path)
     assert model.inputs and dnm2hw.synth(tmp_path, place=False).luts <= 2
-    for each in (point.model for point in model.curve):
-        assert shapes(each) == shapes(each, saturate="none")
+    for point_model in (point.model for point in model.curve):
+        assert shapes(point_model) == shapes(point_model, saturate="none")
 
 
 def test_retraining_keeps_the_ports_and_may_use_finer_thresholds(caplog):

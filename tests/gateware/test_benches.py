@@ -36,12 +36,12 @@ def test_cocotbext_uart(build):
 def board(tmp_path_factory):
     """A simulated board behind a pseudo-terminal, and a table for it."""
     build = board_build(tmp_path_factory.mktemp("terminal"), "vote", interface="comb")
-    lines = [[each.column for each in build.model.inputs]]
+    lines = [[input_.column for input_ in build.model.inputs]]
     for row in range(9):
         lines.append(
             [
-                each.categories[0] if isinstance(each, CategoryInput) else f"{(row - 3) * 1.75}"
-                for each in build.model.inputs
+                input_.categories[0] if isinstance(input_, CategoryInput) else f"{(row - 3) * 1.75}"
+                for input_ in build.model.inputs
             ]
         )
     (build.folder / "rows.csv").write_text("".join(",".join(line) + "\n" for line in lines))

@@ -16,7 +16,7 @@ def test_a_known_frame():
 @given(st.lists(replies, max_size=5), st.integers(1, 9))
 def test_replies_arrive_in_pieces_of_any_size(sent, size):
     line, parser = b"".join(map(reply, sent)), ReplyParser()
-    assert [each for at in range(0, len(line), size) for each in parser.feed(line[at : at + size])] == sent
+    assert [parsed for at in range(0, len(line), size) for parsed in parser.feed(line[at : at + size])] == sent
 
 
 @given(noise, replies)

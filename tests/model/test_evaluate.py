@@ -50,10 +50,10 @@ def answer(model, row):
         listed = value < len(port.categories) and port.categories[value] in synapse.categories
         return listed == isinstance(synapse, In)
 
-    fired = [branch for branch in model.soma.branches if any(all(map(passes, each)) for each in branch.dendrites)]
+    fired = [branch for branch in model.soma.branches if any(all(map(passes, terms)) for terms in branch.dendrites)]
     if isinstance(model.soma, Priority):
         return fired[0].label if fired else model.soma.default
-    scores = [sum(each) for each in zip(model.soma.biases, *(branch.weights for branch in fired), strict=True)]
+    scores = [sum(terms) for terms in zip(model.soma.biases, *(branch.weights for branch in fired), strict=True)]
     return scores.index(max(scores))
 
 

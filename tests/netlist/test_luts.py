@@ -10,7 +10,7 @@ from random_models import random_lut_model, random_values
 
 from dnm2hw import Core
 from dnm2hw.netlist import lower
-from dnm2hw.netlist.gates import Gate, Pin, Table
+from dnm2hw.netlist.gates import Gate, KeptLut, Pin
 from dnm2hw.netlist.ports import widened
 from dnm2hw.synthesis.count import measure_logic
 
@@ -27,7 +27,7 @@ def labels_of(netlist, codes):
                 values[index] = codes[port] >> position & 1
             case Gate(operator, left, right):
                 values[index] = value(left) & value(right) if operator == "&" else value(left) ^ value(right)
-            case Table(inputs, table):
+            case KeptLut(inputs, table):
                 assert len(inputs) <= netlist.gates.lut_inputs
                 entries = sum(value(bit) << at for at, bit in enumerate(inputs))
                 values[index] = np.array([table >> entry & 1 for entry in entries.tolist()])
@@ -55,7 +55,8 @@ def test_the_lowering_answers_as_the_model_does_on_any_port(model, saturate, hea
     near, far = random_values(model, 200), random_values(outside, 200)
     values = {column: np.concatenate([near[column][:150], far[column][:50]]) for column in near}
     codes = {
-        port.name: each.encode(values[each.column]) for port, each in zip(netlist.inputs, outside.inputs, strict=True)
+        port.name: input_.encode(values[input_.column])
+        for port, input_ in zip(netlist.inputs, outside.inputs, strict=True)
     }
     assert (labels_of(netlist, codes) == model.decide(values, 200)).all()
 

@@ -37,7 +37,7 @@ def test_the_layout_of_scores_survives_retraining():
 )
 def test_a_bus_never_narrows_a_port(bus, expected):
     wide = widened(model_of(Priority((), 0), a="u3", b="s4", c="u12"), bus)
-    assert [(each.format.width, each.format.signed) for each in wide.inputs] == expected
+    assert [(port.format.width, port.format.signed) for port in wide.inputs] == expected
 
 
 def test_a_priority_soma_has_no_scores():

@@ -43,7 +43,7 @@ def model():
         outputs=(2,),
         classes=2,
     )
-    rules, model = (annotate(each, ROWS, TABLE.labels) for each in (rules, model_of(network, **formats)))
+    rules, model = (annotate(bare, ROWS, TABLE.labels) for bare in (rules, model_of(network, **formats)))
     model = replace(model, training=Training("refine", {"target": "gowin"}, origin=Origin(rules, 0.75, 7, 0.7, 0.9)))
     return replace(model, curve=(CurvePoint(7, True, 0.7, rules), CurvePoint(1, True, 0.9, model)))
 

@@ -50,9 +50,11 @@ def test_writes_tables_ranks_and_plots(moons, tmp_path):
     runs, summary = pd.read_csv(out / "runs.csv"), pd.read_csv(out / "summary.csv")
     assert len(runs) == 18 and list(summary.optimizer) == ["rde", "fg-ade", "de"] * 2
     assert (runs[runs.data == "fixed"].neuron_accuracy * 50).round(6).mod(1).eq(0).all()
-    own = runs[(runs.data == "moons") & (runs.optimizer == "de")].neuron_accuracy
-    assert list(summary.iloc[-1][["neuron_accuracy", "neuron_accuracy_sd"]]) == pytest.approx([own.mean(), own.std()])
-    assert f"{own.mean():.4f} ± {own.std():.4f}" in result.stdout
+    one_run = runs[(runs.data == "moons") & (runs.optimizer == "de")].neuron_accuracy
+    assert list(summary.iloc[-1][["neuron_accuracy", "neuron_accuracy_sd"]]) == pytest.approx(
+        [one_run.mean(), one_run.std()]
+    )
+    assert f"{one_run.mean():.4f} ± {one_run.std():.4f}" in result.stdout
     assert list(pd.read_csv(out / "ranks.csv").data.unique()) == [ALL, "fixed", "moons"]
     assert all("fg-ade" in (out / name).read_text("utf-8") for name in ("convergence.svg", "boxplots.svg"))
 
@@ -106,8 +108,8 @@ def test_changed_data_or_settings_are_never_reused(moons, tmp_path, trainings, m
     assert runs_again(Dataset("t", table, test_size=0.4))
     assert runs_again(Dataset("t", table, table)) and runs_again(Dataset("t", table, nudged))
     assert runs_again(Dataset("t", table), replace(QUICK, steepness=6))
-    own = replace(QUICK, optimizer=lambda search: search.evaluate(search.start()))
-    assert runs_again(Dataset("t", table), own) and runs_again(Dataset("t", table), own)
+    custom = replace(QUICK, optimizer=lambda search: search.evaluate(search.start()))
+    assert runs_again(Dataset("t", table), custom) and runs_again(Dataset("t", table), custom)
 
 
 def test_a_failed_run_is_reported_and_loses_no_other(moons, tmp_path, monkeypatch):
@@ -179,11 +181,11 @@ def test_ranks_pair_runs_by_seed():
     luck = rng.random(12)
     scores = {"poor": luck - 0.1, "best": luck + rng.random(12) / 100, "close": luck + rng.normal(0, 0.01, 12)}
     runs = pd.DataFrame(scores).rename_axis("seed").melt(ignore_index=False, var_name="optimizer").reset_index()
-    found = ranks(runs.rename(columns={"value": "circuit_accuracy"}).assign(data="t").sample(frac=1, random_state=0))
-    assert list(found.optimizer) == ["best", "close", "poor"] and found.mean_rank.iloc[-1] == 3
+    ranked = ranks(runs.rename(columns={"value": "circuit_accuracy"}).assign(data="t").sample(frac=1, random_state=0))
+    assert list(ranked.optimizer) == ["best", "close", "poor"] and ranked.mean_rank.iloc[-1] == 3
     p_values = [wilcoxon(scores["best"], scores[name]).pvalue for name in ("close", "poor")]
-    assert list(found.wilcoxon_p[1:]) == pytest.approx([p_values[0], 2 * p_values[1]])
-    assert found.friedman_p[0] == pytest.approx(friedmanchisquare(*scores.values()).pvalue)
+    assert list(ranked.wilcoxon_p[1:]) == pytest.approx([p_values[0], 2 * p_values[1]])
+    assert ranked.friedman_p[0] == pytest.approx(friedmanchisquare(*scores.values()).pvalue)
 
     tied = ranks(runs.assign(circuit_accuracy=1.0, data="t"))
     assert set(tied.mean_rank) == {2} and set(tied.friedman_p) == set(tied.wilcoxon_p.dropna()) == {1}

@@ -34,14 +34,14 @@ def labels(model, codes):
 
 
 def every_row(model):
-    return np.array(list(product(*(range(each.format.least, each.format.most + 1) for each in model.inputs)))).T
+    return np.array(list(product(*(range(port.format.least, port.format.most + 1) for port in model.inputs)))).T
 
 
 def small_model(soma, classes):
     models = (
         random_model(seed, soma, dendrites=14, classes=classes, columns=4, synapses=(2, 3)) for seed in range(999)
     )
-    return next(model for model in models if 11 <= sum(each.format.width for each in model.inputs) <= 13)
+    return next(model for model in models if 11 <= sum(port.format.width for port in model.inputs) <= 13)
 
 
 @pytest.fixture(scope="module", params=[("priority", 5), ("vote", 2), ("vote", 5)], ids=str)

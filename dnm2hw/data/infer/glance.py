@@ -38,7 +38,7 @@ def used_width(rows: Sequence[Row]) -> int:
     return max(next(len(row) - back for back, cell in enumerate(reversed(row)) if cell) for row in rows)
 
 
-class Body:
+class UsualRow:
     """What a table's rows are like. The later half of its first lines shows that, whatever stands above them."""
 
     def __init__(self, lines: Sequence[Row]) -> None:

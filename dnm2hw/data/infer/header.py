@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dnm2hw.data.cells import Notation, fold, tidy
 from dnm2hw.data.infer.decimal_mark import decimal_mark
-from dnm2hw.data.infer.glance import Body, Row, is_number, is_word, numeric_places, used_width
+from dnm2hw.data.infer.glance import Row, UsualRow, is_number, is_word, numeric_places, used_width
 from dnm2hw.data.infer.second_header import is_second_header, radixes_in
 from dnm2hw.data.limits import check_size
 from dnm2hw.data.options import Layout
@@ -37,7 +37,7 @@ def find_start(sample: Sequence[Record], layout: Layout, expected: Schema | None
         raise UserError("the table is empty")
     lines, rows = zip(*records, strict=True)
     top = 0 if layout.skip_lines is not None else _top(lines, rows, layout, expected)
-    usual = Body(rows[top:])
+    usual = UsualRow(rows[top:])
     second = [] if layout.header is False else _second_headers(records[top + 1 :], usual, layout)
     first, width = rows[top], usual.width
     body = [row for row in rows[top + 1 + len(second) :] if len(row) == width]
@@ -73,23 +73,23 @@ def _top(lines: Sequence[int], rows: Sequence[Row], layout: Layout, expected: Sc
     known = [_names_in(row, expected) for row in rows]
     if any(known):
         return known.index(max(known))
-    body = Body(rows)
-    end = next((at for at, row in enumerate(rows) if body.fits(row)), len(rows))
-    filled = [sum(map(bool, row[: body.used])) for row in rows]
-    wide = [at for at in range(end) if 2 * filled[at] > body.used and not rows[at][0].startswith("; ")]
+    usual = UsualRow(rows)
+    end = next((at for at, row in enumerate(rows) if usual.fits(row)), len(rows))
+    filled = [sum(map(bool, row[: usual.used])) for row in rows]
+    wide = [at for at in range(end) if 2 * filled[at] > usual.used and not rows[at][0].startswith("; ")]
     with_units = {
-        at for at in wide if at + 1 < end and filled[at] >= filled[at + 1] and is_second_header(rows[at + 1], body)
+        at for at in wide if at + 1 < end and filled[at] >= filled[at + 1] and is_second_header(rows[at + 1], usual)
     }
-    wide = [at for at in wide if at - 1 not in with_units and (at in with_units or body.has_room_for(rows[at]))]
+    wide = [at for at in wide if at - 1 not in with_units and (at in with_units or usual.has_room_for(rows[at]))]
     # A line that stops short, and has a blank one below it, is a title.
-    wide = [at for at in wide if used_width([rows[at]]) >= body.used or lines[at] + 1 in lines]
-    names = [at for at in wide if at in with_units or body.may_be_named(rows[at])]
+    wide = [at for at in wide if used_width([rows[at]]) >= usual.used or lines[at] + 1 in lines]
+    names = [at for at in wide if at in with_units or usual.may_be_named(rows[at])]
     if not names or layout.header is False:
-        return next((at for at in wide if len(rows[at]) >= body.used), end % len(rows))
+        return next((at for at in wide if len(rows[at]) >= usual.used), end % len(rows))
     top = max(reversed(names), key=lambda at: (filled[at], _names_label(rows[at])))
     has_rival = top - 1 in names and lines[top - 1] == lines[top] - 1 and len(rows[top - 1]) == len(rows[top])
-    below_settings = top > 1 and body.used == 2 and body.numeric  # each is a name and a value
-    if has_rival and filled[top - 1] == body.used and not (below_settings or _names_label(rows[top])):
+    below_settings = top > 1 and usual.used == 2 and usual.numeric  # each is a name and a value
+    if has_rival and filled[top - 1] == usual.used and not (below_settings or _names_label(rows[top])):
         raise UserError(f"either line {lines[top - 1]} or line {lines[top]} is the header; give --skip-lines")
     return top
 
@@ -98,12 +98,12 @@ def _names_label(row: Row) -> bool:
     return any(fold(cell) in LABEL_NAMES for cell in row)
 
 
-def _second_headers(below: Sequence[Record], body: Body, layout: Layout) -> list[Record]:
+def _second_headers(below: Sequence[Record], usual: UsualRow, layout: Layout) -> list[Record]:
     """Units or radixes, and any text below them. Where the user has pointed out the header, a line of names too."""
     second: list[Record] = []
     for line, row in below:
-        is_note = second and body.is_foreign(row) or layout.skip_lines is not None and body.may_be_named(row)
-        if not (is_second_header(row, body) or body.numeric and is_note):
+        is_note = second and usual.is_foreign(row) or layout.skip_lines is not None and usual.may_be_named(row)
+        if not (is_second_header(row, usual) or usual.numeric and is_note):
             break
         second.append((line, row))
     return second

@@ -2,7 +2,7 @@
 
 import re
 
-from dnm2hw.data.infer.glance import Body, Row, used_width
+from dnm2hw.data.infer.glance import Row, UsualRow, used_width
 
 _RADIX = re.compile(r"(?i)(?:radix\W*)?(?:(hex|bin|oct)(?:adecimal|ary|al)?|(?:un)?signed.*|dec(?:imal)?|ascii)")
 _UNIT = re.compile(
@@ -11,11 +11,11 @@ _UNIT = re.compile(
 )
 
 
-def is_second_header(line: Row, body: Body) -> bool:
+def is_second_header(line: Row, usual: UsualRow) -> bool:
     """Whether it gives radixes, or a unit for at least half of the numbers that it says anything of."""
-    cells = [line[place] for place in body.numeric if place < len(line) and line[place] not in ("", "-")]
+    cells = [line[place] for place in usual.numeric if place < len(line) and line[place] not in ("", "-")]
     has_units = 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= max(1, len(cells))
-    return bool(has_units or radixes_in(line)) and body.is_foreign(line)
+    return bool(has_units or radixes_in(line)) and usual.is_foreign(line)
 
 
 def radixes_in(line: Row) -> list[str]:

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from dnm2hw.model.truth_tables import look_up, ones, restricted, support, variable
-from dnm2hw.netlist.gates import FALSE, Bit, Gates, Table, Word, invert, node_of
+from dnm2hw.netlist.gates import FALSE, Bit, Gates, KeptLut, Word, invert, node_of
 
 
 class Logic(NamedTuple):
@@ -82,7 +82,7 @@ class Packer(NamedTuple):
         if not (bit & 1 and node_of(bit)):
             return bit
         node = self.gates.nodes[node_of(bit)]
-        return self.gates.table(*(~Logic(*node) if isinstance(node, Table) else Logic.of(bit)))
+        return self.gates.table(*(~Logic(*node) if isinstance(node, KeptLut) else Logic.of(bit)))
 
 
 def _union(parts: Iterable[Logic]) -> tuple[Bit, ...]:

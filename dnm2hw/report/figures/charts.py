@@ -21,10 +21,10 @@ def curve(model: Model) -> Figure:
     chosen = chosen_point(model)
     has_networks = any(point.model.form == "luts" for point in points)
     for form, title, shade in ("rules", "rules, " * has_networks, ACCENT), ("luts", "LUT networks, ", COLOURS[2]):
-        own = [point for point in points if point.model.form == form]
-        axes.plot([point.luts for point in own], [point.validation for point in own], color=shade, linewidth=1.2)
-        _mark(axes, [point for point in own if point.counted], f"{title}counted by synthesis", shade, fill=shade)
-        _mark(axes, [point for point in own if not point.counted], f"{title}estimated", shade, fill="white")
+        series = [point for point in points if point.model.form == form]
+        axes.plot([point.luts for point in series], [point.validation for point in series], color=shade, linewidth=1.2)
+        _mark(axes, [point for point in series if point.counted], f"{title}counted by synthesis", shade, fill=shade)
+        _mark(axes, [point for point in series if not point.counted], f"{title}estimated", shade, fill="white")
     _mark(axes, [chosen] if chosen else [], "this model", COLOURS[1], fill="none", size=13)
     axes.set_xscale("symlog", linthresh=1, linscale=0.2)  # a constant circuit has 0 LUTs
     ticks = [0, *(step * 10**power for power in range(7) for step in (1, 2, 5))]

@@ -48,7 +48,7 @@ class Specification:
             step = feature.span.step
             delays: list[tuple[Level | Condition, int]] = [(trace.level, trace.delay) for trace in feature.traces]
             delays += [
-                (_undelayed(each), each.ago) for each in (feature.conditions if isinstance(feature, Count) else ())
+                (_undelayed(test), test.ago) for test in (feature.conditions if isinstance(feature, Count) else ())
             ]
             for source, delay in delays:
                 self.taps[source, step] = max(self.taps.get((source, step), 0), delay // step)
@@ -149,7 +149,7 @@ class Specification:
         for feature in self.features:
             span = feature.span
             if isinstance(feature, Count):
-                holds = (self._holds(each, span.step, state, codes)[0] for each in feature.conditions)
+                holds = (self._holds(test, span.step, state, codes)[0] for test in feature.conditions)
                 value = self.widened([aig.every(holds)])
             else:
                 value = self._trace(feature.trace, span.step, state, codes)
