@@ -1,7 +1,8 @@
+import json
 import runpy
 from pathlib import Path
 
-from hardware import needs
+from hardware import needs, succeeds
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -17,3 +18,12 @@ def test_a_csv_becomes_a_bitstream(tmp_path, monkeypatch, capsys):
 def test_the_core_lives_in_an_amaranth_design(capsys):
     runpy.run_path(EXAMPLES / "embed_in_amaranth.py")
     assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()] == ["quiet", "quiet", "ALARM", "ALARM"]
+
+
+def test_recordings_become_a_core_within_its_budget(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(EXAMPLES / "vibration.py")
+    options = "--window 64 --format *=s12 --max-luts 100 --effort 0.1 --no-place --json"
+    built = json.loads(succeeds("build", "recordings", *options.split()))
+    assert built["test_accuracy"] > 0.9 and built["mismatches"] == 0
+    assert max(built["luts"], built["flip_flops"]) <= 100

@@ -105,7 +105,7 @@ def in_windows(blocks: Iterable[Block], length: int, file: str, *, testing: bool
             codes = consecutive(labels.codes, length)
             steady = (codes == codes[:, :1]).all(axis=1)
             labels = pd.Categorical.from_codes(np.where(steady, codes[:, 0], -1), labels.categories)
-            changing += np.count_nonzero(~steady)
+            changing += int(np.count_nonzero(~steady))
         count += whole
         if whole:
             channels = {str(name): consecutive(cells.to_numpy(), length) for name, cells in frame.items()}

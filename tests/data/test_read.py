@@ -199,7 +199,7 @@ def test_a_test_file_follows_the_training_table(write):
         read_split(path, Reading(), Splitting(test=write({}, "t.csv")))
 
 
-@pytest.mark.parametrize("what", limits.LIMITS)
+@pytest.mark.parametrize("what", [what for what in limits.LIMITS if what != "channels"])  # those are of windows
 def test_limits(write, monkeypatch, what):
     monkeypatch.setitem(limits.LIMITS, what, 2)
     with pytest.raises(UserError, match=f"more than 2 {what}"):

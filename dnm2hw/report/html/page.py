@@ -12,6 +12,8 @@ from dnm2hw import text
 from dnm2hw.emission.manifest import ports_of
 from dnm2hw.metrics import share
 from dnm2hw.model import wording
+from dnm2hw.model.front_end import formats_of
+from dnm2hw.model.front_end_wording import legend
 from dnm2hw.netlist.ports import comb_bus, widened
 from dnm2hw.report import network
 from dnm2hw.report.bodies import view_of
@@ -33,6 +35,7 @@ def page(subject: Subject) -> bytes:
     ports = build.manifest if build else ports_of(outside, scores=False)
     html = _template().render(
         model=model,
+        features=legend(model.front_end, formats_of(model.inputs)) if model.front_end else [],
         view=view_of(model),
         assessments=subject.assessments,
         tiles=tiles(subject),

@@ -51,6 +51,7 @@ class Judge:
 
     def verdict(self, features: list[np.ndarray]) -> Verdict:
         """Fit a vote for each fold, and score it on the rows that the fold holds out."""
+        assert self.learned is not None
         bins = np.column_stack(features or [np.zeros(len(self.labels), np.uint8)])
         probabilities = np.empty((self.classes, len(self.labels)), np.float32)
         for fold in range(_FOLDS):
@@ -104,7 +105,7 @@ def _boost(bins: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: i
     hopes = np.full(classes, 1e30)  # each class's last gain; the most hopeful gets the next ballot
     by_feature = np.ascontiguousarray(bins.T)
     for _ in range(ballots):
-        label, count = hopes.argmax(), 0
+        label, count = int(hopes.argmax()), 0
         for row in range(rows):
             probability = odds[label, row] / sums[row]
             miss = (labels[row] == label) - probability

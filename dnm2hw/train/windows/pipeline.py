@@ -31,14 +31,14 @@ _BODY_EFFORT = 0.6  # the rest of the time has gone into the features
 
 def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pipeline.Trained:
     """As `pipeline.train`, for a table of windows. A budget bounds the whole core, in LUTs and in flip-flops."""
-    assert table.windows
-    check_window(table.windows.length)
     if settings.image:
         raise UserError("--image is for the rows of a table, and this data holds windows")
     if settings.ports_like:
         table = table.with_classes(settings.ports_like.classes)
     if table.weights is not None and not table.weights.all():
         table = table.take(np.flatnonzero(table.weights))
+    assert table.windows
+    check_window(table.windows.length)
     real, learned = _both(table, settings)
     rng, budget = np.random.default_rng(settings.seed), settings.max_luts
     log.info("Choosing features of the %d samples in a window", real.codes.shape[2])

@@ -100,7 +100,7 @@ class Proposer:
         format = self.formats[channel]
         codes = self._probe(Trace(Level.whole(channel, format)), span)
         tail = int(_PROBES * 0.3 * self.random.random() ** 2)
-        low, high = int(codes[tail]), int(codes[-1 - tail])
+        low, high = codes[tail], codes[-1 - tail]
         width = min(format.width, (high - low).bit_length() + self._chance(0.3)) or 1
         half = 1 << width - 1
         least = min(max(round((low + high) / 2 / half - 1) * half, format.least), format.most + 1 - 2 * half)
@@ -110,23 +110,23 @@ class Proposer:
     def _condition(self, trace: Trace, span: Span) -> Condition:
         """Its threshold is round, and more often in a tail than the samples are."""
         values = self._probe(trace, span)
-        threshold = int(values[int(self.random.betavariate(0.6, 0.6) * (_PROBES - 1) + 0.5)])
-        spread = int(values[_PROBES * 3 // 4] - values[_PROBES // 4]) + abs(threshold - int(values[_PROBES // 2]))
+        threshold = values[int(self.random.betavariate(0.6, 0.6) * (_PROBES - 1) + 0.5)]
+        spread = values[_PROBES * 3 // 4] - values[_PROBES // 4] + abs(threshold - values[_PROBES // 2])
         grid = 1 << max(0, spread.bit_length() - self.random.randint(1, 4))
         threshold = round((threshold + 0.25) / grid) * grid
-        return Condition(
-            trace, threshold, below=threshold <= int(values[_PROBES // 2])
-        )  # the rarer side needs fewer bits
+        return Condition(trace, threshold, below=threshold <= values[_PROBES // 2])  # the rarer side needs fewer bits
 
     def _earlier(self, condition: Condition, span: Span) -> Condition:
         ago = condition.ago + span.step * self.random.choice((*_TAPS, 7, 10, 12, 16))
         return replace(condition, below=condition.below ^ self._chance(0.75), ago=ago)
 
-    def _probe(self, trace: Trace, span: Span) -> np.ndarray:
+    def _probe(self, trace: Trace, span: Span) -> list[int]:
         """Some of its values, in order."""
         places = self.rng.random((2, _PROBES))
         positions = span.start + span.step * (places[0] * len(span)).astype(np.intp)
-        return np.sort(self.totals.trace(trace, positions, (places[1] * self.totals.codes.shape[2]).astype(np.intp)))
+        return np.sort(
+            self.totals.trace(trace, positions, (places[1] * self.totals.codes.shape[2]).astype(np.intp))
+        ).tolist()
 
     # Small changes
 

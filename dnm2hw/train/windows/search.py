@@ -79,7 +79,7 @@ class FeatureSearch:
                 self._extend(self._judged(candidates[:turn] + candidates[turn + 1 :]), candidates[turn])
 
     def room(self, size: Size) -> float:
-        """The LUTs that a front end of this `size` leaves for the body. Flip-flops count for more as they get scarce."""
+        """The LUTs that a front end of this `size` leaves for the body. Scarce flip-flops leave it fewer."""
         luts, flip_flops = self.budget - size.luts, (self.budget - size.flip_flops) / _BODY_FLIP_FLOPS
         return (luts**-4 + flip_flops**-4) ** -0.25 if min(luts, flip_flops) > 0 else 0.0
 
