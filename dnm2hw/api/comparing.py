@@ -52,7 +52,7 @@ def compare_files(
     datasets = []
     for name, file, test in zip_longest(_short_names(files), files, tests):
         # A file's own test rows, or its last, are the same for all runs. Else each run draws its own.
-        splitting = splitting_of({**options, "test": test, "test_size": test_size})
+        splitting = splitting_of({**options, "test": test, "test_size": None if test else test_size})
         rows, test_rows = read_split(file, reading, splitting, seed=None)
         if rows.windows:
             raise UserError("the data holds windows of a signal, and a comparison takes only the rows of a table")
