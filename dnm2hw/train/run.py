@@ -31,6 +31,7 @@ if TYPE_CHECKING:  # these load scikit-learn, which the papers' methods do witho
     import numpy as np
 
     from dnm2hw.train.distill.distilled_rows import DistilledRows
+    from dnm2hw.train.distill.teacher import Teacher
     from dnm2hw.train.rules.final import FinalSearch
     from dnm2hw.train.rules.search import Candidate
     from dnm2hw.train.select.choice import Judge
@@ -83,6 +84,7 @@ class TrainingRun:
     search: FinalSearch | None = None
     winner: Candidate | None = None
     # From `sweep_luts`, where the settings allow a LUT network
+    teachers: list[Teacher] = field(default_factory=list)  # of each fold, and last of all rows
     depth_limit: int = field(init=False)
     lut_formats: dict[str, Format] = field(init=False)  # in which the networks read the columns of numbers
     lut_chosen: LutTrial | None = None  # unless the rules are to stay

@@ -14,6 +14,7 @@ from dnm2hw.train.distill.shift import DIRECTIONS, shifted
 from dnm2hw.train.distill.space import Space
 
 _MOST_CELLS, _MOST_ROWS = 50_000_000, 60_000  # that a teacher learns from
+_MIXED_CELLS = 12_000_000  # beyond these, no more real rows are mixed than there are rows to invent
 _SHIFTED = 0.9  # the largest share of invented images that are shifted real ones
 
 
@@ -65,7 +66,8 @@ class Teacher:
 
     def _mix(self, count: int, rng: np.random.Generator) -> Iterator[LabelledRows]:
         """Real rows, mixed with their neighbours. Each weighs the lead of its best class over the second best."""
-        space, studied = self.space, _studied(self.sample)
+        space = self.space
+        studied = _studied(self.sample).at_most(max(count, _MIXED_CELLS // len(space.columns)))
         points = space.points(studied.values, len(studied))
         anchors, stands_for = _anchors(studied, count)
         done = 0

@@ -20,9 +20,10 @@ class LutPlan:
     rules: WorkPlan
     lut_inputs: int
 
-    def sizes(self, chosen: float) -> list[float]:
+    def sizes(self, chosen: float, route: Route) -> list[float]:
         """Those around the size that was `chosen` for the rules. A network does with up to a quarter of their LUTs."""
-        return [size for size in self.rules.sizes if chosen / 4 <= size <= min(2 * chosen, self.rules.ceiling)]
+        least = chosen / 4 if self.regularised(chosen, route) < 0.5 else chosen  # that vote gains from every LUT
+        return [size for size in self.rules.sizes if least <= size <= min(2 * chosen, self.rules.ceiling)]
 
     def invented(self, luts: float, *, final: bool) -> int:
         """A table has more to learn than a threshold, so it needs more rows, and a wider one more still."""

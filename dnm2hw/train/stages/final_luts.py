@@ -26,7 +26,7 @@ def final_luts(run: TrainingRun) -> None:
     if not trial or not folds:
         return
     log.info("Learning a network of up to %.0f LUTs on all rows", trial.size)
-    teacher = run.distilled.whole().teacher if run.distilled and trial.route.taught else None
+    teacher = run.teachers[-1] if trial.route.taught else None
     invented = run.lut_plan.invented(trial.size, final=True)
     bodies = [learned.body for learned in trial.by_fold]
     learner = lut_learner(run, folds.whole, teacher, invented, trial.rules.soma, bodies, *run.pool.rngs(1))

@@ -49,6 +49,7 @@ def sweep_luts(run: TrainingRun) -> None:
     exact = rules is exact_rule(run.trials, folds.held, run.plan)
     if not forced and (exact or not folds.validate):
         return
+    _keep_only_teachers(run)
     run.depth_limit = run.settings.max_depth or run.measure(run.outcome.best.soma).depth + 1
     origins = [rules] if exact else _origins(run, rules)
     run.lut_formats = formats_for(run.sample.columns, (soma for origin in origins for soma in origin.somas))
@@ -71,10 +72,17 @@ def sweep_luts(run: TrainingRun) -> None:
             )
 
 
+def _keep_only_teachers(run: TrainingRun) -> None:
+    """The rows that the rules learned from take much memory on a wide table, and are no longer needed."""
+    if run.distilled:
+        run.teachers = [taught().teacher for taught in (*run.distilled.by_fold, run.distilled.whole)]
+    run.distilled = run.search = None
+
+
 def _origins(run: TrainingRun, chosen: SizeTrial) -> list[SizeTrial]:
     """At each size, the best rules with each kind of soma that stands a chance."""
     origins = []
-    for size in run.lut_plan.sizes(chosen.size):
+    for size in run.lut_plan.sizes(chosen.size, chosen.route):
         usable = [trial for trial in run.trials if trial.size == size and run.judge.admits(trial)]
         if size > _ROOM_TO_GROW:  # rules that left LUTs unspent show that there is no more to learn
             usable = [trial for trial in usable if trial.luts > size / 2 or trial is chosen]
@@ -146,7 +154,7 @@ def _trials(run: TrainingRun, folds: Folds, starts: Sequence[_Start]) -> list[Lu
     pool, plan, largest = run.pool, run.lut_plan, max(start.aim.luts for start in starts)
 
     def prepare(index: int, taught: bool, rng: np.random.Generator) -> LutLearner:
-        teacher = run.distilled.by_fold[index]().teacher if run.distilled and taught else None
+        teacher = run.teachers[index] if taught else None
         rules = next(start.rules for start in starts if start.route.taught == taught).somas[index]
         bodies = [start.bodies[index] for start in starts]
         return lut_learner(run, folds.fits[index], teacher, plan.invented(largest, final=False), rules, bodies, rng)
