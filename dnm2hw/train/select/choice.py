@@ -13,7 +13,7 @@ from dnm2hw.train.select.trial import SizeTrial, Trial
 _SLACK = 0.01  # the share by which an error may exceed the least
 _OUTDONE = 3  # standard errors by which an untaught circuit must beat the teacher, for that to be ignored
 _NOISE = 0.7  # standard errors, within which two errors count as equal
-NETWORK_NOISE = 1.0  # the same among networks, since the best of many trials owes more to luck
+NETWORK_NOISE = 1.0  # the same for networks, since the best of many trials owes more to luck
 _REAL_GAIN = 0.3  # standard errors by which a network of the same size must beat the rules
 _REAL_SAVING = 0.8  # of the rules' LUTs, which a network that is no more accurate may take at most
 
@@ -83,7 +83,7 @@ class Judge:
     def prefers(self, network: Trial, rules: Trial) -> bool:
         """Whether a LUT network gains enough, in accuracy or in size, to be worth giving up readable rules."""
         if network.luts <= _REAL_SAVING * rules.luts:
-            return self._as_good(network, rules, _NOISE)
+            return self._as_good(network, rules, NETWORK_NOISE)
         gain = self._errors(rules) - self._errors(network)
         return gain.sum() > (_REAL_GAIN if network.size <= rules.size else _NOISE) * self._standard_error(gain)
 
@@ -103,6 +103,8 @@ class Judge:
         if stakes is None:
             return wrong
         regret = stakes.max(axis=1) - stakes[np.arange(len(stakes)), trial.answers]
+        if self._held.table.preselected:  # the columns were chosen on these very labels, which so flatter any circuit
+            return self._held.weights * regret
         return (wrong + self._held.weights * regret) / 2
 
     def _wrong(self, answers: np.ndarray) -> np.ndarray:

@@ -22,7 +22,8 @@ def distill(run: TrainingRun) -> None:
     log.info("Training a teacher")
     pool, sample, space = run.pool, folds.whole.sample, folds.whole.space
     seed = run.settings.seed % 2**32
-    kinds = kinds_for(len(sample), len(sample.columns), sample.classes)
+    # Where validation is flattered, it cannot be trusted to blend them, and a forest overfits the least.
+    kinds = ["forest"] if run.table.preselected else kinds_for(len(sample), len(sample.columns), sample.classes)
 
     def validate(fold: FoldData, held: Sample, kind: str) -> tuple[TeacherModel, np.ndarray]:
         model = fit_model(kind, fold.sample, space, seed)

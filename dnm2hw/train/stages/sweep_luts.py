@@ -46,22 +46,21 @@ def sweep_luts(run: TrainingRun) -> None:
     folds, rules, forced = run.folds, run.chosen, run.settings.form == "luts"
     if not folds or not rules or not rules.size:
         return
-    exact = rules is exact_rule(run.trials, folds.held, run.plan)
-    if not forced and (exact or not folds.validate):
+    if not forced and not folds.validate:
         return
     _keep_only_teachers(run)
     run.depth_limit = run.settings.max_depth or run.measure(run.outcome.best.soma).depth + 1
-    origins = [rules] if exact else _origins(run, rules)
+    origins = _origins(run, rules)
     run.lut_formats = formats_for(run.sample.columns, (soma for origin in origins for soma in origin.somas))
+    exact = rules is exact_rule(run.trials, folds.held, run.plan)  # then the labels know better than the teacher
     starts = _starts(run, origins, taught=run.judge.trusts_teacher and not exact)
     if not starts:
         return
     log.info("Trying LUT networks of up to %.0f LUTs", max(start.aim.luts for start in starts))
     trials = _trials(run, folds, starts)
 
-    chosen = run.judge.choose(trials, NETWORK_NOISE)
-    if forced or run.judge.prefers(chosen, rules):
-        run.lut_chosen = chosen
+    if gaining := [trial for trial in trials if forced or run.judge.prefers(trial, rules)]:
+        run.lut_chosen = run.judge.choose(gaining, NETWORK_NOISE)
     for trial in trials:
         if trial is not run.lut_chosen:
             origin = Point(
