@@ -125,7 +125,7 @@ def test_a_count_that_fails_keeps_the_trained_model(table, monkeypatch):
     def full(*_, **__):
         raise OSError(28, "No space left on device", "/scratch/model.v")
 
-    monkeypatch.setattr("dnm2hw.synthesis.count.count_luts", full)
+    monkeypatch.setattr("dnm2hw.synthesis.count.measure_logic", full)
     assert "/scratch/model.v" in train("t.csv", "--max-luts", "20", code=1).stderr.splitlines()[-1]
     kept = load("model.interrupted-1.json")
     assert np.mean(kept.predict(table) == table["class"]) > 0.9

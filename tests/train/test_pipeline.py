@@ -13,7 +13,6 @@ from sklearn.metrics import balanced_accuracy_score, f1_score
 from dnm2hw import UserError
 from dnm2hw.api.training import train
 from dnm2hw.data import split, table_from
-from dnm2hw.fabrics import FABRICS
 from dnm2hw.model import AtLeast, Priority, Rule, Vote, dumps, load, save
 from dnm2hw.report.terminal.curve import curve_text
 from dnm2hw.sample.columns import describe
@@ -78,8 +77,8 @@ def test_a_budget_is_kept_however_wrong_the_estimate(factor):
     def count(model):
         return int(factor * sum(map(len, model.soma.dendrites)))
 
-    toolchain = SimpleNamespace(fabric=FABRICS["ice40"], count_luts=count)
-    model = pipeline.train(MOONS, Settings(max_luts=12, effort=0.1), toolchain).model
+    toolchain = SimpleNamespace(measure=lambda model: SimpleNamespace(luts=count(model), depth=1))
+    model = pipeline.train(MOONS, Settings(max_luts=12, form="rules", effort=0.1), toolchain).model
     assert count(model) <= 12
     assert (accuracy(model, MOONS) > 0.8) == (factor < 1000)
 

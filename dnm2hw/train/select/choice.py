@@ -80,9 +80,9 @@ class Judge:
         good = [trial for trial in admitted if self._as_good(trial, leader, noise)]
         return min(good, key=lambda trial: (trial.size, self.error(trial)))
 
-    def prefers(self, network: Trial, rules: Trial) -> bool:
-        """Whether a LUT network gains enough, in accuracy or in size, to be worth giving up readable rules."""
-        if network.luts <= _REAL_SAVING * rules.luts:
+    def prefers(self, network: Trial, rules: Trial, rule_luts: int) -> bool:
+        """Whether a LUT network gains enough, in accuracy or in size, to give up readable rules of `rule_luts`."""
+        if network.luts <= _REAL_SAVING * rule_luts:
             return self._as_good(network, rules, NETWORK_NOISE)
         gain = self._errors(rules) - self._errors(network)
         return gain.sum() > (_REAL_GAIN if network.size <= rules.size else _NOISE) * self._standard_error(gain)

@@ -44,12 +44,11 @@ class _Head(NamedTuple):
 def sweep_luts(run: TrainingRun) -> None:
     """Enters LUT networks in `run.outcome`, and sets `run.lut_chosen` if one is to replace the rules."""
     folds, rules, forced = run.folds, run.chosen, run.settings.form == "luts"
-    if not folds or not rules or not rules.size:
-        return
-    if not forced and not folds.validate:
+    if not folds or not rules or not rules.size or not (forced or folds.validate):
         return
     _keep_only_teachers(run)
-    run.depth_limit = run.settings.max_depth or run.measure(run.outcome.best.soma).depth + 1
+    rules_size = run.measure(run.outcome.best.soma)
+    run.depth_limit = run.settings.max_depth or rules_size.depth + 1
     origins = _origins(run, rules)
     run.lut_formats = formats_for(run.sample.columns, (soma for origin in origins for soma in origin.somas))
     exact = rules is exact_rule(run.trials, folds.held, run.plan)  # then the labels know better than the teacher
@@ -59,7 +58,7 @@ def sweep_luts(run: TrainingRun) -> None:
     log.info("Trying LUT networks of up to %.0f LUTs", max(start.aim.luts for start in starts))
     trials = _trials(run, folds, starts)
 
-    if gaining := [trial for trial in trials if forced or run.judge.prefers(trial, rules)]:
+    if gaining := [trial for trial in trials if forced or run.judge.prefers(trial, rules, rules_size.luts)]:
         run.lut_chosen = run.judge.choose(gaining, NETWORK_NOISE)
     for trial in trials:
         if trial is not run.lut_chosen:

@@ -59,7 +59,7 @@ def test_rules_stay_without_a_budget_or_when_asked_for(options):
     assert fit(DIGITS.take(np.arange(300)), **options).form == "rules"
 
 
-def test_an_exact_rule_stays_readable():
+def test_rules_stay_where_a_network_gains_nothing():
     bits = np.array(list(itertools.product((0, 1), repeat=9)))
     assert fit(table_from(bits, bits[:, 0] & bits[:, 4] | bits[:, 7]), max_luts=16, effort=0.3).form == "rules"
 
