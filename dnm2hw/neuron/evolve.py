@@ -109,8 +109,10 @@ def _evolve_whole(
 
 
 def _minimiser(settings: Settings) -> Callable[[Search], object]:
-    minimiser = settings.optimizer if callable(settings.optimizer) else minimiser_named(settings.optimizer)
-    return partial(minimiser, without=settings.without) if settings.without else minimiser
+    if callable(settings.optimizer):
+        return settings.optimizer
+    named = minimiser_named(settings.optimizer)
+    return partial(named, without=settings.without) if settings.without else named
 
 
 @dataclass
