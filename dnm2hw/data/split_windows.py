@@ -20,7 +20,7 @@ def split_windows(table: Table, test_size: float, seed: int) -> list[Table]:
     held = held_out(table.labels, test_size, seed, by_order=table.ordered, groups=table.groups)
     if not held.any():
         return [table]
-    starts, length = _starts(table)
+    starts, length = timing(table)
     if table.groups is None and not table.ordered:
         if (recordings := _whole_recordings(table)) is not None:
             held = _some_of_each_class(table.labels, recordings, test_size, seed)
@@ -43,7 +43,7 @@ def grouped(table: Table) -> Table:
         return table
     if not table.ordered and (recordings := _whole_recordings(table)) is not None:
         return replace(table, groups=recordings)
-    starts, length = _starts(table)
+    starts, length = timing(table)
     kinds = np.zeros(len(table), np.intp) if table.ordered else table.labels
     hop = min(length, np.diff(starts).min(initial=length))
     counts = np.bincount(kinds) * hop // (_LEAST_STRETCH * length) if length > 1 else np.bincount(kinds)
@@ -92,7 +92,7 @@ def _near(starts: np.ndarray, others: np.ndarray, length: int) -> np.ndarray:
     return np.searchsorted(others, starts + reach) > np.searchsorted(others, starts - reach, side="right")
 
 
-def _starts(table: Table) -> tuple[np.ndarray, int]:
+def timing(table: Table) -> tuple[np.ndarray, int]:
     """When each window starts, and how long it lasts. Separate captures have the length 1, and need no gap."""
     assert table.windows
     if table.windows.starts is not None:

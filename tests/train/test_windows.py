@@ -1,16 +1,20 @@
 """Training on raw samples."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import dnm2hw
+from dnm2hw.data import Reading, read_table
 from dnm2hw.errors import UserError
 from dnm2hw.model import Format, NumberInput
 from dnm2hw.model.front_end import Condition, Count, FrontEnd, Level, Peak, Span, Sum, Trace
 from dnm2hw.model.front_end_wording import legend, named
 from dnm2hw.train.windows.proposals import Proposer
 from dnm2hw.train.windows.totals import Totals
+from dnm2hw.train.windows.typical import typical_windows
 
 BYTE = Format(8, True, 1.0)
 
@@ -94,6 +98,15 @@ def test_the_report_draws_windows_that_are_nobodys_recording(classifier, tmp_pat
     X, _ = tones(200, 0)
     for window in classifier.model_.training.windows.typical["ch2"]:
         assert 0.8 < max(window) < 1.4 and np.abs(X[:, 1] - window).max(axis=1).min() > 0.02
+
+
+def test_overlapping_windows_do_not_blend_back_into_their_recording():
+    noise = np.random.default_rng(0).normal(size=4000)
+    table = read_table(pd.DataFrame({"x": noise, "label": np.repeat(["a", "b"], 2000)}), Reading(window=64))
+    features = replace(table, features=pd.DataFrame({"when": table.windows.starts}))  # neighbours rank alike
+    stretches = np.lib.stride_tricks.sliding_window_view(noise, 64)
+    for blend in typical_windows(table, features)["x"]:
+        assert max(np.corrcoef(blend, stretch)[0, 1] for stretch in stretches) < 0.65
 
 
 def test_a_budget_too_small_for_any_core_is_refused():

@@ -12,6 +12,7 @@ from dnm2hw.model.front_end import MAX_SAMPLE_BITS
 from dnm2hw.progress import log
 from dnm2hw.sample.columns import NumberColumn, describe
 from dnm2hw.settings import Settings
+from dnm2hw.text import listed
 
 _LOOKED_AT = 50_000  # samples of a channel, beside its lowest and highest, from which a format is inferred
 
@@ -22,6 +23,13 @@ def channel_inputs(windows: Windows, settings: Settings) -> list[NumberInput]:
         ports = [port for port in kept.inputs if isinstance(port, NumberInput) and port.column in windows.channels]
         if not kept.window or len(ports) < len(kept.inputs):
             raise UserError("the ports to keep are not those of a model of these channels")
+        if kept.window != windows.length:
+            raise UserError(f"the ports to keep are for windows of {kept.window:,} samples, not {windows.length:,}")
+        for port in ports:
+            if settings.formats.get(port.column, port.format) != port.format:
+                raise UserError(f"the format that is declared for {port.column!r} is not that of the port to keep")
+        if unported := [name for name in windows.channels if all(port.column != name for port in ports)]:
+            log.warning("Leaving out the channels %s, which are not among the ports to keep", listed(unported))
     else:
         declared = {name: Format.parse(text) for name, text in windows.formats.items()} | dict(settings.formats)
         ports = [_input(name, windows.samples[:, at], declared.get(name)) for at, name in enumerate(windows.channels)]

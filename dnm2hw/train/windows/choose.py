@@ -14,7 +14,7 @@ from dnm2hw.settings import Settings
 from dnm2hw.train.objective import class_weights
 from dnm2hw.train.select.folds import clusters_of
 from dnm2hw.train.windows.invent import invent, partners_of
-from dnm2hw.train.windows.judge import Judge
+from dnm2hw.train.windows.judge import FeatureJudge
 from dnm2hw.train.windows.prices import PriceList
 from dnm2hw.train.windows.proposals import Proposer
 from dnm2hw.train.windows.search import FeatureSearch
@@ -45,7 +45,7 @@ class Recorded:
         picks, invented = _with_copies(len(sample), most, rng)
         weights = sample.weights[picks] / sample.weights[picks].mean()
         ballots = min(140, 15 + budget // 8)
-        judge = Judge(
+        judge = FeatureJudge(
             sample.labels[picks].astype(np.int64),
             weights.astype(np.float32),
             clusters_of(sample)[picks],

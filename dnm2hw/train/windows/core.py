@@ -22,7 +22,7 @@ class _BodySize(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Core:
+class WholeCore:
     """As a `Toolchain`, it charges a body with all that the whole core takes beyond `reserved`.
 
     So a body that keeps to its share of the budget makes a core that keeps to all of it, in LUTs and in flip-flops.

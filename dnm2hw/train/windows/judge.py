@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judge:
+class FeatureJudge:
     """Labelled rows, which are `dealt` into folds before use. A feature comes as `binned` gives it."""
 
     labels: np.ndarray  # int64 (rows,)
@@ -39,7 +39,7 @@ class Judge:
     folds: np.ndarray | None = None  # int64 (rows,): the one in which each row is held out
     learned: np.ndarray | None = None  # float32 (rows,): each row's weight in the other folds
 
-    def dealt(self, rng: np.random.Generator) -> "Judge":
+    def dealt(self, rng: np.random.Generator) -> "FeatureJudge":
         """With the groups in new folds, and other rows to learn from, so that no feature lives on one deal's luck."""
         mean_labels = np.rint(np.bincount(self.groups, self.labels) / np.bincount(self.groups))
         folds = (np.argsort(np.lexsort((rng.random(len(mean_labels)), mean_labels))) % _FOLDS)[self.groups]

@@ -23,7 +23,7 @@ from dnm2hw.train.run import Uncounted
 from dnm2hw.train.toolchain import Toolchain
 from dnm2hw.train.windows.channels import channel_inputs, codes_of
 from dnm2hw.train.windows.choose import Recorded
-from dnm2hw.train.windows.core import Core
+from dnm2hw.train.windows.core import WholeCore
 from dnm2hw.train.windows.typical import Typical, typical_windows
 
 _BODY_EFFORT = 0.6  # the rest of the time has gone into the features
@@ -44,7 +44,9 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
     log.info("Choosing features of the %d samples in a window", real.codes.shape[2])
     with announced():
         front_end, room = learned.choose(settings, DEFAULT_CEILING if budget is None else budget, rng)
-    core = Core(table, real.ports, front_end, (budget or 0) - floor(room), toolchain, settings.ports_like is not None)
+    core = WholeCore(
+        table, real.ports, front_end, (budget or 0) - floor(room), toolchain, settings.ports_like is not None
+    )
     body_settings = dataclasses.replace(
         settings,
         max_luts=None if budget is None else floor(room),
@@ -54,7 +56,7 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
         form="rules" if settings.form == "auto" else settings.form,  # counters give thresholds cheaply, and bits dearly
     )
     real_rows = real.real_rows(front_end)
-    finish = _Finish(core, real_rows, typical_windows(table.windows, real_rows), settings)
+    finish = _Finish(core, real_rows, typical_windows(table, real_rows), settings)
     try:
         body = pipeline.train(learned.body_rows(front_end, rng), body_settings, core).model
     except (pipeline.Interrupted, Uncounted) as stop:
@@ -84,7 +86,7 @@ def _both(table: Table, settings: Settings) -> tuple[Recorded, Recorded]:
 class _Finish:
     """Makes of a trained body, and of each on its curve, the model of the whole core, with evidence of `real` rows."""
 
-    core: Core
+    core: WholeCore
     real: Table
     typical: Typical
     settings: Settings

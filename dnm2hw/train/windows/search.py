@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnm2hw.model.front_end import Feature
-from dnm2hw.train.windows.judge import Judge, Verdict, binned
+from dnm2hw.train.windows.judge import FeatureJudge, Verdict, binned
 from dnm2hw.train.windows.prices import Parts, PriceList, Size
 from dnm2hw.train.windows.proposals import Proposer
 from dnm2hw.train.workers import WorkerPool
@@ -28,7 +28,7 @@ _TRIED = 4  # of those, the ones that the judge fits
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class FeatureCandidate:
     """A feature with its binned totals, and the parts that it needs."""
 
     feature: Feature
@@ -39,7 +39,7 @@ class Candidate:
 class Choice(NamedTuple):
     """A set of features, as judged."""
 
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[FeatureCandidate, ...]
     verdict: Verdict
     size: Size
     energy: float
@@ -53,12 +53,14 @@ class Choice(NamedTuple):
 class FeatureSearch:
     """A search for the front end of a core of `budget` LUTs and as many flip-flops. `best` is usable at any moment."""
 
-    def __init__(self, proposer: Proposer, judge: Judge, prices: PriceList, budget: int, workers: WorkerPool) -> None:
+    def __init__(
+        self, proposer: Proposer, judge: FeatureJudge, prices: PriceList, budget: int, workers: WorkerPool
+    ) -> None:
         self.workers = workers
         self.proposer, self.judge, self.prices, self.budget = proposer, judge.dealt(proposer.rng), prices, budget
         self.random = proposer.random
-        self.pool: dict[Feature, Candidate] = {}
-        self.leaders: list[Candidate] = []
+        self.pool: dict[Feature, FeatureCandidate] = {}
+        self.leaders: list[FeatureCandidate] = []
         self.best = self._judged(())
 
     def run(self, moves: int) -> None:
@@ -83,7 +85,7 @@ class FeatureSearch:
         luts, flip_flops = self.budget - size.luts, (self.budget - size.flip_flops) / _BODY_FLIP_FLOPS
         return (luts**-4 + flip_flops**-4) ** -0.25 if min(luts, flip_flops) > 0 else 0.0
 
-    def _extend(self, base: Choice, replaced: Candidate | None) -> None:
+    def _extend(self, base: Choice, replaced: FeatureCandidate | None) -> None:
         """Try `base` with each of a few promising features, and keep the best."""
         chosen = self.best.features
         known = list(self.pool.values())
@@ -96,7 +98,7 @@ class FeatureSearch:
         choices = self.workers.map(self._judged, [(*base.candidates, candidate) for candidate in tried])
         self.best = min(self.best, base, *choices, key=lambda choice: choice.energy)
 
-    def _ranked(self, base: Choice, field: list[Candidate]) -> list[Candidate]:
+    def _ranked(self, base: Choice, field: list[FeatureCandidate]) -> list[FeatureCandidate]:
         """Those that fit beside `base`, by promise for price. The price's weight varies, to give dear ones a turn."""
         built = {key: size for candidate in base.candidates for key, size in candidate.parts.items()}
         room = self.room(base.size)
@@ -115,20 +117,20 @@ class FeatureSearch:
         candidates = list(prices)
         return [candidates[place] for place in np.argsort(-merits, kind="stable")]
 
-    def _unlike(self, ranked: list[Candidate], count: int) -> list[Candidate]:
+    def _unlike(self, ranked: list[FeatureCandidate], count: int) -> list[FeatureCandidate]:
         """The first few, without near copies of earlier ones."""
-        kept: list[Candidate] = []
+        kept: list[FeatureCandidate] = []
         for candidate in ranked:
             if len(kept) < count and all(abs(np.corrcoef(candidate.bins, other.bins)[0, 1]) < 0.93 for other in kept):
                 kept.append(candidate)
         return kept
 
-    def _near(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+    def _near(self, candidates: Iterable[FeatureCandidate]) -> list[FeatureCandidate]:
         features, chosen = [candidate.feature for candidate in candidates], self.best.features
         count = _NEIGHBOURS if features else 0
         return self._drawn(lambda: self.proposer.neighbour(self.random.choice(features), chosen), count)
 
-    def _drawn(self, propose: Callable[[], Feature | None], count: int) -> list[Candidate]:
+    def _drawn(self, propose: Callable[[], Feature | None], count: int) -> list[FeatureCandidate]:
         """What `count` proposals give, but for those that are the same in every window."""
         drawn = []
         for feature in filter(None, (propose() for _ in range(count))):
@@ -136,11 +138,11 @@ class FeatureSearch:
                 bins = binned(self.proposer.totals.of(feature))
                 if bins.min() == bins.max():
                     continue
-                self.pool[feature] = Candidate(feature, bins, self.prices.parts(feature))
+                self.pool[feature] = FeatureCandidate(feature, bins, self.prices.parts(feature))
             drawn.append(self.pool[feature])
         return drawn
 
-    def _judged(self, candidates: tuple[Candidate, ...]) -> Choice:
+    def _judged(self, candidates: tuple[FeatureCandidate, ...]) -> Choice:
         verdict = self.judge.verdict([candidate.bins for candidate in candidates])
         size = self.prices.total(candidate.parts for candidate in candidates)
         room = self.room(size)
