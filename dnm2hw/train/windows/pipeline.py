@@ -42,11 +42,10 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
     real, learned = _both(table, settings)
     rng, budget = np.random.default_rng(settings.seed), settings.max_luts
     log.info("Choosing features of the %d samples in a window", real.codes.shape[2])
+    planned = DEFAULT_CEILING if budget is None else budget
     with announced():
-        front_end, room = learned.choose(settings, DEFAULT_CEILING if budget is None else budget, rng)
-    core = WholeCore(
-        table, real.ports, front_end, (budget or 0) - floor(room), toolchain, settings.ports_like is not None
-    )
+        front_end, room = learned.choose(settings, planned, rng)
+    core = WholeCore(table, real.ports, front_end, planned - floor(room), toolchain, settings.ports_like is not None)
     body_settings = dataclasses.replace(
         settings,
         max_luts=None if budget is None else floor(room),
