@@ -84,7 +84,7 @@ def usual_designs(train: Table, test: Table) -> Iterator[Design]:
     formats: dict[str, Format] = formats_of(ports)
     codes = codes_of(train.windows, ports)
     test_codes = np.stack([port.encode(np.stack(test.features[port.column])) for port in ports], axis=1)
-    both, prices = [Totals(list(formats), each) for each in (codes, test_codes)], PriceList(formats, window)
+    both, prices = [Totals(list(formats), part) for part in (codes, test_codes)], PriceList(formats, window)
     for bits in BITS:
         offered = (usual_features(port, codes[:, place], bits) for place, port in enumerate(ports))
         features = named((feature for of_port in offered for feature in of_port), formats, window)
@@ -148,9 +148,9 @@ def main() -> None:
         usual = list(usual_designs(result.train, test))
         best = max(design.accuracy for design in usual)
         common = min(best, max(design.accuracy for design in ours))
-        theirs, own = smallest(usual, common), smallest(ours, common)
+        theirs, needed = smallest(usual, common), smallest(ours, common)
         print(
-            f"{name} at {common:.3f}: {own} LUTs against {theirs}, {theirs / own:.1f}x; the usual best is {best:.3f}",
+            f"{name} at {common:.3f}: {needed} LUTs against {theirs}, {theirs / needed:.1f}x; their best is {best:.3f}",
             flush=True,
         )
 

@@ -47,5 +47,5 @@ if __name__ == "__main__":
     parser.add_argument("--target", default="xilinx")
     parser.add_argument("--data", type=Path, required=True)
     options = parser.parse_args()
-    found = [ratio for table in options.tables for ratio in ratios(arena.find(options.data, table), options.target)]
-    print(f"Rules need {np.exp(np.log(found).mean()):.2f} times the LUTs, as a geometric mean")
+    cells = [ratio for table in options.tables for ratio in ratios(arena.find(options.data, table), options.target)]
+    print(f"Rules need {np.exp(np.log(cells).mean()):.2f} times the LUTs, as a geometric mean")

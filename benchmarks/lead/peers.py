@@ -65,9 +65,15 @@ class Module:
             return self.total(terms[0], (1 << top) + biases[0] - 1, top + 1) + f"[{top}]"
         biases = [bias - min(biases) for bias in biases]
         width = max(
-            1, *((bias + sum(1 << p for _, p in own)).bit_length() for own, bias in zip(terms, biases, strict=False))
+            1,
+            *(
+                (bias + sum(1 << p for _, p in leaves)).bit_length()
+                for leaves, bias in zip(terms, biases, strict=False)
+            ),
         )
-        return self.argmax([self.total(own, bias, width) for own, bias in zip(terms, biases, strict=False)], width)
+        return self.argmax(
+            [self.total(leaves, bias, width) for leaves, bias in zip(terms, biases, strict=False)], width
+        )
 
     def verilog(self, result, classes):
         ports = "".join(f"input [{width - 1}:0] x{i}, " for i, width in enumerate(self.widths))

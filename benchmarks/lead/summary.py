@@ -40,12 +40,12 @@ def draw(ours, peers):
     figure = Figure((9, 7), layout="constrained")
     tables = ours.table.unique()
     for table, axes in zip(tables, figure.subplots(-(-len(tables) // 3), 3).flat, strict=False):
-        own, theirs = ours[ours.table == table], peers[(peers.table == table) & (peers.luts >= 10)]
+        mine, theirs = ours[ours.table == table], peers[(peers.table == table) & (peers.luts >= 10)]
         for family, name, colour in FAMILIES:
             steps = front(theirs[theirs.setting.str.startswith(family)])
             axes.plot(steps.luts, 100 * steps.test, ".-", color=colour, label=name, linewidth=1)
-        axes.plot(own.luts, 100 * own.test, "o-", color="#1558b0", label="dnm2hw", linewidth=2)
-        low, high = 100 * own.test.min(), 100 * max(own.test.max(), theirs.test.max())
+        axes.plot(mine.luts, 100 * mine.test, "o-", color="#1558b0", label="dnm2hw", linewidth=2)
+        low, high = 100 * mine.test.min(), 100 * max(mine.test.max(), theirs.test.max())
         axes.set(
             title=table,
             xscale="log",

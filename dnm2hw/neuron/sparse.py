@@ -53,7 +53,7 @@ class Encoding:
 
 
 @dataclass(frozen=True)
-class Gates:
+class GateOutputs:
     """Dendrites as the ANDs that they prune to. They read each input's rank, as uint8."""
 
     steps: np.ndarray  # the number of each input's thresholds
@@ -101,7 +101,7 @@ class ResidualFitness:
     """Scores dendrites by how much of the cross-entropy each would remove, on some rows."""
 
     encoding: Encoding
-    outputs: Gates | Sigmoids
+    outputs: GateOutputs | Sigmoids
     x: np.ndarray  # by input and then by row
     residuals: np.ndarray  # float32: weight × (target − p)
     curvatures: np.ndarray  # float32: weight × p(1 − p)

@@ -8,7 +8,7 @@ from scipy.special import log_softmax, softmax
 from dnm2hw.data.table import Table
 from dnm2hw.neuron.inputs import Signal, read
 from dnm2hw.neuron.parameters import Neurons, Shape, targets
-from dnm2hw.neuron.sparse import RIDGE, SYNAPSES, Encoding, Gates, ResidualFitness, Sigmoids, newton_terms
+from dnm2hw.neuron.sparse import RIDGE, SYNAPSES, Encoding, GateOutputs, ResidualFitness, Sigmoids, newton_terms
 from dnm2hw.optim.search import Batches, Search
 from dnm2hw.progress import log
 from dnm2hw.sample.columns import Column, name_of
@@ -52,9 +52,9 @@ class Stagewise:
     ) -> None:
         self.table, self.weights, self.settings = table, weights, settings
         self.encoding = Encoding(layout)
-        self.outputs: Gates | Sigmoids
+        self.outputs: GateOutputs | Sigmoids
         if settings.fitness == "circuit":
-            self.outputs = Gates(np.array([signal.steps for signal in signals]))
+            self.outputs = GateOutputs(np.array([signal.steps for signal in signals]))
             inputs = [signal.rank(values).astype(np.uint8) for signal, values in read(signals, table.features)]
         else:
             self.outputs = Sigmoids(settings.steepness)

@@ -57,7 +57,7 @@ def test_features_mean_what_they_say():
 def test_the_search_sees_the_totals_of_the_model(window):
     formats = {"a": Format(12, True, 0.5), "b": Format(10, False, 1.0), "c": Format(32, True, 1.0)}
     rng = np.random.default_rng(window)
-    codes = {name: rng.integers(each.least, each.most + 1, (21, window)) for name, each in formats.items()}
+    codes = {name: rng.integers(port.least, port.most + 1, (21, window)) for name, port in formats.items()}
     totals = Totals(list(formats), np.stack(list(codes.values()), axis=1))
     proposer, features = Proposer(totals, formats, 0), []
     for _ in range(300):
@@ -112,3 +112,12 @@ def test_overlapping_windows_do_not_blend_back_into_their_recording():
 def test_a_budget_too_small_for_any_core_is_refused():
     with pytest.raises(UserError, match="just to count the samples"):
         dnm2hw.DendriticClassifier(effort=0.1, max_luts=5).fit(*tones(40, 0))
+
+
+def test_a_lut_network_learns_from_windows_within_the_budget(tmp_path):
+    fitted = dnm2hw.DendriticClassifier(effort=0.1, max_luts=80, form="luts").fit(*tones(200, 0))
+    assert fitted.model_.form == "luts"
+    assert fitted.score(*tones(200, 1)) > 0.9
+    dnm2hw.emit(fitted, tmp_path)
+    synthesis = dnm2hw.synth(tmp_path, place=False)
+    assert max(synthesis.luts, synthesis.flip_flops) <= 80

@@ -17,6 +17,7 @@ from dnm2hw.train.toolchain import CircuitSize
 
 _SEARCHES = 2  # side by side; after each round both go on from the better
 _ROUNDS = 6
+_ABSORBED = 0.1  # the share of its LUTs that a network gives up to a wrong estimate, while the budget has room
 _REPAIRS = 6  # short searches for a network that turns out too large or too deep
 
 
@@ -61,7 +62,9 @@ def _better(run: TrainingRun, learner: LutLearner, field: Sequence[Learned], aim
 
 def _corrected(run: TrainingRun, aim: Aim, learned: Learned, size: CircuitSize) -> Aim:
     """The aim that would have met the limits, now that synthesis has counted."""
-    aim = aim._replace(head_luts=aim.head_luts + size.luts - learned.luts)
+    unforeseen, budget = size.luts - learned.luts, run.settings.max_luts
+    grown = aim.luts + max(0, unforeseen - _ABSORBED * aim.luts)
+    aim = aim._replace(luts=grown if budget is None else min(grown, budget), head_luts=aim.head_luts + unforeseen)
     too_deep = size.depth - run.depth_limit
     if too_deep <= 0:
         return aim
