@@ -18,6 +18,7 @@ from dnm2hw.train.stages.evolve import evolve
 from dnm2hw.train.stages.fit_budget import fit_budget, trim_to_budget
 from dnm2hw.train.stages.prune import prune
 from dnm2hw.train.toolchain import Toolchain
+from dnm2hw.train.workers import return_freed_memory
 
 Stage = Callable[[TrainingRun], None]
 
@@ -79,6 +80,7 @@ def _run_stages(run: TrainingRun) -> Model:
     try:
         with run.resources:
             for stage in stages_for(run.settings):
+                return_freed_memory()
                 stage(run)
         return finished_model(run)
     except KeyboardInterrupt:

@@ -1,5 +1,7 @@
 """The threads that training runs on. Each task is single-threaded and seeded, so their number changes no result."""
 
+import ctypes
+import platform
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -66,3 +68,9 @@ def worker_pool(jobs: int | None, seed: int) -> Iterator[WorkerPool]:
             ending.join(patience)
             if not ending.is_alive():
                 blas.restore_original_limits()
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what each thread has freed for that thread. On a wide table that is hundreds of megabytes."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -13,8 +13,11 @@ from dnm2hw.train.luts.wiring import SPARE
 _ROOM = 1.15  # the search strays this far beyond its target
 
 
-def to_arrays(body: LutNetwork, offer: Offer, luts: float, depth: int) -> LutArrays:
-    """A start for a search of up to `luts`. A LUT that lies deeper than `depth` becomes a constant."""
+def to_arrays(body: LutNetwork, offer: Offer, luts: float, depth: int, most_ballots: int | None = None) -> LutArrays:
+    """A start for a search of up to `luts`. A LUT that lies deeper than `depth` becomes a constant.
+
+    Beyond `most_ballots`, the lightest ballots are dropped.
+    """
     first, vote = len(offer), bool(body.biases)
     signals = -(-(first + max(len(body.luts), int(_ROOM * luts)) + SPARE + 8) // 64) * 64
     ballots = [
@@ -24,6 +27,8 @@ def to_arrays(body: LutNetwork, offer: Offer, luts: float, depth: int) -> LutArr
         if weight
     ]
     taps = max(len(ballots), int(0.6 * luts)) + 8 if vote else len(body.outputs)
+    if most_ballots:
+        taps, ballots = most_ballots, sorted(ballots, key=lambda ballot: -abs(ballot[2]))[:most_ballots]
     network = LutArrays(
         first=first,
         inputs=np.full((signals, MOST_PINS), LOW, np.int64),

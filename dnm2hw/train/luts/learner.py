@@ -25,6 +25,7 @@ class Aim(NamedTuple):
     heat: int  # how many classes meet at once in the argmax
     depth: int  # of the network alone
     softmax: Softmax  # for a vote
+    ballots: int | None = None  # the most that it may have, where their adders would be too deep
 
 
 class Learned(NamedTuple):
@@ -49,7 +50,7 @@ class LutLearner:
         """The best network within the `aim` that annealing finds from `start`."""
         vote = bool(start.body.tally)
         luts = max(0.5, aim.luts - aim.head_luts)
-        begin = LutCandidate(to_arrays(start.body, self.offer, luts, aim.depth), price=start.price)
+        begin = LutCandidate(to_arrays(start.body, self.offer, luts, aim.depth, aim.ballots), price=start.price)
         limits = Limits(self.offer.pins, aim.depth, self.ballot_luts * vote)
         best = anneal(self.problem, begin, limits, aim.softmax, schedule._replace(luts=float(luts)), rng, self.stop)
         body = replace(to_body(best.network, self.offer, vote=vote), heat=aim.heat)

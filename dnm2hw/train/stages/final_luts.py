@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import cycle, islice
 
+import numpy as np
+
 from dnm2hw.model import LutNetwork
 from dnm2hw.progress import log
 from dnm2hw.sample.columns import NumberColumn
@@ -70,7 +72,11 @@ def _corrected(run: TrainingRun, aim: Aim, learned: Learned, size: CircuitSize) 
         return aim
     if learned.body.tally and aim.heat < min(HEATS[-1], learned.body.classes):  # cheaper than a level of the network
         return aim._replace(heat=aim.heat + 1)
-    return aim._replace(depth=max(1, min(aim.depth, learned.body.depth - too_deep)))
+    depth = min(aim.depth, learned.body.depth - too_deep)
+    if learned.body.tally and depth < 2:  # the adders have grown, and each level of them takes a third of the bits
+        ballots = np.count_nonzero(learned.body.weights) * (2 / 3) ** min(too_deep, 2)
+        return aim._replace(depth=min(aim.depth, 2 if ballots >= 1 else 1), ballots=max(1, int(ballots)))
+    return aim._replace(depth=max(1, depth))
 
 
 def _finished(run: TrainingRun, learned: Learned) -> LutNetwork:

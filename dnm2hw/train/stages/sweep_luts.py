@@ -18,6 +18,7 @@ from dnm2hw.train.select.plan import Route
 from dnm2hw.train.select.trial import LutTrial, SizeTrial
 from dnm2hw.train.stages.lut_learners import lut_learner
 from dnm2hw.train.stages.sweep_sizes import validation_score
+from dnm2hw.train.workers import return_freed_memory
 
 _HOPELESS = 1.6  # times the least error at its size, from which a kind of soma is not learned on
 _ROOM_TO_GROW = 100  # LUTs, up to which a network is quick to try whatever the rules did
@@ -75,6 +76,7 @@ def _keep_only_teachers(run: TrainingRun) -> None:
     if run.distilled:
         run.teachers = [taught().teacher for taught in (*run.distilled.by_fold, run.distilled.whole)]
     run.distilled = run.search = None
+    return_freed_memory()
 
 
 def _origins(run: TrainingRun, chosen: SizeTrial) -> list[SizeTrial]:

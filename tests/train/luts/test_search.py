@@ -154,3 +154,11 @@ def test_rows_beyond_the_range_get_the_label_of_its_end():
     assert ((beyond.values[0] < values.min()) | (beyond.values[0] > values.max())).all()
     assert {0, 4095} <= set(beyond.values[0])
     assert (beyond.labels == (beyond.values[0] > 400)).all()
+
+
+def test_a_vote_keeps_to_a_limit_on_its_ballots():
+    bits = np.random.default_rng(0).integers(0, 2, (2000, 21))
+    sample = sample_of(bits, (bits.sum(axis=1) > 10).astype(int))
+    learned, offer = learn(sample, 60, 2, vote=True)
+    assert len(learned.body.outputs) > 5
+    assert 0 < len(to_body(to_arrays(learned.body, offer, 60, 2, 5), offer, vote=True).outputs) <= 5
