@@ -19,4 +19,4 @@ if __name__ == "__main__":
     image = ["--image", "28x28"] if options.image else []
     luts, accuracy, seconds, kind = measure(train, test, options.budget, *image, target=options.target)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"{luts} LUTs, {kind}, {accuracy:.2%}, {seconds:.0f} s, {peak / 1e9:.2f} GB in the largest process")
+    print(f"{luts} LUTs, {kind}, {accuracy:.2%}, {seconds:.0f} processor s, {peak / 1e9:.2f} GB in the largest process")

@@ -4,10 +4,10 @@ Accuracy comes from driving the emitted Verilog in Icarus on the test rows, and 
 """
 
 import json
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import arena
@@ -21,10 +21,16 @@ def dnm2hw(*arguments, cwd):
     subprocess.run([sys.executable, "-m", "dnm2hw", *map(str, arguments)], cwd=cwd, check=True, capture_output=True)
 
 
+def processor_seconds():
+    """Of all the commands so far, on all cores."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(train, test, budget, *options, target="ice40"):
-    """(LUTs, test accuracy, training seconds, kind of body), given a training file and a frame of integers."""
+    """(LUTs, test accuracy, processor seconds, kind of body), given a training file and a frame of integers."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
+        start = processor_seconds()
         dnm2hw(
             "train",
             train,
@@ -39,7 +45,7 @@ def measure(train, test, budget, *options, target="ice40"):
             *options,
             cwd=folder,
         )
-        seconds = time.perf_counter() - start
+        seconds = processor_seconds() - start
         dnm2hw("emit", cwd=folder)
         manifest = json.loads(Path(folder, "build", "manifest.json").read_text())
         verilog = Path(folder, "build", manifest["verilog"]).read_text()

@@ -66,7 +66,7 @@ if __name__ == "__main__":
     peers = pd.concat(pd.read_csv(arena.HERE / name) for name in ("peers.csv", "fqtree.csv"))
     cells = compared(ours, peers)
     print(
-        "| Table | Budget | LUTs | Circuit | Accuracy | Peers, in the budget | LUTs that peers need | Ratio | Seconds |"
+        "| Table | Budget | LUTs | Circuit | Accuracy | Peers, in the budget | LUTs that peers need | Ratio | CPU s |"
     )
     print("|---|--:|--:|---|--:|--:|--:|--:|--:|")
     for c in cells.itertuples():
