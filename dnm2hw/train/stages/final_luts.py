@@ -46,10 +46,11 @@ def final_luts(run: TrainingRun) -> None:
         body = _finished(run, leader)
         size = run.measure(body)
         log.info("Synthesis counts %d LUTs, %d deep", size.luts, size.depth)
-        if (budget is None or size.luts <= budget) and size.depth <= run.depth_limit:
+        too_large = budget is not None and size.luts > budget
+        if not too_large and size.depth <= run.depth_limit:
             run.outcome.replace_rules(Point(body, size.luts, True, validation_score(run, folds, trial.answers)))
             return
-        cautious = aim._replace(head_luts=aim.head_luts + 0.005 * aim.luts * attempt**2)
+        cautious = aim._replace(head_luts=aim.head_luts + 0.005 * aim.luts * attempt**2 * too_large)
         leader = _better(run, learner, [leader] * _SEARCHES, cautious, repair)
         aim = _corrected(run, cautious, leader, run.measure(_finished(run, leader)))
     log.warning("no LUT network could be made to fit, so the rules stay")
