@@ -82,6 +82,7 @@ def _run_stages(run: TrainingRun) -> Model:
             for stage in stages_for(run.settings):
                 return_freed_memory()
                 stage(run)
+        return_freed_memory()
         return finished_model(run)
     except KeyboardInterrupt:
         if not hasattr(run, "outcome"):  # there is no circuit yet
