@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from dnm2hw.data import Reading as Reading
     from dnm2hw.data import Table as Table
     from dnm2hw.data import table_from as table_from
+    from dnm2hw.data.options import Task as Task
     from dnm2hw.emission.board import Board as Board
     from dnm2hw.emission.build import Build as Build
     from dnm2hw.emission.manifest import Manifest as Manifest
@@ -91,6 +92,7 @@ _EXPORTS = {
     "api.reporting": ["write_report"],
     "api.training": ["TrainingResult", "train_model"],
     "data": ["Layout", "Reading", "Table", "table_from"],
+    "data.options": ["Task"],
     "emission.board": ["Board"],
     "emission.build": ["Build"],
     "emission.manifest": ["Manifest"],

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Literal, get_args
 
+from dnm2hw.data.options import Task
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, Target
 from dnm2hw.metrics import Metric
@@ -22,6 +23,7 @@ Fitness = Literal["circuit", "neuron"]
 Loss = Literal["squared-error", "accuracy"]
 Resampling = Literal["none", "smote", "undersample"]
 
+DETECTOR_FPR = 0.01  # a detector's false-positive rate, unless one is given
 DEFAULT_CEILING = 512  # estimated LUTs, without a budget: under half of the smallest board's iCE40
 
 
@@ -30,6 +32,9 @@ class Settings:
     """How to train. Values that cannot work raise `UserError`.
 
     Attributes:
+        task: Whether to learn classes, a number, or what normal rows look like.
+        max_fpr: The share of negative rows on which an alarm or a detector may fire. It makes a classifier an alarm.
+        positive: The class that an alarm fires on. None takes the rarer one.
         max_luts: A budget that the circuit keeps, as synthesis counts it. With None, validation picks the size.
         target: The kind of FPGA whose LUTs are counted.
         form: Readable rules, or a network of learned LUTs. "auto" takes a network under a budget, if it gains.
@@ -56,6 +61,9 @@ class Settings:
         resample: How the classes of the training rows are balanced.
     """
 
+    task: Task = "classify"
+    max_fpr: float | None = None
+    positive: str | None = None
     max_luts: int | None = None
     target: Target = DEFAULT_TARGET
     form: Form = "auto"
@@ -84,7 +92,7 @@ class Settings:
     resample: Resampling = "none"
 
     def __post_init__(self) -> None:
-        choices = {"target": Target, "form": Form, "soma": SomaChoice, "metric": Metric}
+        choices = {"task": Task, "target": Target, "form": Form, "soma": SomaChoice, "metric": Metric}
         choices |= {"fitness": Fitness, "loss": Loss, "resample": Resampling}
         for name, kind in choices.items():
             if getattr(self, name) not in get_args(kind):
@@ -103,7 +111,13 @@ class Settings:
             raise UserError(f"an image is given by its width and height, as in 28x28, not as {self.image!r}")
         if self.form == "luts" and not self.refine:
             raise UserError("LUTs are learned in refinement; leave out --form luts or --no-refine")
+        self._check_rate()
         self._check_papers()
+
+    @property
+    def false_positive_rate(self) -> float | None:
+        """The rate that an alarm or a detector keeps to. Other models have none."""
+        return DETECTOR_FPR if self.max_fpr is None and self.task == "anomaly" else self.max_fpr
 
     @property
     def image_shape(self) -> tuple[int, int] | None:
@@ -118,6 +132,20 @@ class Settings:
         """Whether the result may be a LUT network."""
         free_choice = self.form == "auto" and self.soma == "auto" and self.refine
         return self.form == "luts" or (free_choice and self.max_luts is not None)
+
+    def _check_rate(self) -> None:
+        if self.max_fpr is not None and not (isinstance(self.max_fpr, Real) and 0 < self.max_fpr < 1):
+            raise UserError(f"max-fpr is a share above 0 and below 1, such as 0.01 for 1%, not {self.max_fpr!r}")
+        if self.task == "regress" and (self.max_fpr is not None or self.positive is not None):
+            raise UserError("--max-fpr and --positive are for alarms and detectors, and --task regress makes neither")
+        if self.false_positive_rate is None:
+            if self.positive is not None:
+                raise UserError("--positive names the class of an alarm, so it needs --max-fpr")
+            return
+        for name in ("metric", "class_weight", "resample"):
+            if getattr(self, name) != getattr(Settings, name):
+                option = name.replace("_", "-")
+                raise UserError(f"the false-positive rate decides how the classes weigh, so leave out --{option}")
 
     def _check_papers(self) -> None:
         if not callable(self.optimizer) and self.optimizer not in OPTIMIZERS:

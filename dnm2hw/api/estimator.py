@@ -1,113 +1,48 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn classifier."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
-from numbers import Integral
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, assert_all_finite, check_random_state, column_or_1d
+from sklearn.base import ClassifierMixin
+from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from dnm2hw.api.estimator_base import DendriticEstimator
 from dnm2hw.api.keywords import FilePath
-from dnm2hw.api.options import reading_of, settings_of, with_formats
-from dnm2hw.data import table_from
 from dnm2hw.data.cells import tidy
-from dnm2hw.data.frames import as_frame, as_windows, header_of
 from dnm2hw.data.infer.one_hot import as_one_column
 from dnm2hw.errors import UserError
-from dnm2hw.fabrics import Target
-from dnm2hw.model import Model, load, save
-from dnm2hw.model.compiled import compiled_evaluator
-from dnm2hw.model.evaluate import Evaluator
-from dnm2hw.optim.search import Search
-from dnm2hw.settings import Fitness, Form, Loss, Metric, Resampling, Settings, SomaChoice
-from dnm2hw.text import listed, unnamed
+from dnm2hw.model import Model, load
+from dnm2hw.settings import Metric, Resampling, Settings
 
 
-class DendriticClassifier(ClassifierMixin, BaseEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class DendriticClassifier(ClassifierMixin, DendriticEstimator):
     """A classifier that is a small circuit. It predicts what the emitted gates do.
 
     Each parameter is the option of `dnm2hw train` with the same name; `random_state` is `--seed` and `n_jobs` is
     `--jobs`. `formats` maps a column, or "*" for all, to a text such as "u12". `X` is an array or a data frame, and
     may hold text, categories and gaps. A frame's columns go by name, and an array's by position. An array of
-    (windows, channels, samples) trains a circuit that takes the raw samples.
+    (windows, channels, samples) trains a circuit that takes the raw samples. With `max_fpr` it is an alarm for the
+    class `positive`, by default the rarer one.
 
     After `fit`, `model_` is the circuit and `classes_` are the labels in sorted order.
     """
 
-    def __init__(
-        self,
-        *,
-        max_luts: int | None = None,
-        target: Target = Settings.target,
-        form: Form = Settings.form,
-        max_depth: int | None = None,
-        image: str | None = None,
-        soma: SomaChoice = Settings.soma,
-        refine: bool = Settings.refine,
-        effort: float = Settings.effort,
-        metric: Metric = Settings.metric,
-        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
-        formats: Mapping[str | int, str] | None = None,
-        ports_like: Model | None = None,
-        classes: Sequence[Hashable] = (),
-        keep: Sequence[str | int] = (),
-        categorical: Sequence[str | int] = (),
-        radix: Mapping[str | int, str] | None = None,
-        random_state: int | np.random.RandomState | None = Settings.seed,
-        n_jobs: int | None = None,
-        optimizer: str | Callable[[Search], object] = Settings.optimizer,
-        without: tuple[str, ...] = (),
-        fitness: Fitness = Settings.fitness,
-        loss: Loss = Settings.loss,
-        dendrites: int = Settings.dendrites,
-        population: int = Settings.population,
-        evaluations: int = Settings.evaluations,
-        steepness: float = Settings.steepness,
-        soma_threshold: float = Settings.soma_threshold,
-        resample: Resampling = Settings.resample,
-    ) -> None:
-        self.max_luts = max_luts
-        self.target = target
-        self.form = form
-        self.max_depth = max_depth
-        self.image = image
-        self.soma = soma
-        self.refine = refine
-        self.effort = effort
-        self.metric = metric
-        self.class_weight = class_weight
-        self.formats = formats
-        self.ports_like = ports_like
-        self.classes = classes
-        self.keep = keep
-        self.categorical = categorical
-        self.radix = radix
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.optimizer = optimizer
-        self.without = without
-        self.fitness = fitness
-        self.loss = loss
-        self.dendrites = dendrites
-        self.population = population
-        self.evaluations = evaluations
-        self.steepness = steepness
-        self.soma_threshold = soma_threshold
-        self.resample = resample
+    _task = "classify"
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
+    metric: Metric = Settings.metric
+    class_weight: Mapping[Any, float] | Literal["balanced"] | None = None
+    classes: Sequence[Hashable] = ()
+    resample: Resampling = Settings.resample
+    max_fpr: float | None = None
+    positive: Hashable = None
 
     def fit(
         self,
@@ -118,14 +53,9 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         ordered: bool = False,
     ) -> Self:
         """Validation keeps together the rows that share one of `groups`, and keeps to time if they are `ordered`."""
-        from dnm2hw.api.training import train  # slow to load, and predicting does without it
-
         X = self._checked(X, reset=True)
         labels = _labels(y)
-        options = self._options(X)
-        table = replace(table_from(X, labels, sample_weight, reading_of(options), groups), ordered=ordered)
-        settings = with_formats(settings_of(options), options["formats"], table)
-        model = train(table, settings).model
+        model = self._train(X, labels, sample_weight, groups, ordered)
         given = {tidy(label): label for label in (*self.classes, *labels.unique())}
         spell = int if labels.dtype.kind in "iuf" else str  # for a class that only `ports_like` has
         return self._adopt(model, [given[name] if name in given else spell(name) for name in model.classes])
@@ -145,11 +75,6 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         """The accuracy. `y` may be one-hot, as for `fit`."""
         return float(super().score(X, as_one_column(y), sample_weight))
 
-    def save(self, path: FilePath) -> None:
-        """Write the model file that the command line would."""
-        check_is_fitted(self)
-        save(self.model_, path)
-
     @classmethod
     def from_model(cls, model: Model | FilePath) -> Self:
         """A fitted estimator, with default parameters. Labels are integers or booleans if all look so, else text."""
@@ -166,44 +91,6 @@ class DendriticClassifier(ClassifierMixin, BaseEstimator):
         self._labels = pd.Series(labels).to_numpy()  # in the model's order
         self.classes_ = np.sort(self._labels)
         return self
-
-    def _checked(self, X: ArrayLike, *, reset: bool) -> Any:
-        if (windows := as_windows(X)) is not None:
-            if reset:
-                self.n_features_in_ = len(windows.channels)
-            return windows.samples
-        X = as_frame(X) if isinstance(X, Mapping) and not issparse(X) else X
-        if hasattr(X, "columns"):  # the model finds its columns by name, so it needs no others and no order
-            return validate_data(self, X, skip_check_array=True) if reset else X
-        X = np.array(X, object) if isinstance(X, list | tuple) else X  # else one text makes every cell text
-        return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
-
-    def _evaluator(self) -> Evaluator:
-        return compiled_evaluator(effective_n_jobs(self.n_jobs or -1))
-
-    def _options(self, X: ArrayLike) -> dict[str, Any]:
-        """The parameters as the keywords of `train_model`."""
-        seed = self.random_state
-        return self.get_params(deep=False) | {
-            "keep": [_column(X, column) for column in self.keep],
-            "categorical": [_column(X, column) for column in self.categorical],
-            "formats": {_column(X, column): text for column, text in (self.formats or {}).items()},
-            "radix": {_column(X, column): radix for column, radix in (self.radix or {}).items()},
-            "seed": int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)),
-            "jobs": self.n_jobs and effective_n_jobs(self.n_jobs),
-        }
-
-
-def _column(X: ArrayLike, column: str | int) -> str:
-    """As the reading options take it. Where a frame's names are integers, an integer is a name and no position."""
-    if not isinstance(X, pd.DataFrame) or not any(isinstance(name, Integral) for name in X.columns):
-        return str(column)
-    names = [*map(tidy, X.columns)]
-    if tidy(column) in names:
-        return tidy(column) if header_of(X) else unnamed(int(column))
-    if isinstance(column, Integral):
-        raise UserError(f"there is no column {column}; the columns are {listed(names, 40)}")
-    return str(column)
 
 
 def _labels(y: ArrayLike) -> pd.Series:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 if TYPE_CHECKING:
+    from dnm2hw.data.options import Task
     from dnm2hw.fabrics import Target
     from dnm2hw.model import Model
     from dnm2hw.optim.search import Search
@@ -71,6 +72,10 @@ class TrainOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False
     window: int | None  # each row is a sample of a signal, and so many make a window
     test: Files | None  # test on these rows, and train on all of the data
     test_size: float | None  # else the share of the rows to test on, 0.3 by default
+    task: Task  # "classify", "regress" for a number, or "anomaly" to learn from normal rows alone
+    max_fpr: float | None  # make an alarm that fires on at most this share of negative rows; a detector's is 0.01
+    positive: Hashable  # the class that an alarm fires on, by default the rarer; for a detector, that of the anomalies
+    normal: Hashable  # for a detector, the class of a labelled table that is normal
     max_luts: int | None  # the budget
     target: Target | None  # the FPGA family whose LUTs are counted: the board's, else "ice40"
     form: Form  # "rules", "luts", or "auto" for a LUT network where it gains under a budget

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 Keywords = Mapping[str, Any]
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+_CLASSES = ("positive", "normal")
 _REPEATABLE = ("missing", "label", "ignore", "keep", "categorical", "without")
 
 
@@ -109,6 +110,10 @@ def _pick(options: Keywords, kind: type) -> dict[str, Any]:
 
 
 def _plain(name: str, value: Any) -> object:
+    if name in _CLASSES:
+        from dnm2hw.data.cells import tidy
+
+        return tidy(value)
     if name in _REPEATABLE:
         return (str(value),) if isinstance(value, str | Integral) else tuple(map(str, value))
     return value.item() if isinstance(value, np.generic) else value  # a sweep may give NumPy's numbers

@@ -37,6 +37,22 @@ training_options = option_group(
     data_argument,
     reading_options,
     splitting_options,
+    click.option(
+        "--task",
+        type=click.Choice(["classify", "regress", "anomaly"]),
+        default="classify",
+        help="Learn classes, or a number, or from normal rows alone what is unusual.",
+    ),
+    click.option(
+        "--max-fpr",
+        type=float,
+        metavar="RATE",
+        help="Make an alarm that fires on at most this share of negative rows.  [default for a detector: 0.01]",
+    ),
+    click.option(
+        "--positive", metavar="CLASS", help="The class to fire on, or that of the anomalies.  [default: the rarer]"
+    ),
+    click.option("--normal", metavar="CLASS", help="For a detector, the class of a labelled table that is normal."),
     click.option("--max-luts", type=int, metavar="N", help="Give the most accurate circuit found that fits in N LUTs."),
     target_option,
     click.option(

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from typing import Literal
 
 from dnm2hw.data.cells import BASES
 from dnm2hw.errors import UserError
 
 File = str | PathLike[str]  # "-" is standard input
 Files = File | Sequence[File]  # any of which may be a folder or a ZIP archive
+Task = Literal["classify", "regress", "anomaly"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +47,16 @@ class Reading:
     categorical: Sequence[str] = ()
     classes: Sequence[str] = ()
     window: int | None = None  # each row is a sample, and so many make a window
+    task: Task = "classify"  # whether the label is a class or a number, or the rows are normal ones and need none
+    positive: str | None = None  # under "anomaly", the class of a labelled table that is the anomaly
+    normal: str | None = None  # or else the class that is normal
     layout: Layout = Layout()
+
+    def __post_init__(self) -> None:
+        if self.normal is not None and self.task != "anomaly":
+            raise UserError("--normal names the normal class for --task anomaly; an alarm's class is --positive")
+        if self.normal is not None and self.positive is not None:
+            raise UserError("give --positive or --normal, not both: every other class is on the other side")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -66,6 +66,6 @@ def test_the_command_line_and_the_estimator_have_the_defaults_of_the_settings():
     parsed = main.get_command(None, "train").make_context("train", ["table.csv"]).params
     parsed["target"] = parsed["target"] or "ice40"  # left open, since a board may set it
     parameters = dnm2hw.DendriticClassifier().get_params()
-    parameters |= {"seed": parameters["random_state"], "jobs": parameters["n_jobs"]}
+    parameters |= {"task": "classify", "seed": parameters["random_state"], "jobs": parameters["n_jobs"]}
     for given in parsed, parameters:
         assert {name: given[name] for name in defaults} == defaults
