@@ -1,0 +1,1 @@
+"""The classifier behind registers: the one register map, and the logic that every bus shares."""
