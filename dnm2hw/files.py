@@ -1,9 +1,19 @@
-"""Writing files so that a failure never damages what was there."""
+"""Writing files so that a failure never damages what was there, and naming files without their paths."""
 
 import os
 import secrets
 from pathlib import Path
 from tempfile import TemporaryFile
+
+from msgspec import Struct
+
+
+class Fingerprint(Struct, frozen=True, omit_defaults=True):
+    """Which data was read. It may be handed to others, so it says nothing of where the data lies."""
+
+    name: str
+    sha256: str
+    files: int | None = None  # in a folder, whose digest is that of `sha256sum`'s list of them
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -18,7 +18,7 @@ from dnm2hw.data.readers.forms import open_sources
 from dnm2hw.data.rows import labelled_table, read_test
 from dnm2hw.data.source import Columns
 from dnm2hw.data.split import group_codes
-from dnm2hw.data.table import Table
+from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
 
 _DEFAULTS = Reading()
@@ -44,7 +44,11 @@ def read_split(
             train, test = tables_in(source, reading, splitting, seed or 0)
         if own_test:
             test = labelled_table([source], train.schema, reading.layout)
-    return train, test if splitting.test is None else read_test(splitting.test, train.schema, reading.layout)
+        train = replace(train, files=sources.fingerprints())
+    if splitting.test is None:
+        return train, test
+    group = splitting.group and column_among(source.names, splitting.group)
+    return train, read_test(splitting.test, train.schema, reading.layout, group)
 
 
 def table_from(

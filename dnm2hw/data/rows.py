@@ -18,6 +18,7 @@ from dnm2hw.data.readers.forms import open_sources
 from dnm2hw.data.recordings import Block, in_windows
 from dnm2hw.data.schema import Schema
 from dnm2hw.data.source import Source
+from dnm2hw.data.split import group_codes
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.data.windows import frame_of
 from dnm2hw.errors import UserError
@@ -62,13 +63,16 @@ def read_rows(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DET
     return Rows(frame, np.concatenate(labels) if len(labels) == len(blocks) else None)
 
 
-def read_test(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DETECT) -> Table:
-    """Labelled rows, with the features of a training table or the inputs of a model. New classes come last."""
+def read_test(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DETECT, group: str | None = None) -> Table:
+    """Labelled rows, with the features of a training table or the inputs of a model. New classes come last.
+
+    They have groups if the files have the column `group`.
+    """
     with open_sources(files, _with_gaps(layout, schema), schema) as sources:
-        return labelled_table(sources, schema, layout)
+        return replace(labelled_table(sources, schema, layout, group), files=sources.fingerprints())
 
 
-def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout) -> Table:
+def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout, group: str | None = None) -> Table:
     """As `read_test`, for files that are open."""
     blocks = list(_blocks(sources, schema, layout, testing=True))
     file = plain(sources[0].file) if len(sources) == 1 else "the test files"
@@ -90,11 +94,24 @@ def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout) ->
         classes,
         labels,
         rows_read=len(labels),
+        groups=_groups(sources, schema, group),
         recordings=np.concatenate([np.full(len(block.frame), block.recording) for block in blocks])
         if len(sources) > 1
         else None,
     )
     return table.take(np.flatnonzero(labels >= 0)) if unlabelled else table
+
+
+def _groups(sources: Sequence[Source], schema: Schema, column: str | None) -> np.ndarray | None:
+    """A code for each row's cell in `column`, or in the array `group` of windows. None unless every file has it."""
+    texts = []
+    for source in (source.test or source for source in sources):
+        name = column or ("group" if source.windows else None)
+        [place] = find([name], source.names) if name else [-1]
+        if place < 0 or (schema.window and not source.windows):  # the latter's rows are samples, not windows
+            return None
+        texts += [source.notation.texts(block[place]) for block in source.blocks()]
+    return group_codes(pd.Series(pd.api.types.union_categoricals(texts)))
 
 
 def _nothing(schema: Schema) -> str:

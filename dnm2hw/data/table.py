@@ -10,6 +10,7 @@ from dnm2hw.data.cells import find, tidy
 from dnm2hw.data.schema import Schema
 from dnm2hw.data.windows import Windows
 from dnm2hw.errors import UserError
+from dnm2hw.files import Fingerprint
 from dnm2hw.text import listed
 
 
@@ -32,6 +33,7 @@ class Table:
     ordered: bool = False  # the rows are in time order, which every split keeps to
     recordings: np.ndarray | None = None  # for a table of several files, the number of each row's file
     windows: Windows | None = None  # one for each row; `features` then has a column for each channel
+    files: tuple[Fingerprint, ...] = ()  # that the rows were read from
     preselected: bool = False  # the features were chosen by these very labels, so held-out ones flatter a small circuit
 
     def __len__(self) -> int:

@@ -57,7 +57,9 @@ class Synthesis(Struct, frozen=True, kw_only=True):
     form: str = "rules"  # a LUT network has no dendrites and no comparators
     gates: int
     latency: int
+    yosys: str | None = None  # its version; results of release 0.1.0 have none
     # After place and route
+    nextpnr: str | None = None  # its version
     device: str | None = None
     cells: int | None = None
     device_cells: int | None = None

@@ -39,10 +39,13 @@ def synth(path: Path, *, place_and_route: bool = True) -> Synthesis:
 
 
 def _placed(result: Synthesis, manifest: Manifest, cells: Cells, work: Path) -> Synthesis:
+    placer = FABRICS[manifest.target].placer
+    assert placer
     used, available, fmax_mhz = place(manifest, cells, work)
     require_clock(manifest, fmax_mhz, "emit with more --pipeline stages, or let --clock-mhz choose them")
     return replace(
         result,
+        nextpnr=tools.version_of(placer.package),
         device=manifest.device,
         cells=used,
         device_cells=available,
@@ -92,4 +95,5 @@ def _counts(build: Build, cells: Cells) -> Synthesis:
         comparators=size.get("comparators", 0),
         gates=lower(build.model, scores=bool(manifest.scores), saturate=manifest.saturate).gate_count,
         latency=manifest.latency,
+        yosys=tools.version_of(tools.YOSYS),
     )

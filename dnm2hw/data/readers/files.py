@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import lzma
 import os
 import re
@@ -9,18 +10,19 @@ import shutil
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, NamedTuple
 
 from dnm2hw.data.options import File, Layout
 from dnm2hw.data.readers.reader import Content, damage
 from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
+from dnm2hw.files import Fingerprint
 from dnm2hw.text import plain
 
 _COMPRESSIONS: dict[bytes, Callable] = {rb"\x1f\x8b": gzip.open, rb"\xfd7zXZ": lzma.open, rb"BZh\d1AY": bz2.open}
@@ -28,23 +30,37 @@ _COMPRESSIONS: dict[bytes, Callable] = {rb"\x1f\x8b": gzip.open, rb"\xfd7zXZ": l
 _NO_DATA = re.compile(r"(?i)(\.|~\$|__MACOSX|(readme|licen[cs]e)\b).*|thumbs\.db|desktop\.ini|.*\.(md|labels)")
 
 
-def contents_of(files: Sequence[File], layout: Layout, expected: Schema | None, stack: ExitStack) -> list[Content]:
-    """Each file in the order given; those of a folder by name. `stack` keeps the copies of pipes."""
-    contents = []
-    for file in files:
-        if str(file) == "-":
-            paths = {"standard input": _copy(sys.stdin.buffer, stack)}
-        elif Path(file).is_dir():
-            paths = {str(path): path for path in _files_in(Path(file))}
-        elif Path(file).is_file():
-            paths = {str(file): Path(file)}
-        else:
-            with Path(file).open("rb") as pipe:
-                paths = {str(file): _copy(pipe, stack)}
+class Stored(NamedTuple):
+    """A file or a folder that a user named, and where its bytes can be read any number of times."""
+
+    name: str
+    path: Path
+
+    def contents(self, layout: Layout, expected: Schema | None) -> Iterator[Content]:
+        """That of the file, or those of a folder's files by name."""
+        paths = {str(path): path for path in _files_in(self.path)} if self.path.is_dir() else {self.name: self.path}
         for name, path in paths.items():
             with naming(name):
-                contents.append(_unpacked(Content(name, partial(_bytes_of, path), layout, expected)))
-    return contents
+                yield _unpacked(Content(name, partial(_bytes_of, path), layout, expected))
+
+    def fingerprint(self) -> Fingerprint:
+        """Of the bytes as they are stored, so that `sha256sum` gives the same."""
+        name = plain(Path(os.path.abspath(self.name)).name)
+        if not self.path.is_dir():
+            return Fingerprint(name, _sha256(self.path))
+        paths = {path.relative_to(self.path).as_posix(): path for path in _files_in(self.path)}
+        listing = "".join(f"{_sha256(paths[inner])}  {inner}\n" for inner in sorted(paths))
+        return Fingerprint(name, hashlib.sha256(os.fsencode(listing)).hexdigest(), len(paths))
+
+
+def stored(file: File, stack: ExitStack) -> Stored:
+    """`stack` keeps the copy of a pipe."""
+    if str(file) == "-":
+        return Stored("standard input", _copy(sys.stdin.buffer, stack))
+    if Path(file).is_dir() or Path(file).is_file():
+        return Stored(str(file), Path(file))
+    with Path(file).open("rb") as pipe:
+        return Stored(str(file), _copy(pipe, stack))
 
 
 def unzipped(archive: Content, stack: ExitStack) -> list[Content]:
@@ -79,6 +95,11 @@ def naming(file: str) -> Iterator[None]:
 
 def _bytes_of(path: Path) -> IO[bytes]:
     return path.open("rb")
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _files_in(folder: Path) -> list[Path]:
