@@ -1,12 +1,16 @@
 """Random models and rows for property tests. Everything follows from the seed."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from dnm2hw.model import (
+    DETECTOR_CLASSES,
+    Alarm,
     AtLeast,
     Ballot,
     Below,
     CategoryInput,
+    Detector,
     Format,
     In,
     Lut,
@@ -15,7 +19,9 @@ from dnm2hw.model import (
     NotIn,
     NumberBit,
     NumberInput,
+    OperatingPoint,
     Priority,
+    Regression,
     Rule,
     Vote,
 )
@@ -121,3 +127,57 @@ def random_values(model, rows, seed=0):
     return {
         port.column: port.decode(rng.integers(port.format.least, port.format.most + 1, rows)) for port in model.inputs
     }
+
+
+HEADS = ("alarm", "detector", "regression")
+
+
+def with_head(model, head, seed=0):
+    """Any random model as one of the `HEADS`. An alarm or a detector needs two classes, and a regression a vote."""
+    rng = np.random.default_rng(seed)
+    if head == "regression":
+        return replace(
+            model, classes=(), task=Regression(2.0 ** int(rng.integers(-4, 3))), soma=_summed(rng, model.soma)
+        )
+    settings = tuple(OperatingPoint(at, (3 - at) / 100, (4 - at) / 100, (5 - at) / 10) for at in range(-2, 4))
+    if head == "alarm":
+        return replace(model, task=Alarm(int(rng.integers(2)), 0.05, settings, 1000, 100))
+    fences = tuple(fence for port in model.body_inputs for fence in _random_fences(rng, port))
+    return replace(model, classes=DETECTOR_CLASSES, task=Detector(1, 0.05, settings, 1000, 0, fences))
+
+
+def _summed(rng, soma):
+    weights = [(int(weight),) for weight in rng.integers(-20, 21, len(soma.tally.weights))]
+    biases = (int(rng.choice([0, 3, -7, 200, -200, 10**9, -(2**52)])),)
+    if isinstance(soma, LutNetwork):
+        return replace(soma, classes=0, weights=tuple(weights), biases=biases)
+    return Vote(
+        tuple(Ballot(*pair) for pair in zip(weights, (b.dendrites for b in soma.branches), strict=True)), biases
+    )
+
+
+def _random_fences(rng, port):
+    """They hold on few codes, so that the body still decides most rows."""
+    if isinstance(port, CategoryInput):
+        return [NotIn(port.column, port.categories)] if len(port.categories) in (3, 6) else []
+    least, most, step = port.format.least, port.format.most, port.format.step
+    low, high = rng.integers(max(1, (most - least) // 16), size=2).tolist()
+    fences = Below(port.column, (least + 1 + low) * step), AtLeast(port.column, (most - high) * step)
+    return [fence for fence in fences if port.format.width > 2 and rng.random() < 0.7]
+
+
+def random_head_model(seed, head, body="vote", **sizes):
+    """`body` is vote or luts or, except for a regression, priority or label luts."""
+    if body.endswith("luts"):
+        model = random_lut_model(seed, classes=2, **{"ballots": 7 * (body == "luts"), "narrowed": True} | sizes)
+    else:
+        model = random_model(seed, body, classes=2, **sizes)
+    return with_head(model, head, seed)
+
+
+# Each head with each body that it can have.
+HEADS_AND_BODIES = [
+    (head, body)
+    for head in HEADS
+    for body in ("vote", "luts", "priority", "label luts")[: 2 if head == "regression" else 4]
+]

@@ -2,7 +2,7 @@
 
 import numpy as np
 from msgspec.structs import replace
-from random_models import random_synapse
+from random_models import random_synapse, with_head
 
 from dnm2hw.model import (
     AtLeast,
@@ -99,6 +99,19 @@ def random_signal_model(seed, soma="priority", *, window=None, features=5, dendr
     else:
         body = Vote(tuple(Ballot(tuple(rng.integers(-2, 3, 3).tolist()), branch) for branch in branches), (0, 1, 0))
     return signal_model(channels, front_end, body)
+
+
+def random_signal_head_model(seed, head, soma="vote", **sizes):
+    """`head` is one of `HEADS`."""
+    model = random_signal_model(seed, soma, **sizes)
+    body = model.soma
+    if soma == "luts":
+        body = replace(body, classes=2, weights=((1, 0), (0, 1), (0, 2), (2, 0), (0, 1), (1, 0)), biases=(0, 0))
+    elif soma == "priority":
+        body = Priority(tuple(replace(rule, label=rule.label % 2) for rule in body.branches), 1)
+    else:
+        body = Vote(tuple(replace(ballot, weights=ballot.weights[:2]) for ballot in body.branches), (0, 1))
+    return with_head(replace(model, classes=model.classes[:2], soma=body), head, seed)
 
 
 def signal_model(channels, front_end, body, classes=3):

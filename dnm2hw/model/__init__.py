@@ -1,22 +1,27 @@
 """The model is the circuit: its inputs, a body of logic, and a head that gives the answer."""
 
+from dnm2hw.model.alarm import DETECTOR_CLASSES, Alarm, AlarmHead, Detector, DetectorHead, OperatingPoint
 from dnm2hw.model.body import Body
-from dnm2hw.model.evidence import Evidence, Support
+from dnm2hw.model.evidence import Errors, Evidence, Support
 from dnm2hw.model.file import check_replaceable, dumps, load, save
 from dnm2hw.model.front_end import FrontEnd
-from dnm2hw.model.head import ClassHead, Head
+from dnm2hw.model.head import ClassHead, Fence, Head
 from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput, Values
 from dnm2hw.model.luts import Lut, LutNetwork
-from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Origin, Training, annotate
+from dnm2hw.model.model import CurvePoint, Model, NeuronRecord, Origin, Task, Training, annotate
 from dnm2hw.model.number_bits import NumberBit
 from dnm2hw.model.priority import Priority, Rule
 from dnm2hw.model.publish import published
 from dnm2hw.model.rules import Branch, RuleBody
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, NotIn, Synapse
 from dnm2hw.model.tally import Tally
+from dnm2hw.model.value import Regression, ValueHead
 from dnm2hw.model.vote import Ballot, Soma, Vote
 
 __all__ = [
+    "DETECTOR_CLASSES",
+    "Alarm",
+    "AlarmHead",
     "AtLeast",
     "Ballot",
     "Below",
@@ -26,7 +31,11 @@ __all__ = [
     "ClassHead",
     "CurvePoint",
     "Dendrite",
+    "Detector",
+    "DetectorHead",
+    "Errors",
     "Evidence",
+    "Fence",
     "Format",
     "FrontEnd",
     "Head",
@@ -39,15 +48,19 @@ __all__ = [
     "NotIn",
     "NumberBit",
     "NumberInput",
+    "OperatingPoint",
     "Origin",
     "Priority",
+    "Regression",
     "Rule",
     "RuleBody",
     "Soma",
     "Support",
     "Synapse",
     "Tally",
+    "Task",
     "Training",
+    "ValueHead",
     "Values",
     "Vote",
     "annotate",

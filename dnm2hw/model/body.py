@@ -15,6 +15,7 @@ from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.model.inputs import CategoryInput, Format, Input
 from dnm2hw.model.synapse import Dendrite, Synapse
 from dnm2hw.model.tally import Tally
+from dnm2hw.model.wording import Terms
 
 
 class Probe(NamedTuple):
@@ -93,9 +94,9 @@ class Body:
         return ()
 
     def labels(self, signals: Evaluation) -> np.ndarray:
-        """The index of each row's class."""
+        """The index of each row's class, or else the one score of a tally that is a sum."""
         assert self.tally, "a body without a tally gives its labels itself"
-        return self.tally.winners(self.ballots(signals), signals.rows)
+        return self.tally.answers(self.ballots(signals), signals.rows)
 
     def scores(self, signals: Evaluation) -> np.ndarray:
         """Its tally's scores, by score and then by row."""
@@ -131,5 +132,5 @@ class Body:
         """A sentence that says how it decides the column `label`."""
 
     @abstractmethod
-    def describe(self, label: str, classes: Sequence[str]) -> list[str]:
+    def describe(self, label: str, terms: Terms) -> list[str]:
         """Its `summary` and then its details, as lines of harmless text. No line starts with a user's text."""

@@ -25,13 +25,22 @@ class Evaluation:
     """Tests of the columns on some rows, each made once.
 
     `values` has `rows` cells for each of `inputs`, and NaN stands for a missing number. A packed signal is an array of
-    uint8 with eight rows to a byte, the first row lowest.
+    uint8 with eight rows to a byte, the first row lowest. `thresholds` has what an alarm's threshold port carries with
+    each row, if there is such a port.
     """
 
-    def __init__(self, inputs: Iterable[Input], values: Values, rows: int, evaluator: Evaluator | None = None) -> None:
+    def __init__(
+        self,
+        inputs: Iterable[Input],
+        values: Values,
+        rows: int,
+        evaluator: Evaluator | None = None,
+        thresholds: np.ndarray | None = None,
+    ) -> None:
         self.inputs = {port.column: port for port in inputs}
         self.values = values
         self.rows = rows
+        self.thresholds = thresholds
         self.never = np.zeros(-(-rows // 8), np.uint8)  # the packed signal that is 0 on every row
         self.evaluator = evaluator or PLAIN
         self._tested: dict[Synapse, np.ndarray] = {}

@@ -15,7 +15,7 @@ from dnm2hw.model.validate import validate
 from dnm2hw.text import plain
 
 _LINE = 110  # characters; what is shorter stays on one line
-_RARE_KEYS = ("radix", "units", "front_end")  # written only if they hold something
+_RARE_KEYS = ("radix", "units", "front_end", "task")  # written only if they hold something
 
 
 class _Preamble(msgspec.Struct):

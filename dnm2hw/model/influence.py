@@ -18,7 +18,10 @@ _DIGITS = 4
 
 
 class Influence(Struct, frozen=True, forbid_unknown_fields=True):
-    """The share of rows whose answer changes when one column, or one bit, comes from another row picked at random."""
+    """The share of rows whose answer changes when one column, or one bit, comes from another row picked at random.
+
+    For a regression it is half the mean square of the change, as a share of the answers' variance.
+    """
 
     columns: dict[str, float]
     reads: tuple[float, ...]
@@ -54,10 +57,17 @@ def _on_network(network: LutNetwork, inputs: tuple[Input, ...], values: Values, 
     for start in range(0, len(groups), _BATCH // count):
         batch = groups[start : start + _BATCH // count]
         changed = labels_with(network, reads, [{signal: swapped[signal] for signal in group} for group in batch])
-        shares.update(zip(batch, (changed != answers).mean(axis=1).round(_DIGITS).tolist(), strict=True))
+        shares.update(zip(batch, _effects(network, answers, changed).round(_DIGITS).tolist(), strict=True))
     return Influence(
         {column: shares[group] for column, group in by_column.items()}, tuple(map(shares.__getitem__, singles))
     )
+
+
+def _effects(network: LutNetwork, answers: np.ndarray, changed: np.ndarray) -> np.ndarray:
+    if not (network.tally and network.tally.is_sum):
+        return (changed != answers).mean(axis=1)
+    variance = (answers - answers[0]).var() or 1.0
+    return np.minimum(np.square(changed - answers, dtype=float).mean(axis=1) / (2 * variance), 1)
 
 
 def labels_with(network: LutNetwork, reads: list[np.ndarray], changes: list[dict[int, np.ndarray]]) -> np.ndarray:

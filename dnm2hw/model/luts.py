@@ -18,7 +18,7 @@ from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput
 from dnm2hw.model.number_bits import NumberBit
 from dnm2hw.model.synapse import AtLeast, In
 from dnm2hw.model.tally import Tally
-from dnm2hw.model.wording import range_text, synapse_text
+from dnm2hw.model.wording import Terms, range_text, synapse_text
 from dnm2hw.text import counted, name, number
 
 Read = NumberBit | In
@@ -61,7 +61,7 @@ class LutNetwork(
         reads: The bits of numbers and the tests of categories.
         luts: Each reads only earlier signals.
         outputs: With `biases`, the signal of each ballot. Without, those of the label's bits, the lowest first.
-        classes: How many there are. A label of this or more loses its top bit, and so is always a class.
+        classes: How many there are, or 0 for a regression. A label of this or more loses its top bit, and so is always a class.
         weights: What each ballot adds to each class's score.
         biases: Where the scores start.
         heat: How many classes meet at once in the gates that find the winner. More take fewer levels, and more LUTs.
@@ -148,9 +148,9 @@ class LutNetwork(
         return self.labels_from(self._packed_outputs(signals), signals)
 
     def labels_from(self, outputs: Sequence[np.ndarray], signals: Evaluation) -> np.ndarray:
-        """Each row's class if its `outputs` were these packed signals."""
+        """Each row's class, or its sum, if its `outputs` were these packed signals."""
         if self.tally:
-            return self.tally.winners(map(signals.unpack, outputs), signals.rows)
+            return self.tally.answers(map(signals.unpack, outputs), signals.rows)
         codes = np.arange(1 << len(outputs))
         return np.where(codes < self.classes, codes, codes - len(codes) // 2).take(signals.numbers(outputs))
 
@@ -213,9 +213,11 @@ class LutNetwork(
         if not self.biases:
             return f"{network} decides {name(label)}."
         ballots = counted(len(self.outputs), "ballot")
+        if len(self.biases) == 1:
+            return f"{network} casts {ballots}. Their weighted sum is the estimate of {name(label)}."
         return f"{network} casts {ballots}. The largest score decides {name(label)}; a tie goes to the first class."
 
-    def describe(self, label: str, classes: Sequence[str]) -> list[str]:
+    def describe(self, label: str, terms: Terms) -> list[str]:
         """The summary, and a line for each column that it reads."""
         by_column: dict[str, list[Read]] = {}
         for read in self.reads:

@@ -10,18 +10,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dnm2hw.errors import UserError
+from dnm2hw.model.alarm import Alarm, Detector
+from dnm2hw.model.body import Probe
 from dnm2hw.model.evaluate import PLAIN, Evaluation, Evaluator
-from dnm2hw.model.evidence import Evidence, gather
+from dnm2hw.model.evidence import Evidence, Observed
 from dnm2hw.model.front_end import FrontEnd, formats_of
 from dnm2hw.model.front_end_wording import legend
 from dnm2hw.model.head import ClassHead, Head
 from dnm2hw.model.inputs import CategoryInput, Input, Values
 from dnm2hw.model.luts import LutNetwork
 from dnm2hw.model.priority import Priority
+from dnm2hw.model.value import Regression
 from dnm2hw.model.vote import Vote
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Set
 
     import pandas as pd
     from numpy.typing import ArrayLike
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     Rows: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike
 
 AnyBody = Priority | Vote | LutNetwork  # every kind of `Body` that a file can hold
+Task = Alarm | Detector | Regression  # each builds its own `Head`; a plain classifier has no task
 
 FORMAT = 2
 
@@ -91,6 +95,8 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         format: The number of the file format.
         label: The name of the column that it predicts.
         classes: The classes as spelled. Elsewhere a class is its index here, which is also its code in hardware.
+            A regression has none.
+        task: What makes it an alarm, a detector or a regression. A plain classifier has None.
         features: All the columns that the trainer was offered.
         columns: All of the table's columns in order, or none if they are just the features and then the label.
         missing: Further spellings of a gap.
@@ -107,6 +113,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     format: int = FORMAT
     label: str
     classes: tuple[str, ...]
+    task: Task | None = None
     features: tuple[str, ...]
     columns: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
@@ -130,7 +137,17 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     @property
     def head(self) -> Head:
         """What turns the body's output into the answer."""
-        return ClassHead(self.classes)
+        return self.task.head(self.classes) if self.task else ClassHead(self.classes)
+
+    @property
+    def columns_read(self) -> Set[str]:
+        """Those of `body_inputs` that the body or a detector's fences read."""
+        return self.soma.columns | {fence.column for fence in self.head.fences}
+
+    @property
+    def probes(self) -> list[Probe]:
+        """Those of the body, and one for each fence."""
+        return [*self.soma.probes, *map(Probe, self.head.fences)]
 
     @property
     def window(self) -> int | None:
@@ -176,7 +193,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         return target if isinstance(target, str) else None
 
     def predict(self, data: Rows) -> np.ndarray:
-        """The name of each row's class.
+        """The name of each row's class or, from a regression, its number as a float64.
 
         `data` is a data frame or a dict of columns, which go by name, or a 2D array, whose columns go by position.
         A model of signals gives a class for each window: of an array of (windows, channels, samples), or of a
@@ -189,10 +206,12 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
         `data` is as for `predict`. An `evaluator` can make this quicker, and changes no answer.
         """
+        if not self.classes:
+            raise UserError("a regression answers with a number, and so gives no probabilities of classes")
         if self.evidence is None:
             raise UserError("this model holds no record of its training rows, so it gives no probabilities")
         values, rows = self.read(data)
-        answer = partial(self.evidence.probabilities, self.soma)
+        answer = partial(self.head.probabilities, self.soma, self.evidence)
         return evaluator.fill(np.empty((rows, len(self.classes))), answer, self.body_inputs, self.body_values(values))
 
     def read(self, data: Rows) -> tuple[Values, int]:
@@ -228,28 +247,37 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
             return {port.column: np.array(frame[port.column].tolist()).reshape(-1, self.window) for port in self.inputs}
         return {port.column: port.values(frame[port.column]) for port in self.inputs}
 
-    def signals(self, values: Values, rows: int) -> Evaluation:
-        """What the body reads, for this many `rows` of the inputs' `values`."""
-        return Evaluation(self.body_inputs, self.body_values(values), rows)
+    def signals(self, values: Values, rows: int, thresholds: np.ndarray | None = None) -> Evaluation:
+        """What the body and the head read, for this many `rows` of the inputs' `values`."""
+        return Evaluation(self.body_inputs, self.body_values(values), rows, thresholds=thresholds)
 
     def decide(self, values: Values, rows: int, evaluator: Evaluator = PLAIN) -> np.ndarray:
-        """The index in `classes` for each of the `rows` in `values`. An `evaluator` changes only the speed."""
+        """For each of the `rows` in `values`, the index in `classes`, or a regression's number of steps.
+
+        An `evaluator` changes only the speed.
+        """
         answer = partial(self.head.answers, self.soma)
         return evaluator.fill(np.empty(rows, np.intp), answer, self.body_inputs, self.body_values(values))
 
     def classify(self, frame: pd.DataFrame) -> np.ndarray:
-        """The index in `classes` for each row of `frame`, which is as for `values`."""
+        """What `decide` gives for each row of `frame`, which is as for `values`."""
         return self.decide(self.values(frame), len(frame))
 
-    def results(self, values: Values, rows: int, *, scores: bool = False) -> np.ndarray:
-        """The codes that the hardware must put out, by port and then by row. `scores` adds those ports."""
-        return self.head.results(self.soma, self.signals(values, rows), scores=scores)
+    def results(
+        self, values: Values, rows: int, *, scores: bool = False, thresholds: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The codes that the hardware must put out, by port and then by row.
+
+        `scores` adds those ports. `thresholds` has what an alarm's threshold port carries with each row.
+        """
+        return self.head.results(self.soma, self.signals(values, rows, thresholds), scores=scores)
 
 
 def annotate(model: Model, frame: pd.DataFrame, labels: np.ndarray, weights: np.ndarray | None = None) -> Model:
-    """`model` with the evidence of these rows. Counts are of rows; `weights` bear on the probabilities alone."""
+    """`model` with the evidence of these rows. Counts are of rows; `weights` bear on the probabilities alone.
+
+    `labels` has each row's index in `classes` or, for a regression, its number.
+    """
     weights = np.ones(len(labels)) if weights is None else np.asarray(weights, float)
-    labels = np.asarray(labels, np.intp)
-    values = model.body_values(model.values(frame))
-    evidence = gather(model.body_inputs, model.soma, values, labels, weights, len(model.classes))
-    return replace(model, evidence=evidence)
+    observed = Observed(model.body_inputs, model.body_values(model.values(frame)), labels, weights)
+    return replace(model, evidence=model.head.evidence(model.soma, observed))

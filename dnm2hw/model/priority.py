@@ -12,6 +12,7 @@ from dnm2hw.model.inputs import Input
 from dnm2hw.model.redundancy import essential
 from dnm2hw.model.rules import Branch, RuleBody
 from dnm2hw.model.synapse import Dendrite
+from dnm2hw.model.wording import Terms
 from dnm2hw.text import name
 
 
@@ -30,9 +31,9 @@ class Rule(Branch, Struct, frozen=True, forbid_unknown_fields=True):
         """Only the class that it names."""
         return labels == self.label
 
-    def outcome(self, classes: Sequence[str]) -> str:
+    def outcome(self, terms: Terms) -> str:
         """The name of its class."""
-        return name(classes[self.label])
+        return terms.answer_text(self.label)
 
 
 class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="priority"):
@@ -105,6 +106,6 @@ class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_fi
             return f"No column affects {name(label)}."
         return f"The first rule that holds decides {name(label)}."
 
-    def fallback(self, classes: Sequence[str]) -> tuple[str, str]:
+    def fallback(self, terms: Terms) -> tuple[str, str]:
         """The default class."""
-        return name(classes[self.default]), "otherwise" if self.branches else "always"
+        return terms.answer_text(self.default), "otherwise" if self.branches else "always"

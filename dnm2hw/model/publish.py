@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from dnm2hw.model.body import Body
 from dnm2hw.model.inputs import CategoryInput, Input
 from dnm2hw.model.model import Model
+from dnm2hw.model.synapse import NotIn
 from dnm2hw.text import is_unnamed, withheld
 
 
@@ -24,15 +24,16 @@ def published(model: Model) -> Model:
         columns=tuple(names[name] for name in model.columns),
         radix={column: radix for column, radix in model.radix.items() if column in used},
         units={column: unit for column, unit in model.units.items() if column in used},
-        inputs=tuple(_published_input(port, model.soma) for port in model.inputs),
+        inputs=tuple(_published_input(port, model) for port in model.inputs),
         training=model.training and replace(model.training, neuron=None, origin=None),
         curve=(),
     )
 
 
-def _published_input(port: Input, body: Body) -> Input:
+def _published_input(port: Input, model: Model) -> Input:
     if not (isinstance(port, CategoryInput) and port.private):
         return port
-    used = body.categories_used(port)
+    fences = (fence for fence in model.head.fences if isinstance(fence, NotIn) and fence.column == port.column)
+    used = {*model.soma.categories_used(port), *(category for fence in fences for category in fence.categories)}
     categories = tuple(name if name in used else withheld(code) for code, name in enumerate(port.categories))
     return replace(port, categories=categories)

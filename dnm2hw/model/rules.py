@@ -5,7 +5,7 @@ the order, or one input of an adder, however many dendrites it has.
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from typing import ClassVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from dnm2hw.model.body import Body, Probe
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.model.inputs import CategoryInput, Input
 from dnm2hw.model.synapse import Dendrite, In, NotIn, comparator
-from dnm2hw.model.wording import dendrite_name, dendrite_text
+from dnm2hw.model.wording import Terms, dendrite_name, dendrite_text
 
 _OUTCOME_WIDTH = 24  # a longer outcome pushes its own line along, and no other
 
@@ -45,7 +45,7 @@ class Branch:
         """For each of these classes, whether the branch speaks for it."""
 
     @abstractmethod
-    def outcome(self, classes: Sequence[str]) -> str:
+    def outcome(self, terms: Terms) -> str:
         """In words, the class that it names or what it adds to the scores."""
 
 
@@ -62,7 +62,7 @@ class RuleBody(Body):
         """In the order of the file."""
 
     @abstractmethod
-    def fallback(self, classes: Sequence[str]) -> tuple[str, str]:
+    def fallback(self, terms: Terms) -> tuple[str, str]:
         """In words, what the soma does without a dendrite, and when."""
 
     @property
@@ -123,15 +123,15 @@ class RuleBody(Body):
                 raise UserError(f"a synapse tests {synapse.column!r}, which is no input")
             synapse.validate(columns[synapse.column])
 
-    def describe(self, label: str, classes: Sequence[str]) -> list[str]:
+    def describe(self, label: str, terms: Terms) -> list[str]:
         """The summary, one line for each dendrite, and one for the fallback."""
         rows: list[tuple[str, str, str]] = []
         for branch in self.branches:
             for place, dendrite in enumerate(branch.dendrites):
-                outcome, word = ("", "or") if place else (branch.outcome(classes), "if")
+                outcome, word = ("", "or") if place else (branch.outcome(terms), "if")
                 rows.append((dendrite_name(len(rows)), outcome, f"{word} {dendrite_text(dendrite)}"))
         margin = len(dendrite_name(len(rows)))
-        rows.append(("-", *self.fallback(classes)))
+        rows.append(("-", *self.fallback(terms)))
         width = max((len(outcome) for _, outcome, _ in rows if len(outcome) <= _OUTCOME_WIDTH), default=0)
         lines = [f"  {tag:<{margin}}  {outcome:<{width}}  {when}" for tag, outcome, when in rows]
         return [self.summary(label), *lines]

@@ -17,6 +17,11 @@ class Tally(NamedTuple):
     biases: tuple[int, ...]
     heat: int = 2  # the sums that meet at once in a tournament of explicit LUTs; it changes no winner
 
+    @property
+    def is_sum(self) -> bool:
+        """Whether it has a single score, which is then the answer, with nothing to win."""
+        return len(self.biases) == 1
+
     def weights_for(self, score: int) -> list[int]:
         """What each ballot adds to one score."""
         return [weights[score] for weights in self.weights]
@@ -32,11 +37,16 @@ class Tally(NamedTuple):
             ranges.append((least, most))
         return ranges
 
-    def validate(self, scores: int) -> None:
-        """Raise a `UserError` unless there are this many `scores`, and all weights are within the limit."""
-        for weights in (self.biases, *self.weights):
-            require(len(weights) == scores, f"a vote has {len(weights)} weights for {scores} classes")
-            require(max(map(abs, weights)) <= MAX_WEIGHT, f"a vote's weight lies beyond ±{MAX_WEIGHT}")
+    def validate(self, scores: int, largest_bias: int) -> None:
+        """Raise a `UserError` unless there are this many `scores`, and all weights and biases are within the limits."""
+        wanted = "a single score" if scores == 1 else f"{scores} classes"
+        for weights, limit in ((self.biases, largest_bias), *((weights, MAX_WEIGHT) for weights in self.weights)):
+            require(len(weights) == scores, f"a vote has {len(weights)} weights for {wanted}")
+            require(max(map(abs, weights)) <= limit, f"a vote's weight lies beyond ±{limit}")
+
+    def answers(self, ballots: Iterable[np.ndarray], rows: int) -> np.ndarray:
+        """For each row, the sum if it is one, and else the winner."""
+        return self.scores(ballots, rows)[0] if self.is_sum else self.winners(ballots, rows)
 
     def scores(self, ballots: Iterable[np.ndarray], rows: int) -> np.ndarray:
         """By score and then by row, as int64. Each of `ballots` has a bool for each row."""

@@ -8,11 +8,12 @@ from dnm2hw.model.model import FORMAT, CurvePoint, Model, NeuronRecord, Origin
 def validate(model: Model) -> None:
     """Raise a `UserError` that names the first thing that is wrong with `model`."""
     require(1 <= model.format <= FORMAT, f"there is no format {model.format}")
-    model.head.validate(model.soma)
     _validate_columns(model)
     if model.front_end:
         model.front_end.validate(model.inputs)
-    model.soma.validate({port.column: port for port in model.body_inputs}, len(model.classes))
+    columns = {port.column: port for port in model.body_inputs}
+    model.head.validate(model.soma, columns)
+    model.soma.validate(columns, len(model.classes))
     if model.evidence:
         model.evidence.validate(model.soma, len(model.classes))
     if model.training and model.training.neuron:
@@ -43,7 +44,7 @@ def _validate_columns(model: Model) -> None:
 
 
 def _validate_neuron(neuron: NeuronRecord, classes: int) -> None:
-    require(len(neuron.w) == len(neuron.q) == (1 if classes == 2 else classes), "the neurons do not fit the classes")
+    require(len(neuron.w) == len(neuron.q) == (1 if classes <= 2 else classes), "the neurons do not fit the classes")
     dendrites = len(neuron.w[0])
     fits = all(has_shape(matrix, dendrites, len(neuron.inputs)) for matrix in (*neuron.w, *neuron.q))
     require(fits and dendrites * len(neuron.inputs) > 0, "the neuron's w and q do not fit its inputs")
@@ -53,8 +54,8 @@ def _validate_origin(origin: Origin, model: Model) -> None:
     rules = origin.rules
     require((model.form, rules.form) == ("luts", "rules"), "only a LUT network has an origin, and that is rules")
     require(rules.classes == model.classes and not rules.curve, "the rules that it grew from do not fit it")
-    shares = origin.agreement, origin.validation or 0, origin.network_validation or 0
-    possible = all(0 <= share <= 1 for share in shares) and 0 <= origin.luts < MAX_COUNT
+    scores = origin.agreement, origin.validation or 0, origin.network_validation or 0
+    possible = all(model.head.worst_score <= score <= 1 for score in scores) and 0 <= origin.luts < MAX_COUNT
     require(possible, "a figure of the rules that it grew from is out of range")
     try:
         validate(rules)
@@ -64,8 +65,9 @@ def _validate_origin(origin: Origin, model: Model) -> None:
 
 def _validate_point(point: CurvePoint, model: Model) -> None:
     require(0 <= point.luts < MAX_COUNT, "its size is out of range")
-    require(0 <= point.validation <= 1, "its score does not lie between 0 and 1")
+    require(model.head.worst_score <= point.validation <= 1, "its score does not lie between 0 and 1")
     require(not point.model.curve, "it has a curve of its own")
     require(point.model.format == model.format, "it has another format number")
     require(point.model.classes == model.classes, "it has other classes")
+    require(type(point.model.task) is type(model.task), "it has another task")
     validate(point.model)

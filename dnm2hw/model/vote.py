@@ -1,6 +1,6 @@
 """Rules that vote. Each branch is one ballot of a tally."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from dnm2hw.model.redundancy import essential
 from dnm2hw.model.rules import Branch, RuleBody
 from dnm2hw.model.synapse import Dendrite
 from dnm2hw.model.tally import Tally
+from dnm2hw.model.wording import Terms
 from dnm2hw.text import name
 
 
@@ -32,16 +33,18 @@ class Ballot(Branch, Struct, frozen=True, forbid_unknown_fields=True):
         return self.weights[self.main_class] < 0
 
     def favours(self, labels: np.ndarray) -> np.ndarray:
-        """The classes with its largest weight."""
+        """The classes with its largest weight. For a sum, 1 stands for a target above the mean, and 0 for the rest."""
+        if len(self.weights) == 1:
+            return labels == (self.weights[0] > 0)
         return (np.array(self.weights) == max(self.weights))[labels]
 
-    def outcome(self, classes: Sequence[str]) -> str:
+    def outcome(self, terms: Terms) -> str:
         """As in `+2 to worn, -1 to sound`."""
-        return _weights_text(self.weights, classes)
+        return terms.weights_text(self.weights)
 
 
 class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="vote"):
-    """Scores start at `biases`. The largest wins, and a tie goes to the first class."""
+    """Scores start at `biases`. The largest wins, and a tie goes to the first class. A lone score is the answer."""
 
     branches: tuple[Ballot, ...]
     biases: tuple[int, ...]
@@ -60,7 +63,7 @@ class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field=
         return (signals.unpack(signals.packed_branch(ballot.dendrites)) for ballot in self.branches)
 
     def simplified(self) -> "Soma":
-        """Equal branches are joined, and those that change no winner are dropped."""
+        """Equal branches are joined, and those that change no answer are dropped."""
         always = ((),)
         totals: dict[tuple[Dendrite, ...], tuple[int, ...]] = {always: self.biases}
         for ballot in self.branches:
@@ -68,24 +71,23 @@ class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field=
                 before = totals.get(dendrites, (0,) * len(self.biases))
                 totals[dendrites] = tuple(a + b for a, b in zip(before, ballot.weights, strict=True))
         biases = totals.pop(always)
+        if self.tally.is_sum:
+            return Vote(tuple(Ballot(weights, when) for when, weights in totals.items() if any(weights)), biases)
         ballots = tuple(Ballot(weights, dendrites) for dendrites, weights in totals.items() if len(set(weights)) > 1)
         return Vote(ballots, biases) if ballots else Priority((), biases.index(max(biases)))
 
     def summary(self, label: str) -> str:
         """That the scores decide."""
+        if self.tally.is_sum:
+            return f"The estimate of {name(label)} is the sum of all lines that hold."
         return (
             f"Each rule that holds adds to the scores. The largest decides {name(label)}; "
             "a tie goes to the first class."
         )
 
-    def fallback(self, classes: Sequence[str]) -> tuple[str, str]:
+    def fallback(self, terms: Terms) -> tuple[str, str]:
         """The biases."""
-        return _weights_text(self.biases, classes), "always"
+        return terms.weights_text(self.biases), "always"
 
 
 Soma = Priority | Vote  # the bodies of rules
-
-
-def _weights_text(weights: Sequence[int], classes: Sequence[str]) -> str:
-    terms = [f"{weight:+d} to {name(label)}" for weight, label in zip(weights, classes, strict=True) if weight]
-    return ", ".join(terms) or "nothing"

@@ -1,8 +1,23 @@
 """Ports, synapses and dendrites in words, in the data's own names and units. Each is one line of harmless text."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
+
 from dnm2hw.model.inputs import Format
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
 from dnm2hw.text import name, number
+
+
+class Terms:
+    """The words for what a body puts out. Each kind of head has its own."""
+
+    @abstractmethod
+    def answer_text(self, answer: int) -> str:
+        """What a code on the first output port stands for."""
+
+    @abstractmethod
+    def weights_text(self, weights: Sequence[int]) -> str:
+        """What a ballot, or the biases, add to the scores."""
 
 
 def range_text(format: Format) -> str:
@@ -13,6 +28,11 @@ def range_text(format: Format) -> str:
 def dendrite_name(index: int) -> str:
     """What every text and picture calls the dendrite at `index` in a body's `dendrites`."""
     return f"d{index + 1}"
+
+
+def fence_name(index: int) -> str:
+    """And the fence at `index` in a head's `fences`."""
+    return f"f{index + 1}"
 
 
 def synapse_text(synapse: Synapse) -> str:

@@ -37,7 +37,7 @@ def priority_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]
     firings = _firings(model, body, row)
     first = next((firing.branch for firing in firings if firing.fired), len(firings))
     deciding = [firing.rule for firing in firings if firing.fired and firing.branch == first]
-    default, _ = body.fallback(model.classes)
+    default, _ = body.fallback(model.head)
     yield paragraph("Decided by", deciding or [("-", default, "the default, since no dendrite fires")])
     if missed := [firing.needs for firing in firings if firing.branch < first]:
         hidden = len(missed) - _SHOWN_MISSES
@@ -57,7 +57,7 @@ def vote_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]:
         else firing.rule
         for previous, firing in zip((None, *fired), fired, strict=False)
     ]
-    yield paragraph("Decided by", [*rules, ("-", *body.fallback(model.classes))])
+    yield paragraph("Decided by", [*rules, ("-", *body.fallback(model.head))])
     yield scores_paragraph(model, row)
 
 
@@ -83,5 +83,5 @@ def _firings(model: Model, body: RuleBody, row: Values) -> list[_Firing]:
     for index, branch in enumerate(body.branches):
         for dendrite in branch.dendrites:
             unmet = [synapse for synapse in dendrite if not signals.synapse(synapse)[0]]
-            firings.append(_Firing(dendrite_name(len(firings)), index, branch.outcome(model.classes), dendrite, unmet))
+            firings.append(_Firing(dendrite_name(len(firings)), index, branch.outcome(model.head), dendrite, unmet))
     return firings

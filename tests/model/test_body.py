@@ -41,7 +41,7 @@ class TwoBits(Body, Struct, frozen=True):
     def validate(self, columns, classes):
         assert max(self.places) < columns["x"].format.width
 
-    def describe(self, label, classes):
+    def describe(self, label, terms):
         return [f"Bits {self.places} of x decide."]
 
 

@@ -76,7 +76,7 @@ class _Schematic(Sketch):
         self.model = model
         self.body = body
         self.drawn: set[Synapse] = set()
-        self.outcomes = [shortened(branch.outcome(model.classes), 36) for branch in body.branches]
+        self.outcomes = [shortened(branch.outcome(model.head), 36) for branch in body.branches]
         self.tests = max((text_width(_test_text(synapse)) + 16 for synapse in body.synapses), default=40)
         self.ands = self.tests + 22
         self.ors = self.ands + 58
@@ -93,7 +93,7 @@ class _Schematic(Sketch):
                 top += product.height
             self._branch(place, outputs, left)
         if part == parts:
-            outcome, when = self.body.fallback(self.model.classes)
+            outcome, when = self.body.fallback(self.model.head)
             room = int((self.soma - 20) / text_width("x"))
             self.text((left + self.soma - 16, top + _ROW / 2), shortened(f"{when} {outcome}", room), MUTED, side=RIGHT)
             self.line([(left + self.soma - 12, top + _ROW / 2), (left + self.soma, top + _ROW / 2)])

@@ -31,7 +31,7 @@ def _tree(model: Model, body: RuleBody) -> Figure:
     """One row for each dendrite, with every test written out."""
     sketch = Sketch()
     dendrites = body.dendrites
-    outcomes = [shortened(branch.outcome(model.classes), 36) for branch in body.branches]
+    outcomes = [shortened(branch.outcome(model.head), 36) for branch in body.branches]
     tips = _MARGIN + 26 + max((sum(map(_room, dendrite)) for dendrite in dendrites), default=0)
     forks = tips + _BEND / 2
     stems = forks + max(map(text_width, outcomes), default=0) + 12
@@ -141,7 +141,7 @@ def _key(sketch: Sketch, model: Model, body: RuleBody, y: float) -> float:
         sketch.circle((x, y), 3.4, fill, MUTED)
         sketch.text((x + 8, y), meaning, MUTED)
         x += text_width(meaning) + 28
-    outcome, when = body.fallback(model.classes)
+    outcome, when = body.fallback(model.head)
     note = f"{when}: {shortened(outcome, 32)}"
     if any(branch.inhibits for branch in body.branches):
         note = f"grey branches lower a score; {note}"
