@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+
+from dnm2hw.emission.backends.flatten import Section
 
 _NAME = r"\\\S+ |[A-Za-z_][\w$]*"  # an escaped name ends with a space
 _MENTION = re.compile(rf"(?<![\w$'.])(?:{_NAME})")
@@ -17,13 +18,6 @@ _LUT = re.compile(
 )
 _STATEMENT_START = re.compile(r"\n(?=  (?!end\b|endfunction\b)[\w\\])")
 _HELPER = re.compile(r"(.*)_n(\d+)")  # a gate that is named after the wire that it serves
-
-
-class Section(NamedTuple):
-    """Wires that stand together, in their order, under a comment."""
-
-    comment: str
-    wires: Sequence[str]
 
 
 def laid_out(name: str, ports: Sequence[str], body: str, sections: Sequence[Section]) -> str:
