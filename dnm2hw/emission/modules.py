@@ -11,7 +11,11 @@ def modules_of(design: Design) -> dict[str, wiring.Component]:
     """By name: the classifier, and then any board's top level."""
     options, manifest = design.options, manifest_of(design)
     classifier = design.interface.component(
-        design.model, stages=design.stages, scores=options.scores, saturate=design.saturate
+        design.model,
+        stages=design.stages,
+        scores=options.scores,
+        saturate=design.saturate,
+        threshold_port=bool(design.netlist.threshold),
     )
     modules = {manifest.top: classifier}
     if options.board and manifest.board_top:

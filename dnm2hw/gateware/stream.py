@@ -8,6 +8,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from dnm2hw.errors import UserError
+from dnm2hw.gateware.core import threshold_member
 from dnm2hw.gateware.datapath import add_datapath
 from dnm2hw.gateware.front_end import CLOSED, FrontEndCore
 from dnm2hw.model import Model
@@ -17,6 +18,8 @@ from dnm2hw.netlist.registers import Role
 
 _FRONT_END = "front_end"  # the submodule
 FRONT_END_CLOCKS = 2  # that it adds to the latency
+
+Beside = dict[str, Value]  # by name, the inputs that come with a beat and are no part of it: any threshold
 
 
 def beats(ports: Iterable[Port]) -> stream.Signature:
@@ -30,26 +33,35 @@ class StreamCore(wiring.Component):
     """Takes `rows` and gives `results`, one on every clock, `stages` clocks later. `last` is carried through.
 
     `model`, `scores` and `saturate` are as for `Core`, except that the ports are wide by default for every model.
+    With `threshold_port`, an alarm has the input `threshold`, which is sampled with each beat that is taken.
 
     For a model of signals, each beat of `rows` is one sample of every channel, and each window gives one result. That
     comes `stages` + 2 clocks after the window's last sample, and carries its `last`. `last` also ends a window early.
+    The threshold that counts is the one that comes with the last sample.
     """
 
-    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
-        self._netlist = lower(model, scores=scores, saturate=saturate)
+    def __init__(
+        self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None, threshold_port: bool = False
+    ) -> None:
+        self._netlist = netlist = lower(model, scores=scores, saturate=saturate, threshold_port=threshold_port)
         self._stages = stages
-        super().__init__({"rows": In(beats(self._netlist.inputs)), "results": Out(beats(self._netlist.outputs))})
+        super().__init__(
+            {"rows": In(beats(netlist.inputs)), **threshold_member(netlist), "results": Out(beats(netlist.outputs))}
+        )
 
     def elaborate(self, platform: Platform | None) -> Module:
         """The pipeline, in the `sync` domain."""
-        return pipeline(self._netlist, self._stages, self.rows, self.results)
+        beside = {name: getattr(self, name) for name in threshold_member(self._netlist)}
+        return pipeline(self._netlist, self._stages, self.rows, self.results, beside)
 
 
-def pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface) -> Module:
+def pipeline(
+    netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface, beside: Beside
+) -> Module:
     """The logic between the two streams. No path runs through it from an input port to an output port."""
     if stages < 1:
         raise UserError(f"a pipeline has at least 1 stage, not {stages}")
-    return (_window_pipeline if netlist.front_end else _row_pipeline)(netlist, stages, rows, results)
+    return (_window_pipeline if netlist.front_end else _row_pipeline)(netlist, stages, rows, results, beside)
 
 
 def most_stages(window: int) -> int:
@@ -65,7 +77,9 @@ def front_end_roles(netlist: Netlist) -> dict[str, Role]:
     return {f"{_FRONT_END}_{name}": role for name, role in roles.items()}
 
 
-def _window_pipeline(netlist: Netlist, stages: int, samples: stream.Interface, results: stream.Interface) -> Module:
+def _window_pipeline(
+    netlist: Netlist, stages: int, samples: stream.Interface, results: stream.Interface, beside: Beside
+) -> Module:
     """The body has one window at a time. So its last stage can hold the result, and there is no skid register."""
     assert netlist.front_end
     window = netlist.front_end.window
@@ -79,6 +93,17 @@ def _window_pipeline(netlist: Netlist, stages: int, samples: stream.Interface, r
         samples.ready.eq(front_end.samples.ready),
     ]
     features = {name: front_end.features[name] for name in netlist.front_end.outputs}
+
+    def with_last_sample(value: Value, name: str) -> Signal:
+        """What `value` was then, from the clock on which the body gets the window."""
+        of_sample, of_result = (Signal(len(value), name=f"{of}_{name}", reset_less=True) for of in ("sample", "result"))
+        with m.If(samples.ready):
+            m.d.sync += of_sample.eq(value)
+        with m.If(front_end.finish):
+            m.d.sync += of_result.eq(of_sample)
+        return of_result
+
+    features |= {name: with_last_sample(value, name) for name, value in beside.items()}
     outputs = add_datapath(m, netlist, features, stages=stages, advance=~results.valid)
 
     busy = Signal()
@@ -91,17 +116,14 @@ def _window_pipeline(netlist: Netlist, stages: int, samples: stream.Interface, r
         results.valid.eq(passing[-1] | refused),
     ]
 
-    sample_last = Signal(reset_less=True)
-    result_last = Signal(reset_less=True)
-    with m.If(samples.ready):
-        m.d.sync += sample_last.eq(samples.payload.last)
-    with m.If(front_end.finish):
-        m.d.sync += result_last.eq(sample_last)
+    result_last = with_last_sample(samples.payload.last, "last")
     m.d.comb += results.payload.eq(_result_beat(netlist, Cat(*outputs, result_last)))
     return m
 
 
-def _row_pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface) -> Module:
+def _row_pipeline(
+    netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface, beside: Beside
+) -> Module:
     """All stages move together. A result that is refused waits in a skid register, and only then do they stop.
 
     So their enable comes from a flip-flop.
@@ -109,7 +131,7 @@ def _row_pipeline(netlist: Netlist, stages: int, rows: stream.Interface, results
     m = Module()
     advance = Signal(init=1)
     inputs = {port.name: rows.payload.data[port.name] for port in netlist.inputs}
-    outputs = add_datapath(m, netlist, inputs, stages=stages, advance=advance)
+    outputs = add_datapath(m, netlist, inputs | beside, stages=stages, advance=advance)
 
     valid = Signal(stages, name="valid")
     last = Signal(stages, name="last", reset_less=True)

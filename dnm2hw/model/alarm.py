@@ -77,6 +77,7 @@ class AlarmHead(ClassHead):
     task: Alarm
 
     largest_bias: ClassVar[int] = _MAX_THRESHOLD
+    reserved: ClassVar[tuple[str, ...]] = ("threshold",)
 
     @property
     def threshold(self) -> int:

@@ -42,6 +42,7 @@ class Head(Terms):
     classes: tuple[str, ...]  # none if it answers with a number
 
     worst_score: ClassVar[float] = 0.0  # of the metric that validates it; the best is 1
+    reserved: ClassVar[tuple[str, ...]] = ()  # the names of its own ports, if a classifier has no such port
 
     @property
     def fences(self) -> tuple[Fence, ...]:

@@ -61,7 +61,8 @@ class LutNetwork(
         reads: The bits of numbers and the tests of categories.
         luts: Each reads only earlier signals.
         outputs: With `biases`, the signal of each ballot. Without, those of the label's bits, the lowest first.
-        classes: How many there are, or 0 for a regression. A label of this or more loses its top bit, and so is always a class.
+        classes: How many there are, or 0 for a regression. A label of this or more loses its top bit, and so is
+            always a class.
         weights: What each ballot adds to each class's score.
         biases: Where the scores start.
         heat: How many classes meet at once in the gates that find the winner. More take fewer levels, and more LUTs.

@@ -35,6 +35,7 @@ class ValueHead(Head):
     step: float
 
     worst_score: ClassVar[float] = -math.inf  # of R²
+    reserved: ClassVar[tuple[str, ...]] = ("value",)
 
     def codes(self, body: Body) -> tuple[int, int]:
         """No answer's code lies below the first of these, or above the second."""

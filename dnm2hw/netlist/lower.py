@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from dnm2hw.model import Model, Tally
+from dnm2hw.model import AlarmHead, Model
 from dnm2hw.model.validate import validate
 from dnm2hw.netlist.bodies import lower_body
 from dnm2hw.netlist.columns import port_columns
 from dnm2hw.netlist.features import feature_columns
 from dnm2hw.netlist.front_end import FrontEndNetlist
 from dnm2hw.netlist.gates import Gate, Gates, Pin, Section, Word
-from dnm2hw.netlist.ports import Bus, Port, input_ports, output_ports, widened
-from dnm2hw.netlist.vote import elect
+from dnm2hw.netlist.heads import Context, lower_head
+from dnm2hw.netlist.ports import Bus, Port, input_ports, output_ports, threshold_input, widened
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,10 @@ class Netlist:
 
     gates: Gates
     inputs: list[Port]
-    outputs: dict[Port, Word]  # the label, and then any scores
+    outputs: dict[Port, Word]  # the label or the value, and then any scores
     front_end: FrontEndNetlist | None = None
+    threshold: Port | None = None  # an input beside the `inputs`, which moves an alarm's threshold
+    default_threshold: int = 0  # what it must carry for the answers of the model
 
     @property
     def sections(self) -> dict[str, Section]:
@@ -44,7 +46,7 @@ class Netlist:
         if self.front_end:
             return self.front_end.sample_bits
         offsets = {port.name: port.offset for port in self.inputs}
-        return {offsets[pin.port] + pin.position for pin in self.pins}
+        return {offsets[pin.port] + pin.position for pin in self.pins if pin.port in offsets}
 
     @property
     def gate_count(self) -> int:
@@ -53,28 +55,25 @@ class Netlist:
         return sum(isinstance(node, Gate) for node in nodes)
 
 
-def lower(model: Model, *, scores: bool = False, saturate: Bus = None) -> Netlist:
-    """The gates of `model`. `scores` adds an output for each class, and `saturate` sets the number ports' formats."""
+def lower(model: Model, *, scores: bool = False, saturate: Bus = None, threshold_port: bool = False) -> Netlist:
+    """The gates of `model`. `scores` adds an output for each class, and `saturate` sets the number ports' formats.
+
+    `threshold_port` makes an alarm's threshold an input.
+    """
     validate(model)  # in a model built by hand, a threshold off its port's grid would be rounded
     gates = Gates()
     outside = widened(model, saturate)
     inputs = input_ports(outside)
     outputs = output_ports(model, scores=scores)
+    threshold = threshold_input(outside) if threshold_port else None
     features = feature_columns(gates, model) if model.front_end else None
     columns = port_columns(gates, inputs, model.inputs, outside.inputs) if features is None else features
     body_bits = lower_body(model.soma, gates, columns, outputs[0].width)
-    words = _class_head(gates, model.soma.tally, body_bits, outputs)
+    words = lower_head(model.head, Context(gates, columns, model.soma, body_bits, outputs, threshold))
     front_end = None
     if features is not None:
         nodes = gates.cone(bit for word in (*words, *gates.names.values()) for bit in word)
         read = {pin.port for index in nodes if isinstance(pin := gates.nodes[index], Pin)}
         front_end = FrontEndNetlist(outside, inputs, features.values(), read)
-    return Netlist(gates, inputs, dict(zip(outputs, words, strict=True)), front_end)
-
-
-def _class_head(gates: Gates, tally: Tally | None, body_bits: Word, outputs: list[Port]) -> list[Word]:
-    """A word for each of the `outputs`."""
-    if not tally:
-        return [body_bits]
-    label, *scores = outputs
-    return elect(gates, tally, body_bits, label.width, scores[0].width if scores else None)
+    default = model.head.threshold if isinstance(model.head, AlarmHead) else 0
+    return Netlist(gates, inputs, dict(zip(outputs, words, strict=True)), front_end, threshold, default)

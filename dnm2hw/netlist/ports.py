@@ -42,15 +42,20 @@ class Port(NamedTuple):
 
 def input_ports(model: Model) -> list[Port]:
     """One for each of the model's inputs."""
-    names = _identifiers(port.column for port in model.inputs)
+    names = _identifiers((port.column for port in model.inputs), model.head.reserved)
     return _laid_out(
         (name, port.format.width, port.format.signed) for name, port in zip(names, model.inputs, strict=True)
     )
 
 
 def output_ports(model: Model, *, scores: bool = False) -> list[Port]:
-    """The label and then, with `scores`, one for each class."""
+    """The label or the value and then, with `scores`, one for each class."""
     return _laid_out(model.head.outputs(model.soma, scores=scores))
+
+
+def threshold_input(model: Model) -> Port:
+    """The port that moves an alarm's threshold. It is no part of a beat, but a bench's rows carry it above theirs."""
+    return Port(*model.head.threshold_port(model.soma), beat_width(input_ports(model)))
 
 
 def beat_width(ports: Sequence[Port]) -> int:
@@ -110,7 +115,7 @@ def _laid_out(shapes: Iterable[tuple[str, int, bool]]) -> list[Port]:
     return ports
 
 
-def _identifiers(columns: Iterable[str]) -> list[str]:
+def _identifiers(columns: Iterable[str], reserved: Sequence[str]) -> list[str]:
     """Distinct, and in lower case, so that they stay distinct in VHDL."""
     names: dict[str, None] = {}
     for column in columns:
@@ -118,7 +123,7 @@ def _identifiers(columns: Iterable[str]) -> list[str]:
         stem = "_".join(re.findall("[a-z0-9]+", letters))[:LONGEST_NAME].rstrip("_") or "column"
         if stem[0].isdigit():
             stem = f"in_{stem}"
-        if stem in KEYWORDS or _OURS.fullmatch(stem):
+        if stem in KEYWORDS or stem in reserved or _OURS.fullmatch(stem):
             stem = f"{stem}_in"
         name, copy = stem, 1
         while name in names:

@@ -3,12 +3,12 @@
 The proof cuts the circuit at the ballots and at the wires `tally_C`. Between and after them any structure will do.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from itertools import takewhile, zip_longest
 
 from dnm2hw.model import Body, Tally
-from dnm2hw.netlist.adders import Adders, full_adders, is_positive, total
+from dnm2hw.netlist.adders import Adders, Term, full_adders, is_positive, total
 from dnm2hw.netlist.gates import FALSE, TRUE, Bit, Gates, Word, invert
 from dnm2hw.netlist.luts import counters, tournament
 from dnm2hw.netlist.luts.packing import Logic, Packer
@@ -45,26 +45,35 @@ def elect(gates: Gates, tally: Tally, ballots: Sequence[Bit], width: int, score_
     """The label in `width` bits and then, given a `score_width`, each class's score in two's complement."""
     packer = Packer(gates, gates.lut_inputs) if gates.lut_inputs else None
     plain = partial(full_adders, gates)
-
-    def adders(label: int) -> Adders:
-        return partial(counters.total, packer, f"tally_{label}") if packer else plain
-
     if len(tally.biases) == 2 and not score_width:
         margins = (second - first for first, second in tally.weights)
-        wins = is_positive(adders(0), zip(margins, ballots, strict=True), tally.biases[1] - tally.biases[0])
-        return [packer.port([Logic.of(wins)]) if packer else (wins,)]
+        return [decision(gates, "tally_0", zip(margins, ballots, strict=True), tally.biases[1] - tally.biases[0])]
     counted = _shifted(tally, scores=bool(score_width))
     sums = []
     for label, bias in enumerate(counted.biases):
         terms = zip(counted.weights_for(label), ballots, strict=True)
-        sums.append(gates.name(f"tally_{label}", total(adders(label), terms, bias) or (FALSE,), "soma"))
+        name = f"tally_{label}"
+        sums.append(gates.name(name, total(_adders(gates, name), terms, bias) or (FALSE,), "soma"))
     shift = tally.biases[0] - counted.biases[0]
-    scores = [total(plain, _places(word), shift, score_width) for word in sums if score_width]
+    scores = [total(plain, places(word), shift, score_width) for word in sums if score_width]
     seeded = _seeded(sums, width)
     return [tournament.winner(packer, seeded, tally.heat) if packer else _tournament(gates, seeded), *scores]
 
 
-def _places(word: Word) -> list[tuple[int, Bit]]:
+def decision(gates: Gates, name: str, terms: Iterable[Term], constant: int) -> Word:
+    """A label of one bit: whether the sum exceeds zero. The wires of its adders are called after `name`."""
+    wins = is_positive(_adders(gates, name), terms, constant)
+    return Packer(gates, gates.lut_inputs).port([Logic.of(wins)]) if gates.lut_inputs else (wins,)
+
+
+def _adders(gates: Gates, name: str) -> Adders:
+    if gates.lut_inputs:
+        return partial(counters.total, Packer(gates, gates.lut_inputs), name)
+    return partial(full_adders, gates)
+
+
+def places(word: Word) -> list[Term]:
+    """Each bit with its weight in an unsigned number."""
     return [(1 << position, bit) for position, bit in enumerate(word)]
 
 

@@ -5,6 +5,7 @@ from amaranth.hdl import Cat, ClockDomain, Module, Signal, Value, ValueLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from dnm2hw.gateware.core import threshold_member
 from dnm2hw.gateware.interfaces.interface import Header, Interface
 from dnm2hw.gateware.stream import beats, pipeline
 from dnm2hw.model import Model
@@ -21,18 +22,21 @@ class AxiStreamCore(wiring.Component):
     The parameters are those of `StreamCore`. The members are the ports of the emitted `axis` module.
     """
 
-    def __init__(self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None) -> None:
-        self._netlist = lower(model, scores=scores, saturate=saturate)
+    def __init__(
+        self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None, threshold_port: bool = False
+    ) -> None:
+        self._netlist = lower(model, scores=scores, saturate=saturate, threshold_port=threshold_port)
         self._stages = stages
         rows = _members(ROWS, beat_width(self._netlist.inputs), In)
         results = _members(RESULTS, beat_width(list(self._netlist.outputs)), Out)
-        super().__init__({CLOCK: In(1), RESET: In(1), **rows, **results})
+        super().__init__({CLOCK: In(1), RESET: In(1), **rows, **threshold_member(self._netlist), **results})
 
     def elaborate(self, platform: Platform | None) -> Module:
         """The pipeline, in a clock domain of its own."""
         rows = beats(self._netlist.inputs).create(path=("rows",))
         results = beats(self._netlist.outputs).create(path=("results",))
-        m = pipeline(self._netlist, self._stages, rows, results)
+        beside = {name: getattr(self, name) for name in threshold_member(self._netlist)}
+        m = pipeline(self._netlist, self._stages, rows, results, beside)
         m.domains.sync = domain = ClockDomain(local=True)
         port: dict[str, Signal] = {name: getattr(self, name) for name in self.signature.members}
         m.d.comb += [
@@ -62,14 +66,16 @@ class AxiStream(Interface):
     packed = True
     checked = ("handshakes", "reset")
 
-    def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus) -> AxiStreamCore:
+    def component(
+        self, model: Model, *, stages: int, scores: bool, saturate: Bus, threshold_port: bool
+    ) -> AxiStreamCore:
         """Its latency is `stages`, and that of any front end."""
-        return AxiStreamCore(model, stages=stages, scores=scores, saturate=saturate)
+        return AxiStreamCore(model, stages=stages, scores=scores, saturate=saturate, threshold_port=threshold_port)
 
     def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
         """The reader's wires are joined into a beat, and the other ports keep their names."""
         row = ", ".join(reversed(clamped)) or "8'd0"
-        lines = [(CLOCK, RESET), ROWS[:1], ROWS[1:], RESULTS[:1], RESULTS[1:]]
+        lines = [(CLOCK, RESET), ROWS[:1], (*ROWS[1:], *threshold_member(netlist)), RESULTS[:1], RESULTS[1:]]
         summary = [
             f"{self.title} in and out, one result on every clock. Latency: {counted(latency, 'clock')}.",
             f"{RESET} is synchronous and active low. TLAST is carried through.",
@@ -84,6 +90,9 @@ class AxiStream(Interface):
                 f"{ROWS.ready} is low only while two windows wait for their results to be taken.",
                 f"{RESET} is synchronous and active low. It drops the open window and any result.",
             ]
+        if netlist.threshold:
+            beat = "the last sample of each window" if netlist.front_end else "each row"
+            summary.append(f"The port {netlist.threshold.name} is sampled with {beat}, on the clock that takes it.")
         return Header(
             summary=summary,
             inputs=f"Inputs, in {ROWS.data}[{beat_width(netlist.inputs) - 1}:0]; its other bits are ignored",

@@ -3,7 +3,7 @@
 from amaranth.hdl import Module, Value, ValueLike
 from amaranth.lib import stream
 
-from dnm2hw.gateware.core import Core
+from dnm2hw.gateware.core import Core, threshold_member
 from dnm2hw.gateware.interfaces.interface import Header, Interface
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist
@@ -21,15 +21,15 @@ class Combinational(Interface):
         """Narrow by default for a model with a budget."""
         return comb_bus(model, saturate)
 
-    def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus) -> Core:
+    def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus, threshold_port: bool) -> Core:
         """It has no stages."""
-        return Core(model, scores=scores, saturate=saturate)
+        return Core(model, scores=scores, saturate=saturate, threshold_port=threshold_port)
 
     def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
         """A line for each port."""
         inputs = [{port.name: wire} for port, wire in zip(netlist.inputs, clamped, strict=True)]
-        outputs = [{port.name: port.name} for port in netlist.outputs]
-        return Header(["Combinational: no clock and no latency."], "Inputs", "Outputs", inputs + outputs)
+        others = [{name: name} for name in (*threshold_member(netlist), *(port.name for port in netlist.outputs))]
+        return Header(["Combinational: no clock and no latency."], "Inputs", "Outputs", inputs + others)
 
     def connect(
         self, m: Module, netlist: Netlist, clock: Value, reset: Value, rows: stream.Interface, results: stream.Interface

@@ -36,7 +36,9 @@ class Interface(ABC):
         return saturate
 
     @abstractmethod
-    def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus) -> wiring.Component:
+    def component(
+        self, model: Model, *, stages: int, scores: bool, saturate: Bus, threshold_port: bool
+    ) -> wiring.Component:
         """The module, with its members in the order of its ports."""
 
     @abstractmethod

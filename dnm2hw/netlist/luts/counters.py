@@ -42,27 +42,38 @@ class _Counter(NamedTuple):
         return max(0, sum(self.gives[:columns]) - free) + (self.takes == (_CHAIN,))
 
 
-def total(packer: Packer, name: str, terms: Sequence[tuple[int, Bit]], constant: int, width: int) -> Word:
+def total(
+    packer: Packer, name: str, terms: Sequence[tuple[int, Bit]], constant: int, width: int, *, traced: bool = False
+) -> Word:
     """The sum modulo 2**width of the `constant` and of positive weights, each of which a bit adds.
 
     For the proof, the wire `{name}_J_xW` has the bits of weight W from the J-th of the counters that cut tall columns.
+    A `traced` sum has such wires for every counter, and `{name}_J_in` has the bits that each takes.
     """
     constant += sum(weight for weight, bit in terms if bit == 1)
     columns = [[bit for weight, bit in terms if weight >> place & 1 and bit > 1] for place in range(width)]
     numbers = itertools.count()
+
+    def add(place: int, counter: _Counter, *, named: bool) -> None:
+        taken, gains = _add(packer, counter, columns[place:])
+        if named:
+            prefix = f"{name}_{next(numbers)}"
+            if traced:
+                packer.gates.name(f"{prefix}_in", taken, "soma")
+            for at, bits in enumerate(gains, place):
+                packer.gates.name(f"{prefix}_x{1 << at}", bits, "soma")
+
     for place, column in enumerate(columns):
         while len(column) > _TALL:
-            number = next(numbers)
-            for at, bits in enumerate(_add(packer, _largest(packer.size), columns[place:]), place):
-                packer.gates.name(f"{name}_{number}_x{1 << at}", bits, "soma")
+            add(place, _largest(packer.size), named=True)
     for place, counter in _plan(tuple(map(len, columns)), constant % (1 << width), packer.size).steps:
-        _add(packer, counter, columns[place:])
+        add(place, counter, named=traced)
         constant -= counter.constant << place
     return tuple(column[0] if column else constant >> place & 1 for place, column in enumerate(columns))
 
 
-def _add(packer: Packer, counter: _Counter, columns: list[list[Bit]]) -> list[Word]:
-    """Apply `counter` to the earliest bits of `columns`, in place. It returns what each column gains."""
+def _add(packer: Packer, counter: _Counter, columns: list[list[Bit]]) -> tuple[list[Bit], list[Word]]:
+    """Apply `counter` to the earliest bits of `columns`, in place. It returns those, and what each column gains."""
     bits: list[Bit] = []
     for column, count in zip(columns, counter.takes, strict=False):
         column.sort(key=packer.gates.depth)
@@ -75,7 +86,7 @@ def _add(packer: Packer, counter: _Counter, columns: list[list[Bit]]) -> list[Wo
     gains = [tuple(map(packer.bit, results)) for results in sums[: len(columns)]]
     for column, gain in zip(columns, gains, strict=False):
         column += gain
-    return gains
+    return bits, gains
 
 
 @cache

@@ -36,15 +36,16 @@ def _valid_label(packer: Packer, code: Word, classes: int) -> Word:
 
 def _test(packer: Packer, column: Column, test: In) -> Logic:
     assert isinstance(column.input, CategoryInput)
-    return _member(packer, column.word, test.codes(column.input))
+    return member(packer, column.word, test.codes(column.input))
 
 
-def _member(packer: Packer, word: Word, codes: Set[int]) -> Logic:
+def member(packer: Packer, word: Word, codes: Set[int]) -> Logic:
+    """Whether `word` is one of `codes`."""
     if len(word) <= packer.size:
         return packer.look_up(sum(1 << code for code in codes), word)
     half = 1 << len(word) - 1
-    upper = _member(packer, word[:-1], {code - half for code in codes if code >= half})
-    lower = _member(packer, word[:-1], {code for code in codes if code < half})
+    upper = member(packer, word[:-1], {code - half for code in codes if code >= half})
+    lower = member(packer, word[:-1], {code for code in codes if code < half})
     return packer.mux(Logic.of(word[-1]), upper, lower)
 
 

@@ -55,6 +55,21 @@ class Packer(NamedTuple):
         """The OR of `operands`, as a chain."""
         return reduce(lambda a, b: self.apply(int.__or__, a, b), operands, Logic.of(FALSE))
 
+    def any_packed(self, operands: Iterable[Logic]) -> Logic:
+        """The OR of `operands` in few LUTs. Each starts with the widest that is left, and takes whatever still fits."""
+
+        def rank(logic: Logic) -> tuple[int, int]:
+            return -len(logic.inputs), max(map(self.gates.depth, logic.inputs), default=0)
+
+        pending = list(operands)
+        while len(_union(pending)) > self.size:
+            first, *others = sorted(pending, key=rank)
+            packed, pending = [first], []
+            for logic in others:
+                (packed if len(_union([*packed, logic])) <= self.size else pending).append(logic)
+            pending.append(self.settled(self.any(packed)))
+        return self.any(pending)
+
     def exceeds(self, a: Sequence[Logic], b: Sequence[Logic]) -> Logic:
         """`a > b`, for unsigned words of one width. It is a chain from the lowest bit, which arrives first."""
         result = Logic.of(FALSE)
