@@ -130,7 +130,7 @@ class Settings:
     @property
     def tries_luts(self) -> bool:
         """Whether the result may be a LUT network."""
-        free_choice = self.form == "auto" and self.soma == "auto" and self.refine
+        free_choice = self.form == "auto" and (self.soma == "auto" or bool(self.max_fpr)) and self.refine
         return self.form == "luts" or (free_choice and self.max_luts is not None)
 
     def _check_rate(self) -> None:
@@ -142,6 +142,10 @@ class Settings:
             if self.positive is not None:
                 raise UserError("--positive names the class of an alarm, so it needs --max-fpr")
             return
+        if self.soma == "priority":
+            raise UserError("an alarm's threshold is set on the score of a vote, so leave out --soma priority")
+        if self.soma_threshold != Settings.soma_threshold:
+            raise UserError("the false-positive rate sets the threshold, so leave out --soma-threshold")
         for name in ("metric", "class_weight", "resample"):
             if getattr(self, name) != getattr(Settings, name):
                 option = name.replace("_", "-")

@@ -24,6 +24,7 @@ from dnm2hw.synthesis.toolchain import Yosys
 
 if TYPE_CHECKING:
     from dnm2hw.train.pipeline import Trained
+    from dnm2hw.train.toolchain import Toolchain
 
 
 @dataclass(frozen=True)
@@ -74,15 +75,30 @@ def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywo
     return TrainingResult(trained.model, rows, test, neuron_answers, beyond_ports)
 
 
-def train(table: Table, settings: Settings) -> Trained:
-    """Train on every row of `table`. This joins training to the synthesis that counts its LUTs."""
+def train(table: Table, settings: Settings, *, insist: bool = True) -> Trained:
+    """Train on every row of `table`. This joins training to the synthesis that counts its LUTs.
+
+    Without `insist`, a detector may have too few rows to confirm its rate. It then claims a larger one.
+    """
+    toolchain = Yosys(settings.target)
+    if settings.false_positive_rate is None:
+        return _train_body(table, settings, toolchain)
+
+    from dnm2hw.train.alarms.pipeline import train_alarm, train_detector
+
+    if settings.task == "anomaly":
+        return train_detector(table, settings, toolchain, _train_body, insist=insist and bool(settings.max_fpr))
+    return train_alarm(table, settings, toolchain, _train_body)
+
+
+def _train_body(table: Table, settings: Settings, toolchain: Toolchain) -> Trained:
     from dnm2hw.train import pipeline  # numba is slow to load, and a bad table is refused without it
 
     if table.windows:
         from dnm2hw.train.windows.pipeline import train_windows
 
-        return train_windows(table, settings, Yosys(settings.target))
-    return pipeline.train(table, settings, Yosys(settings.target))
+        return train_windows(table, settings, toolchain)
+    return pipeline.train(table, settings, toolchain)
 
 
 def _with_classes(classes: tuple[str, ...], rows: Table, test: Table | None) -> tuple[Table, Table | None]:

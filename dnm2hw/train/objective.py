@@ -11,12 +11,16 @@ from dnm2hw.settings import Settings
 from dnm2hw.text import listed
 
 _F1_POWERS = (0.25, 0.125, 0.375, 0.0, 0.5, 0.75)  # of the balanced weights; the first is the guess
+_TEMPER = 1.0
+_MOST_SURPRISE = 10  # how far a teacher may move an alarm's weights from the guess
 
 
 def class_weights(sample: Sample, settings: Settings, held: tuple[Sample, np.ndarray] | None = None) -> np.ndarray:
     """F1's weights depend on what can be reached. `held` rows, with a teacher's probabilities for them, tell that."""
     mass = sample.masses
     balanced = np.divide(mass.max(), mass, out=np.ones(len(mass)), where=mass > 0)
+    if settings.max_fpr and settings.task == "classify":
+        return _for_rate(sample, settings, balanced, held)
     given = balanced if settings.class_weight == "balanced" else _given(sample.table.classes, settings)
     if settings.metric == "balanced-accuracy" and settings.class_weight != "balanced":
         given = given * balanced
@@ -42,6 +46,20 @@ def measure(settings: Settings, sample: Sample) -> Metric | Literal["weighted-ac
 def score(metric: Metric, rows: Sample, answers: np.ndarray) -> float:
     """The `metric` of `answers` for weighted `rows`."""
     return Confusion.of(rows.labels, answers, rows.classes, rows.weights).score(metric)
+
+
+def _for_rate(
+    sample: Sample, settings: Settings, balanced: np.ndarray, held: tuple[Sample, np.ndarray] | None
+) -> np.ndarray:
+    """The weights under which the teacher decides for the positive class at an alarm's rate, or a guess at them."""
+    assert settings.max_fpr
+    negative = 1 - sample.table.classes.index(str(settings.positive))
+    odds = balanced[negative] / balanced[1 - negative] * settings.max_fpr**-0.25
+    if held and (is_negative := held[0].labels == negative).any():
+        doubts, weights = held[1][is_negative, negative].astype(float), held[0].weights[is_negative]
+        doubt = np.quantile(doubts, _TEMPER * settings.max_fpr, method="inverted_cdf", weights=weights)
+        odds = np.clip((1 - doubt) / max(doubt, 1e-9), odds / _MOST_SURPRISE, odds * _MOST_SURPRISE)
+    return np.where(np.arange(2) == negative, odds, 1.0)
 
 
 def _given(classes: tuple[str, ...], settings: Settings) -> np.ndarray:

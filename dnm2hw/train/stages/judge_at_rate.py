@@ -1,0 +1,39 @@
+"""For an alarm: validation judges each vote at the false-positive rate, and not at the biases that it has."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dnm2hw.model import Body
+from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.sample.columns import inputs_for
+from dnm2hw.sample.rows import Sample
+from dnm2hw.train.run import TrainingRun
+
+
+def judge_at_rate(run: TrainingRun) -> None:
+    """Revises `run.folds`. A vote whose scores are too coarse to come near the rate then loses its recall."""
+    if run.folds and run.settings.max_fpr:
+        positive = run.table.classes.index(str(run.settings.positive))
+        helds = [_AtRate(**_fields(held), positive=positive, rate=run.settings.max_fpr) for held in run.folds.helds]
+        run.folds = replace(run.folds, helds=[*helds])
+
+
+@dataclass(frozen=True)
+class _AtRate(Sample):
+    positive: int
+    rate: float
+
+    def answers(self, soma: Body) -> np.ndarray:
+        """With the lowest threshold at which the share `rate` of the negative rows fire, or fewer."""
+        negative = self.labels != self.positive
+        if not soma.tally or not negative.any():
+            return np.full(len(self), 1 - self.positive)
+        scores = soma.scores(Evaluation(inputs_for(soma, self.columns, keep_unused=False), self._values, len(self)))
+        margins = scores[self.positive] - scores[1 - self.positive]
+        highest = np.quantile(margins[negative], 1 - self.rate, method="inverted_cdf", weights=self.weights[negative])
+        return np.where(margins > highest, self.positive, 1 - self.positive)
+
+
+def _fields(sample: Sample) -> dict:
+    return {name: getattr(sample, name) for name in Sample.__dataclass_fields__}
