@@ -8,16 +8,16 @@ from dnm2hw.gateware.uart.top import BoardTop
 
 
 def modules_of(design: Design) -> dict[str, wiring.Component]:
-    """By name: the classifier, and then any board's top level."""
+    """By name: the classifier, and then any registers around it or a board's top level."""
     options, manifest = design.options, manifest_of(design)
-    classifier = design.interface.component(
+    modules = design.interface.modules(
+        manifest.top,
         design.model,
         stages=design.stages,
         scores=options.scores,
         saturate=design.saturate,
         threshold_port=bool(design.netlist.threshold),
     )
-    modules = {manifest.top: classifier}
     if options.board and manifest.board_top:
         modules[manifest.board_top] = BoardTop(
             manifest.top,

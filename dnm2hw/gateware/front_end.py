@@ -18,7 +18,7 @@ class FrontEndCore(wiring.Component):
     """Takes a sample on every clock. `netlist` is its logic, and `samples` the signature of its stream.
 
     A window that has had its last sample is closed. It is handed on as soon as there is `room`, and only while it waits
-    for that are samples refused.
+    for that are samples refused. `restart` clears the features as the domain's reset does.
 
     Members:
         samples: A sample of every channel in each beat. `last` ends a window early.
@@ -27,8 +27,9 @@ class FrontEndCore(wiring.Component):
         features: The registers that the body reads. They hold that window's totals on the clock after `finish`.
     """
 
-    def __init__(self, netlist: FrontEndNetlist, samples: stream.Signature) -> None:
+    def __init__(self, netlist: FrontEndNetlist, samples: stream.Signature, restart: Value | None = None) -> None:
         self._netlist = netlist
+        self._restart = restart
         features = data.StructLayout({name: len(netlist.registers[name].following) for name in netlist.outputs})
         super().__init__({"samples": In(samples), "room": In(1), "finish": Out(1), "features": Out(features)})
 
@@ -48,12 +49,13 @@ class FrontEndCore(wiring.Component):
             name: Signal(len(register.following), name=name, reset_less=True)
             for name, register in netlist.registers.items()
         }
+        reset = ResetSignal(allow_reset_less=True)
         inputs = {
             SAMPLE: samples.payload.data.as_value(),
             LAST: samples.payload.last,
             TAKE: take,
             FINISH: self.finish,
-            RESET: ResetSignal(allow_reset_less=True),
+            RESET: reset if self._restart is None else reset | self._restart,
         }
         wires = self._add_gates(m, inputs | registers)
         m.d.sync += closed.eq(take & wires["closes"] | closed & ~self.room)

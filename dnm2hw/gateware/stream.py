@@ -56,12 +56,23 @@ class StreamCore(wiring.Component):
 
 
 def pipeline(
-    netlist: Netlist, stages: int, rows: stream.Interface, results: stream.Interface, beside: Beside
+    netlist: Netlist,
+    stages: int,
+    rows: stream.Interface,
+    results: stream.Interface,
+    beside: Beside,
+    *,
+    restart: Value | None = None,
 ) -> Module:
-    """The logic between the two streams. No path runs through it from an input port to an output port."""
+    """The logic between the two streams. No path runs through it from an input port to an output port.
+
+    Whoever puts a `ResetInserter` around it gives that signal as `restart` too, since a front end would not see it.
+    """
     if stages < 1:
         raise UserError(f"a pipeline has at least 1 stage, not {stages}")
-    return (_window_pipeline if netlist.front_end else _row_pipeline)(netlist, stages, rows, results, beside)
+    if netlist.front_end:
+        return _window_pipeline(netlist, stages, rows, results, beside, restart)
+    return _row_pipeline(netlist, stages, rows, results, beside)
 
 
 def most_stages(window: int) -> int:
@@ -78,7 +89,12 @@ def front_end_roles(netlist: Netlist) -> dict[str, Role]:
 
 
 def _window_pipeline(
-    netlist: Netlist, stages: int, samples: stream.Interface, results: stream.Interface, beside: Beside
+    netlist: Netlist,
+    stages: int,
+    samples: stream.Interface,
+    results: stream.Interface,
+    beside: Beside,
+    restart: Value | None,
 ) -> Module:
     """The body has one window at a time. So its last stage can hold the result, and there is no skid register."""
     assert netlist.front_end
@@ -86,7 +102,7 @@ def _window_pipeline(
     if stages > most_stages(window):
         raise UserError(f"a window of {window} samples leaves time for {most_stages(window)} stages, not {stages}")
     m = Module()
-    m.submodules[_FRONT_END] = front_end = FrontEndCore(netlist.front_end, beats(netlist.inputs))
+    m.submodules[_FRONT_END] = front_end = FrontEndCore(netlist.front_end, beats(netlist.inputs), restart)
     m.d.comb += [
         front_end.samples.payload.eq(samples.payload),
         front_end.samples.valid.eq(samples.valid),

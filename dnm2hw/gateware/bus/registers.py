@@ -36,6 +36,11 @@ class Register(Struct, frozen=True, omit_defaults=True):
     flags: tuple[Flag, ...] = ()
 
     @property
+    def bytes(self) -> int:
+        """How many hold its bits."""
+        return -(-self.width // 8)
+
+    @property
     def words(self) -> int:
         """How many it takes."""
         return -(-self.width // WORD_BITS)
@@ -65,6 +70,21 @@ class RegisterMap(Struct, frozen=True, kw_only=True):
     def all(self) -> tuple[Register, ...]:
         """In the order of their addresses."""
         return self.identity, self.status, self.control, *self.outputs, *self.settings, *self.inputs
+
+    @property
+    def words(self) -> int:
+        """How many are mapped."""
+        return self.all[-1].end // WORD_BYTES
+
+    @property
+    def word_address_bits(self) -> int:
+        """Of an address that counts words."""
+        return self.address_bits - 2
+
+    @property
+    def windowed(self) -> bool:
+        """Whether the inputs are the samples of a signal."""
+        return self.control.flags == _WINDOW_CONTROL
 
 
 _ROW_STATUS = (Flag("valid", 0, "the outputs are the result for the inputs as they stand"),)

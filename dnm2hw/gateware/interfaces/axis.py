@@ -1,12 +1,14 @@
 """AXI4-Stream in and out: a row in each beat and a result for each row, or else for each window of beats."""
 
+from typing import Unpack
+
 from amaranth.build import Platform
 from amaranth.hdl import Cat, ClockDomain, Module, Signal, Value, ValueLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from dnm2hw.gateware.core import threshold_member
-from dnm2hw.gateware.interfaces.interface import Header, Interface
+from dnm2hw.gateware.interfaces.interface import Header, Interface, Modules, PortOptions
 from dnm2hw.gateware.stream import beats, pipeline
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
@@ -66,11 +68,9 @@ class AxiStream(Interface):
     packed = True
     checked = ("handshakes", "reset")
 
-    def component(
-        self, model: Model, *, stages: int, scores: bool, saturate: Bus, threshold_port: bool
-    ) -> AxiStreamCore:
+    def modules(self, name: str, model: Model, *, stages: int, **ports: Unpack[PortOptions]) -> Modules:
         """Its latency is `stages`, and that of any front end."""
-        return AxiStreamCore(model, stages=stages, scores=scores, saturate=saturate, threshold_port=threshold_port)
+        return {name: AxiStreamCore(model, stages=stages, **ports)}
 
     def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
         """The reader's wires are joined into a beat, and the other ports keep their names."""

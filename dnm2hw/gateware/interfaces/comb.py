@@ -1,10 +1,12 @@
 """A port for each input and output, and no clock."""
 
+from typing import Unpack
+
 from amaranth.hdl import Module, Value, ValueLike
 from amaranth.lib import stream
 
 from dnm2hw.gateware.core import Core, threshold_member
-from dnm2hw.gateware.interfaces.interface import Header, Interface
+from dnm2hw.gateware.interfaces.interface import Header, Interface, Modules, PortOptions
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist
 from dnm2hw.netlist.ports import Bus, comb_bus
@@ -21,9 +23,9 @@ class Combinational(Interface):
         """Narrow by default for a model with a budget."""
         return comb_bus(model, saturate)
 
-    def component(self, model: Model, *, stages: int, scores: bool, saturate: Bus, threshold_port: bool) -> Core:
+    def modules(self, name: str, model: Model, *, stages: int, **ports: Unpack[PortOptions]) -> Modules:
         """It has no stages."""
-        return Core(model, scores=scores, saturate=saturate, threshold_port=threshold_port)
+        return {name: Core(model, **ports)}
 
     def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
         """A line for each port."""

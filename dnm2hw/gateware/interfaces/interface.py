@@ -1,7 +1,7 @@
 """What the rest of the program asks of an interface."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from amaranth.hdl import Module, Value, ValueLike
 from amaranth.lib import stream, wiring
@@ -10,6 +10,16 @@ from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist
 from dnm2hw.netlist.ports import Bus
 from dnm2hw.sim.checks import Driver
+
+Modules = dict[str, wiring.Component]  # by name
+
+
+class PortOptions(TypedDict):
+    """The keywords of every core that decide which ports it has."""
+
+    scores: bool
+    saturate: Bus
+    threshold_port: bool
 
 
 class Header(NamedTuple):
@@ -29,6 +39,7 @@ class Interface(ABC):
     clock: str | None = None  # the port; with a clock there is a pipeline
     reset: str | None = None  # the port
     packed: bool = False  # the inputs and outputs are fields of a word, and not ports of their own
+    has_registers: bool = False  # a CPU reaches the inputs and outputs at addresses, and no board can
     checked: tuple[str, ...] = ()  # what the driver checks besides the answers
 
     def bus(self, model: Model, saturate: Bus) -> Bus:
@@ -36,17 +47,15 @@ class Interface(ABC):
         return saturate
 
     @abstractmethod
-    def component(
-        self, model: Model, *, stages: int, scores: bool, saturate: Bus, threshold_port: bool
-    ) -> wiring.Component:
-        """The module, with its members in the order of its ports."""
+    def modules(self, name: str, model: Model, *, stages: int, **ports: Unpack[PortOptions]) -> Modules:
+        """The module `name`, after any that it instantiates. Their members are in the order of their ports."""
 
     @abstractmethod
     def header(self, netlist: Netlist, latency: int, clamped: list[str]) -> Header:
         """How to use the module. `clamped` names the wire that the reader has for each input."""
 
-    @abstractmethod
     def connect(
         self, m: Module, netlist: Netlist, clock: Value, reset: Value, rows: stream.Interface, results: stream.Interface
     ) -> dict[str, ValueLike]:
         """The keywords of an `Instance` of the module between a board's two streams. Any glue goes into `m`."""
+        raise NotImplementedError(f"a board cannot drive {self.title}")
