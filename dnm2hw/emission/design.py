@@ -161,5 +161,9 @@ def _meaning(inside: Input, outside: Input) -> str:
         codes = ", ".join(f"{code} = {text.name(category)}" for code, category in named)
         return f"{column}: {codes}; any other code = other or missing" if codes else f"{column}: any code"
     step = outside.format.step
-    carried = column if step == 1 else f"floor({column} / {text.number(step)})"
+    reading = f"float32({column})" if inside.float32 else column
+    carried = reading if step == 1 else f"floor({reading} / {text.number(step)})"
+    if inside.gap_code:
+        readings = f"{text.number(inside.lowest * step)} to {text.number(outside.format.most * step)}"
+        return f"{carried}, for values from {readings}; code {inside.lowest - 1} or lower = missing"
     return f"{carried}, for values from {wording.range_text(outside.format)}"

@@ -31,6 +31,8 @@ class InputPort(Struct, frozen=True, omit_defaults=True):
     step: int | float | None = None
     fill: float | None = None
     categories: tuple[str, ...] | None = None
+    float32: bool = False  # a reading is rounded to a float32 before it becomes a code
+    missing: int | None = None  # the code of `fill`, where no reading may have it or a lower one
 
 
 class LabelPort(Struct, frozen=True):
@@ -115,7 +117,14 @@ def _input_port(input_: Input, port: Port) -> InputPort:
     if isinstance(input_, CategoryInput):
         return InputPort(input_.column, *port, categories=input_.categories)
     step = input_.format.step
-    return InputPort(input_.column, *port, step=int(step) if 1 <= step < 2**53 else step, fill=input_.fill)
+    return InputPort(
+        input_.column,
+        *port,
+        step=int(step) if 1 <= step < 2**53 else step,
+        fill=input_.fill,
+        float32=input_.float32,
+        missing=input_.lowest - 1 if input_.gap_code else None,
+    )
 
 
 def manifest_of(design: Design) -> Manifest:

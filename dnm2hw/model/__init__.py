@@ -13,7 +13,7 @@ from dnm2hw.model.number_bits import NumberBit
 from dnm2hw.model.priority import Priority, Rule
 from dnm2hw.model.publish import published
 from dnm2hw.model.rules import Branch, RuleBody
-from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, NotIn, Synapse
+from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Missing, NotIn, Present, Synapse
 from dnm2hw.model.tally import Tally
 from dnm2hw.model.value import Regression, ValueHead
 from dnm2hw.model.vote import Ballot, Soma, Vote
@@ -43,6 +43,7 @@ __all__ = [
     "Input",
     "Lut",
     "LutNetwork",
+    "Missing",
     "Model",
     "NeuronRecord",
     "NotIn",
@@ -50,6 +51,7 @@ __all__ = [
     "NumberInput",
     "OperatingPoint",
     "Origin",
+    "Present",
     "Priority",
     "Regression",
     "Rule",

@@ -15,7 +15,7 @@ import numpy as np
 from dnm2hw.model.comparisons import Compare, Comparisons, compare
 from dnm2hw.model.inputs import CategoryInput, Format, Input, Values
 from dnm2hw.model.number_bits import NumberBit, Planes, Slice, slice_bits
-from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
+from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Missing, Present, Synapse
 from dnm2hw.model.truth_tables import Wired, run_luts
 
 _BLOCK = 1 << 17  # rows evaluated at a time, so that their signals stay in the cache
@@ -82,7 +82,10 @@ class Evaluation:
         for synapse in synapses:
             if synapse in self._tested:
                 continue
-            if isinstance(synapse, AtLeast | Below):
+            if isinstance(synapse, Missing | Present):
+                gaps = np.packbits(np.isnan(self.values[synapse.column]), bitorder="little")
+                self._tested[synapse] = gaps if isinstance(synapse, Missing) else ~gaps
+            elif isinstance(synapse, AtLeast | Below):
                 cuts.setdefault(synapse.column, {})[synapse.threshold] = None
             elif isinstance(port := self.inputs[synapse.column], CategoryInput):
                 listed = set(synapse.categories)
@@ -104,8 +107,11 @@ class Evaluation:
     def _fill(self, column: str) -> float:
         return self.inputs[column].fill  # type: ignore[union-attr]
 
+    def _rounded(self, column: str) -> np.ndarray:
+        return self.inputs[column].rounded(self.values[column])  # type: ignore[union-attr]
+
     def _cut(self, cuts: dict[str, list[float]]) -> None:
-        columns = [Comparisons.of(self.values[column], cuts[column], self._fill(column)) for column in cuts]
+        columns = [Comparisons.of(self._rounded(column), cuts[column], self._fill(column)) for column in cuts]
         bits = iter(self.evaluator.compare(columns))
         for (column, thresholds), comparisons in zip(cuts.items(), columns, strict=True):
             for index, threshold in enumerate(thresholds):

@@ -70,6 +70,13 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     format: Format  # the declared one, or else the narrowest that the training rows and the thresholds need
     fill: float  # stands in for a missing number
     wide: Format | None = None  # with room for readings that training never saw
+    float32: bool = False  # a reading is rounded to a float32 first, as the trees that it came from did
+    gap_code: bool = False  # the code of `fill` means missing, and readings saturate above it
+
+    @property
+    def lowest(self) -> int:
+        """The lowest code that a reading can get."""
+        return round(self.fill / self.format.step) + 1 if self.gap_code else self.format.least
 
     @property
     def formats(self) -> list[Format]:
@@ -81,10 +88,19 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
         for format in self.formats:
             require(math.isfinite((1 << format.width) * format.step), f"the range of {self.column!r} is not finite")
         require(math.isfinite(self.fill), f"the fill value of {self.column!r} is not finite")
+        if self.gap_code:
+            is_code = self.fill % self.format.step == 0 and self.format.least < self.lowest <= self.format.most
+            require(is_code and not self.wide, f"the code for a missing {self.column!r} does not suit its port")
 
     def values(self, cells: pd.Series) -> np.ndarray:
-        """A table's column of numbers as float64, with its gaps filled."""
-        return self._filled(cells.to_numpy(np.float64))
+        """A table's column of numbers as float64, with its gaps filled unless they have a code of their own."""
+        numbers = cells.to_numpy(np.float64)
+        return numbers if self.gap_code else self._filled(numbers)
+
+    def rounded(self, values: np.ndarray) -> np.ndarray:
+        """`values` as they are compared."""
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32, copy=False) if self.float32 else values
 
     def _filled(self, numbers: np.ndarray) -> np.ndarray:
         gaps = np.isnan(numbers)
@@ -92,12 +108,14 @@ class NumberInput(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """The codes that the port carries for `values`. A gap gets that of `fill`."""
-        numbers = self._filled(np.asarray(values, np.float64))
+        readings = np.asarray(self.rounded(np.asarray(values)), np.float64)
+        numbers = self._filled(np.maximum(readings, self.lowest * self.format.step))
         return np.floor_divide(self.format.saturate(numbers), self.format.step).astype(np.int64)
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
         """The least values that have these `codes`."""
-        return codes * self.format.step
+        values = codes * self.format.step
+        return np.where(codes < self.lowest, np.nan, values) if self.gap_code else values
 
 
 class CategoryInput(

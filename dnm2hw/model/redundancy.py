@@ -1,9 +1,11 @@
 """Finding the synapses and dendrites that change no answer."""
 
-import math
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, NotIn, Synapse
+
+_THRESHOLD = attrgetter("threshold")
 
 
 def essential(dendrites: Iterable[Dendrite], earlier: Sequence[Dendrite] = ()) -> tuple[Dendrite, ...]:
@@ -20,16 +22,13 @@ def _merge(dendrite: Dendrite) -> Dendrite | None:
     merged: list[Synapse] = []
     for column in sorted({synapse.column for synapse in dendrite}):
         tests = [synapse for synapse in dendrite if synapse.column == column]
-        low = max((test.threshold for test in tests if isinstance(test, AtLeast)), default=-math.inf)
-        high = min((test.threshold for test in tests if isinstance(test, Below)), default=math.inf)
+        low = max((test for test in tests if isinstance(test, AtLeast)), key=_THRESHOLD, default=None)
+        high = min((test for test in tests if isinstance(test, Below)), key=_THRESHOLD, default=None)
         barred = {name for test in tests if isinstance(test, NotIn) for name in test.categories}
         wanted = [set(test.categories) - barred for test in tests if isinstance(test, In)]
-        if low >= high or (wanted and not set.intersection(*wanted)):
+        if (low and high and low.threshold >= high.threshold) or (wanted and not set.intersection(*wanted)):
             return None
-        if low > -math.inf:
-            merged.append(AtLeast(column, low))
-        if high < math.inf:
-            merged.append(Below(column, high))
+        merged += [bound for bound in (low, high) if bound]
         if wanted:
             merged.append(In(column, tuple(sorted(set.intersection(*wanted)))))
         elif barred:

@@ -1,5 +1,6 @@
 """A synapse tests one column. A dendrite is the AND of its synapses."""
 
+import numpy as np
 from msgspec import Struct
 
 from dnm2hw.errors import UserError
@@ -28,6 +29,21 @@ class _Threshold(_Synapse, frozen=True):
             inside = format.least * format.step < self.threshold <= format.most * format.step
             require(inside, f"{subject} does not lie inside its port's range")
             require(self.threshold % format.step == 0, f"{subject} is no multiple of its port's step, {format.step!r}")
+        self._validate_meaning(port, subject)
+
+    def _validate_meaning(self, port: NumberInput, subject: str) -> None:
+        require(self.code(port.format) > port.lowest or not port.gap_code, f"{subject} lies below every reading")
+        if port.float32:
+            sides = port.rounded(np.array([self.threshold - port.format.step, self.threshold]))
+            require(float(sides[0]) < self.threshold <= float(sides[1]), f"{subject} does not part two float32s")
+
+
+class _GapTest(_Threshold, frozen=True):
+    """Its threshold is the lowest reading, so to the gates it is a comparison like any other."""
+
+    def _validate_meaning(self, port: NumberInput, subject: str) -> None:
+        parts = port.gap_code and self.code(port.format) == port.lowest
+        require(parts, f"{subject} does not part the code for missing from the readings")
 
 
 class _Membership(_Synapse, frozen=True):
@@ -53,6 +69,14 @@ class Below(_Threshold, frozen=True, tag="<"):
     """The column's number is less than `threshold`."""
 
 
+class Present(_GapTest, AtLeast, frozen=True, tag="present"):
+    """The column's number is not missing."""
+
+
+class Missing(_GapTest, Below, frozen=True, tag="missing"):
+    """The column's number is missing. It then also counts as below every other threshold."""
+
+
 class In(_Membership, frozen=True, tag="in"):
     """The column's category is one of `categories`. False for a missing or unseen one."""
 
@@ -61,13 +85,15 @@ class NotIn(_Membership, frozen=True, tag="not in"):
     """The column's category is none of `categories`. True for a missing or unseen one."""
 
 
-Synapse = AtLeast | Below | In | NotIn
+Synapse = AtLeast | Below | Present | Missing | In | NotIn
 Dendrite = tuple[Synapse, ...]  # an empty one always fires
 
 
 def comparator(synapse: Synapse) -> tuple[AtLeast | In, bool]:
     """The test that `synapse` shares with its opposite, and whether `synapse` inverts it."""
     match synapse:
+        case Missing(column, threshold):
+            return Present(column, threshold), True
         case Below(column, threshold):
             return AtLeast(column, threshold), True
         case NotIn(column, categories):

@@ -7,7 +7,7 @@ import numpy as np
 
 from dnm2hw.model.checks import require
 
-MAX_WEIGHT = 1 << 20
+MAX_WEIGHT = 1 << 30
 
 
 class Tally(NamedTuple):

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 from dnm2hw.model.inputs import Format
-from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Synapse
+from dnm2hw.model.synapse import AtLeast, Below, Dendrite, In, Missing, Present, Synapse
 from dnm2hw.text import name, number
 
 
@@ -38,6 +38,8 @@ def fence_name(index: int) -> str:
 def synapse_text(synapse: Synapse) -> str:
     """As in `speed >= 2.5` or `mode in {idle, run}`."""
     column = name(synapse.column)
+    if isinstance(synapse, Missing | Present):
+        return f"{column} is {'missing' if isinstance(synapse, Missing) else 'not missing'}"
     if isinstance(synapse, AtLeast | Below):
         return f"{column} {'>=' if isinstance(synapse, AtLeast) else '<'} {number(synapse.threshold)}"
     negation = "" if isinstance(synapse, In) else "not "
@@ -49,7 +51,7 @@ def conditions(dendrite: Dendrite) -> list[str]:
     """One for each synapse, except that a lower bound followed by an upper one reads as an interval."""
     texts: list[str] = []
     for before, synapse in zip((None, *dendrite), dendrite, strict=False):
-        if isinstance(before, AtLeast) and isinstance(synapse, Below) and before.column == synapse.column:
+        if type(before) is AtLeast and type(synapse) is Below and before.column == synapse.column:
             texts[-1] = f"{number(before.threshold)} <= {synapse_text(synapse)}"
         else:
             texts.append(synapse_text(synapse))

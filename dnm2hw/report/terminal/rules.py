@@ -34,5 +34,6 @@ def decision_text(model: Model, row: Values) -> str:
 
 def _value_text(port: Input, value: float) -> str:
     if isinstance(port, NumberInput):
-        return f"missing, taken as {number(port.fill)}" if math.isnan(value) else number(value)
+        gap = "missing" if port.gap_code else f"missing, taken as {number(port.fill)}"
+        return gap if math.isnan(value) else number(value)
     return name(port.categories[int(value)]) if value < len(port.categories) else "missing, or not seen in training"
