@@ -39,6 +39,7 @@ test-avx2 test-plain: test-%: .venv/installed-test simulators
 simulators:
 	@$(call need,iverilog,iverilog libpython3-dev,icarus-verilog)
 	@$(call need,verilator,verilator,verilator)
+	@$(call need,ghdl,ghdl,ghdl)
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

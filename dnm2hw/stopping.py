@@ -37,13 +37,14 @@ def stopping_cleanly() -> Iterator[None]:
             raise SystemExit(128 + _received.pop())
 
 
-def output_of(tool: Popen[bytes]) -> bytes:
-    """Wait for a tool, which ends early if we do."""
+@contextmanager
+def running(tool: Popen[bytes]) -> Iterator[None]:
+    """The tool ends early if we do."""
     _tools.add(tool)
     try:
         if _received and not _in_main_thread():
             _end(tool)
-        return tool.communicate()[0]
+        yield
     except BaseException:
         _end(tool)
         tool.wait()

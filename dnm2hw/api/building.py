@@ -22,6 +22,7 @@ from dnm2hw.errors import UserError
 from dnm2hw.files import check_writable
 from dnm2hw.model import Model
 from dnm2hw.progress import log
+from dnm2hw.verification.ghdl import require_ghdl
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def build(
     check_writable(folder / MANIFEST)
     if place:
         require_placer(hardware)
+    if hardware.language == "vhdl":
+        require_ghdl()
     if hardware.scores:
         if options.get("soma") == "priority":
             raise UserError("only a vote model has scores; leave out --scores or --soma priority")

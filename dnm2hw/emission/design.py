@@ -8,6 +8,7 @@ import msgspec
 
 from dnm2hw import text
 from dnm2hw.emission.board import Board
+from dnm2hw.emission.vhdl_names import is_vhdl_name
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Chip
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
@@ -19,6 +20,7 @@ from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, is_module_name, widened
 
 MOST_STAGES = 64
+LANGUAGES = "verilog", "vhdl"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,7 @@ class Options:
     pipeline: int | None = None
     clock_mhz: float | None = None
     name: str = "model"
+    language: str = "verilog"
     scores: bool = False
     saturate: Bus = None
 
@@ -46,6 +49,13 @@ class Options:
             raise UserError(
                 f"{self.name!r} cannot name a module; start with a letter, go on with at most {LONGEST_NAME} "
                 "ASCII letters, digits and _, and use no Verilog keyword"
+            )
+        if self.language not in LANGUAGES:
+            raise UserError(f"the language is {' or '.join(LANGUAGES)}, not {self.language!r}")
+        if self.language == "vhdl" and not is_vhdl_name(self.name):
+            raise UserError(
+                f"{self.name!r} cannot name a VHDL entity; choose a --name with no two _ in a row and none at the end, "
+                "which is no reserved word or library name, in any case"
             )
         if board and (target != board.target or self.device not in (None, board.device)):
             raise UserError(f"{board.name} is {board.target}, {board.device}; leave out --target and --device")

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from dnm2hw.emission.board import Board, Megahertz, Word
 from dnm2hw.emission.design import MOST_STAGES, Design
+from dnm2hw.emission.vhdl_names import vhdl_ports
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
@@ -54,6 +55,13 @@ class ScorePort(Struct, frozen=True):
     offset: int
 
 
+class Vhdl(Struct, frozen=True):
+    """The same design in VHDL."""
+
+    file: Annotated[str, Meta(pattern=r"\A\w[\w.]{0,119}\.vhd\Z")]
+    ports: dict[Identifier, Identifier]  # by the `port` of each input and output, its name in VHDL
+
+
 class Ports(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What goes in and what comes out, whatever the interface."""
 
@@ -85,6 +93,7 @@ class Manifest(Ports, frozen=True, kw_only=True):
     clock_mhz: Megahertz | None  # that `synth` demands
     board: Board | None
     board_top: Identifier | None
+    vhdl: Vhdl | None = None
 
     def __post_init__(self) -> None:
         if self.interface not in INTERFACES:
@@ -147,7 +156,16 @@ def manifest_of(design: Design) -> Manifest:
         clock_mhz=options.clock_mhz or (board.clock_mhz if board else None),
         board=board,
         board_top=f"{options.name}_top" if board else None,
+        vhdl=_vhdl(design) if options.language == "vhdl" else None,
     )
+
+
+def _vhdl(design: Design) -> Vhdl:
+    name, netlist = design.options.name, design.netlist
+    ports = vhdl_ports([port.name for port in netlist.inputs], [port.name for port in netlist.outputs])
+    if name.lower() in ports.values():
+        raise UserError(f"{name!r} names a port already, since VHDL ignores case; give the entity another --name")
+    return Vhdl(f"{name}.vhd", ports)
 
 
 def parse_manifest(content: bytes, source: str = "the file") -> Manifest:

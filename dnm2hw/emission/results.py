@@ -17,6 +17,13 @@ class Mismatch(Struct, frozen=True):
     got: str
 
 
+class VhdlVerification(Struct, frozen=True):
+    """How far the VHDL passed. All the vectors run on the netlist that GHDL makes of it, and that is what is proved."""
+
+    simulated: int  # of those vectors, the ones that GHDL's simulator also ran through the file itself
+    proof: Proof
+
+
 class Verification(Struct, frozen=True, kw_only=True):
     """Whether the Verilog agrees with its model, on which vectors, and whether that is proved."""
 
@@ -37,6 +44,7 @@ class Verification(Struct, frozen=True, kw_only=True):
     body_proof: Proof | None = None  # behind a front end; `proof` is then "proved" only if both are
     entries: int | None = None  # in the tables of a LUT network, which has no synapses
     entries_exercised: int = 0  # addressed while a path from their LUT to the label was sensitive
+    vhdl: VhdlVerification | None = None  # once its vectors have passed; `proof` is then the weaker of the two
     mismatch: Mismatch | None = None  # left out on disk if it is one of the user's rows
     failure: str | None = None  # why it did not pass, in one line
 

@@ -1,5 +1,6 @@
 """A module as the flat list of cells that every hardware language is written from, and the wires that keep names."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ _COMMENTS = {
 }
 _HEAD_COMMENT = "Head: from the outputs of the network to the answer"
 _FRONT_END_COMMENT = "Front end: other names for its registers"
+OTHER_LOGIC, REGISTERS = "Control and ports", "Registers"  # the comments that follow the sections
+HELPER = re.compile(r"(.*)_n(\d+)")  # a gate that is named after the wire that it serves
 
 
 class Section(NamedTuple):

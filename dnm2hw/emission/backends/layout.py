@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
 
-from dnm2hw.emission.backends.flatten import Section
+from dnm2hw.emission.backends.flatten import HELPER, OTHER_LOGIC, REGISTERS, Section
 
 _NAME = r"\\\S+ |[A-Za-z_][\w$]*"  # an escaped name ends with a space
 _MENTION = re.compile(rf"(?<![\w$'.])(?:{_NAME})")
@@ -17,7 +17,6 @@ _LUT = re.compile(
     r"\(\s+\.A\((?P<value>.*)\),\s+\.Y\((?P<target>.*)\)\s+\);\s*"
 )
 _STATEMENT_START = re.compile(r"\n(?=  (?!end\b|endfunction\b)[\w\\])")
-_HELPER = re.compile(r"(.*)_n(\d+)")  # a gate that is named after the wire that it serves
 
 
 def laid_out(name: str, ports: Sequence[str], body: str, sections: Sequence[Section]) -> str:
@@ -86,7 +85,7 @@ def _grouped(statements: list[str], sections: Sequence[Section]) -> Iterator[tup
     for statement in statements:
         for target in _targets(statement):
             serving.setdefault(target, []).append((float("inf"), statement))
-            if helper := _HELPER.fullmatch(target):
+            if helper := HELPER.fullmatch(target):
                 serving.setdefault(helper[1], []).append((int(helper[2]), statement))
     for comment, wires in sections:
         yield (
@@ -94,8 +93,8 @@ def _grouped(statements: list[str], sections: Sequence[Section]) -> Iterator[tup
             [statement for wire in wires for _, statement in sorted(serving.get(wire, ()), key=itemgetter(0))],
         )
     clocked = [statement for statement in statements if statement.startswith("  always")]
-    yield "Control and ports", [statement for statement in statements if not statement.startswith("  always")]
-    yield "Registers", clocked
+    yield OTHER_LOGIC, [statement for statement in statements if not statement.startswith("  always")]
+    yield REGISTERS, clocked
 
 
 class _Writer:

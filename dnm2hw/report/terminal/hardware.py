@@ -3,7 +3,7 @@
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.design import meanings
 from dnm2hw.emission.manifest import Ports
-from dnm2hw.emission.results import Mismatch, Synthesis, Verification
+from dnm2hw.emission.results import Mismatch, Synthesis, Verification, VhdlVerification
 from dnm2hw.model import Model
 from dnm2hw.text import aligned, counted, name, percent, plain
 
@@ -29,14 +29,17 @@ def build_text(build: Build, *, every_port: bool = True) -> str:
     manifest = build.manifest
     interface = manifest.wiring
     kind = f"{interface.title}, latency {counted(manifest.latency, 'clock')}" if interface.clock else interface.title
-    lines = [f"Wrote {plain(str(build.folder / manifest.verilog))}: module {manifest.top}, {kind}"]
+    written = str(build.folder / manifest.verilog) + (f" and {manifest.vhdl.file}" if manifest.vhdl else "")
+    lines = [f"Wrote {plain(written)}: module {manifest.top}, {kind}"]
     if manifest.window:
         lines[0] += f", one result for each window of {manifest.window:,} samples"
     if manifest.board:
         lines[0] += f"; top level {manifest.board_top} for {manifest.board.name}"
+    if manifest.vhdl and (renamed := [f"{old} is {new}" for old, new in manifest.vhdl.ports.items() if old != new]):
+        lines.append(f"  In VHDL, {', '.join(renamed)}")
     rows = port_rows(build.model, build.outside, manifest)
     if not every_port and len(rows) > _SHOWN_PORTS:
-        return f"{lines[0]}\n  {counted(len(manifest.inputs), 'input port')}, which its header lists"
+        return "\n".join([*lines, f"  {counted(len(manifest.inputs), 'input port')}, which its header lists"])
     return "\n".join([*lines, aligned(rows, "<<<")])
 
 
@@ -69,6 +72,14 @@ def verification_rows(result: Verification) -> list[tuple[str, str]]:
         ("mismatches", f"{result.mismatches:,}"),
         *([("also checked", ", ".join(result.checked))] if result.checked else []),
         *proofs,
+        *(_vhdl_rows(result.vhdl) if result.vhdl else []),
+    ]
+
+
+def _vhdl_rows(result: VhdlVerification) -> list[tuple[str, str]]:
+    return [
+        ("VHDL", f"all vectors on GHDL's netlist of the file, and {result.simulated:,} in GHDL's simulator"),
+        ("VHDL proof", _PROOFS[result.proof]),
     ]
 
 

@@ -1,0 +1,185 @@
+"""A build's VHDL as GHDL reads it: as a netlist for the Yosys engine and the proof, and in GHDL's own simulator."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from dnm2hw import tools
+from dnm2hw.emission.build import Build
+from dnm2hw.emission.manifest import Manifest
+from dnm2hw.emission.templates import render
+from dnm2hw.errors import UserError
+from dnm2hw.gateware.luts import LutModule
+from dnm2hw.sim.checks import Check, Seen
+from dnm2hw.verification.simulate import BenchRun
+from dnm2hw.verification.vectors import bench_files
+
+_STANDARDS = "08", "93"  # the file must be legal in both, and is run in the last
+_WORK = 100_000_000  # clocks times bytes of VHDL, a few seconds' work
+_FEWEST_VECTORS = 20
+_REPLY = "outputs:"  # what starts the bench's own lines
+_DECLARATIONS = re.compile(rb"^architecture\b.*?^(?=begin\b)", re.M | re.S)
+_SHIFTED_TABLE = re.compile(
+    r"assign (?P<amount>\w+) = \{(?P<zeros>\d+)'b0, (?P<inputs>\w+)\};\s+"
+    r"assign (?P<shifted>\w+) = (?P<table>(?P<entries>\d+)'b[01]+) >> (?P=amount);\s+"
+    r"assign (?P<output>\w+) = (?P=shifted)\[0\];"
+)
+_INTEGER_BITS = 31  # of a natural, as GHDL synthesises it
+_KEEP = b"attribute keep : string;"
+
+
+def require_ghdl() -> str:
+    """The program. Nothing else here can read VHDL."""
+    if not (ghdl := tools.find("ghdl")):
+        raise UserError(
+            "checking VHDL needs GHDL, which is not installed; `apt install ghdl` or `brew install ghdl` adds it. "
+            "`dnm2hw emit` writes the file without checking it"
+        )
+    return ghdl
+
+
+def netlist_of(build: Build) -> bytes:
+    """What GHDL synthesises, in Verilog, with the names that the build's Verilog has."""
+    manifest = build.manifest
+    assert manifest.vhdl and build.vhdl is not None
+    with tools.scratch() as folder:
+        _analyse(build, folder)
+        (folder / manifest.vhdl.file).write_bytes(_DECLARATIONS.sub(_keeping_names, build.vhdl))
+        command = ["synth", "--std=93", "--out=verilog", manifest.vhdl.file, "-e", manifest.board_top or manifest.top]
+        written = _ghdl(command, folder, f"synthesising {manifest.vhdl.file}")
+    netlist = _renamed(_repaired(written, manifest.vhdl.file), manifest, manifest.vhdl.ports)
+    return _with_luts(netlist, LutModule(manifest.top)).encode()
+
+
+def _ghdl(arguments: Sequence[str], folder: Path, doing: str) -> str:
+    """GHDL 2 does not call its errors so: they are the lines with a place in the file that are no warning or note."""
+    try:
+        return tools.run([require_ghdl(), *arguments], folder, doing)
+    except tools.ToolFailed as failure:
+        errors = re.findall(r"^\S+:\d+:\d+:(?!warning|note).*", failure.output, re.M)
+        raise tools.ToolFailed(doing, errors[0] if errors else failure.output) from None
+
+
+def _analyse(build: Build, folder: Path) -> None:
+    assert build.manifest.vhdl and build.vhdl is not None
+    file = build.manifest.vhdl.file
+    (folder / file).write_bytes(build.vhdl)
+    for standard in _STANDARDS:
+        _ghdl(["-s", f"--std={standard}", file], folder, f"reading {file} as VHDL-{standard}")
+
+
+def _keeping_names(declarations: re.Match[bytes]) -> bytes:
+    """GHDL drops a signal that nothing reads, and the proof takes its hints from such. An attribute adds no logic."""
+    return (
+        declarations[0] + (b"" if _KEEP in declarations[0] else _KEEP) + b'attribute keep of others : signal is "true";'
+    )
+
+
+def _repaired(written: str, file: str) -> str:
+    """Without messages and comments, and without two faults of GHDL 2: long constants as strings, and signed shifts."""
+    netlist = re.sub(rf"^{re.escape(file)}:\d+:\d+:.*\n(?:.*\n *\^\n)?|/\*.*\*/|//.*", "", written, flags=re.M)
+    netlist = re.sub(r'"([01XZ]+)"', lambda bits: f"{len(bits[1])}'b{bits[1]}", netlist)
+    return re.sub(r"(\$signed\(\w+\)) >> ", r"\1 >>> ", netlist)
+
+
+def _renamed(netlist: str, manifest: Manifest, ports: Mapping[str, str]) -> str:
+    """GHDL writes most names in lower case. Names are only swapped, so no two wires become one."""
+    swaps = {**ports, **{vhdl: port for port, vhdl in ports.items()}}
+    hints = {name: name.upper() for name in set(re.findall(r"\b(?:read|lut)_\d+\b", netlist))}
+    names = {old: new for old, new in (swaps | hints).items() if old != new}
+    if names:
+        netlist = re.sub(r"(?<![\w'$])[a-z]\w*", lambda name: names.get(name[0], name[0]), netlist)
+    return re.sub(rf"^(module |  )(?i:{manifest.top})(\w*(?: \w+ \()?)$", rf"\1{manifest.top}\2", netlist, flags=re.M)
+
+
+def _with_luts(netlist: str, module: LutModule) -> str:
+    """Bit 0 of a shifted constant is a LUT. Yosys would build the whole shifter, which takes minutes for thousands."""
+    mentions = Counter(re.findall(r"\bn\d+_o\b", netlist))
+    dropped = set()
+
+    def instance(lut: re.Match[str]) -> str:
+        width = _INTEGER_BITS - int(lut["zeros"])
+        between = lut["amount"], lut["shifted"]
+        # Three mentions are the declaration, the assignment and one reader.
+        if int(lut["entries"]) != 1 << width or any(mentions[wire] != 3 for wire in between):
+            return lut[0]
+        dropped.update(between)
+        return lut.expand(rf"{module.name} #({width}, \g<table>) U_\g<output> (.A(\g<inputs>), .Y(\g<output>));")
+
+    netlist = _SHIFTED_TABLE.sub(instance, netlist)
+    netlist = re.sub(r"wire \[\d+:0\] (\w+);", lambda wire: "" if wire[1] in dropped else wire[0], netlist)
+    return f"{netlist}\n{module.verilog}\n" if dropped else netlist
+
+
+def share(build: Build, count: int) -> np.ndarray:
+    """Which of `count` vectors the simulator has time for. They are evenly spread, so some are of each source."""
+    work = len(build.vhdl or b" ") * (build.manifest.window or 1)
+    return np.linspace(0, count - 1, min(count, max(_FEWEST_VECTORS, _WORK // work)), dtype=int)
+
+
+def simulate(build: Build, codes: np.ndarray, expected: np.ndarray) -> BenchRun:
+    """The interface's driver runs the vectors through the file itself, clock by clock, with all its checks."""
+    manifest = build.manifest
+    lines = bench_files(manifest, codes, expected, uart=False)["vectors.txt"].splitlines()
+    rows = [int(line.split()[0], 16) for line in lines]
+    assert manifest.vhdl and build.vhdl is not None
+    design, driver = msgspec.to_builtins(manifest), manifest.wiring.driver
+    driven, watched = driver.driven(design), driver.watched(design)
+    clock = [f"{manifest.wiring.clock} => clock"] if manifest.wiring.clock else []
+    bench = render(
+        "bench.vhd",
+        top=manifest.top,
+        driven=sum(driven.values()),
+        watched=sum(watched.values()),
+        connections=[*clock, *_connections(manifest, "driven", driven), *_connections(manifest, "watched", watched)],
+        mark=_REPLY,
+    )
+    files, unit = [manifest.vhdl.file, "dnm2hw-bench.vhd"], f"{manifest.top}_bench"
+    doing = f"simulating {manifest.vhdl.file}"
+    # A signal takes one delta cycle for each gate that it passes, and a loop has been ruled out in the netlist.
+    command = [require_ghdl(), "-r", "--std=93", unit, "--unbuffered", "--ieee-asserts=disable", "--stop-delta=1000000"]
+    answers: list[Seen] = []
+    with tools.scratch() as folder:
+        for name, content in zip(files, (build.vhdl, bench.encode()), strict=True):
+            (folder / name).write_bytes(content)
+        _ghdl(["-a", "--std=93", *files], folder, doing)
+        _ghdl(["-e", "--std=93", unit], folder, doing)
+        with tools.conversation(command, folder, doing, _REPLY) as ask:
+            try:
+                _drive(driver.check(design, rows, answers), ask, driven, watched)
+            except AssertionError as fault:
+                return BenchRun([], str(fault))
+    return BenchRun(answers, None)
+
+
+def _connections(manifest: Manifest, bus: str, widths: Mapping[str, int]) -> Iterator[str]:
+    """The driver's signals lie side by side in `bus`. Each is a port, but a comb module's ports share two."""
+    assert manifest.vhdl
+    shared = {"row": manifest.inputs, "result": manifest.outputs}
+    start = 0
+    for name, size in widths.items():
+        ports = [(port.port, port.offset, port.width) for port in shared[name]] if name in shared else [(name, 0, size)]
+        for port, offset, width in ports:
+            low = start + offset
+            place = f"{low + width - 1} downto {low}" if width > 1 else low
+            yield f"{manifest.vhdl.ports.get(port, port)} => {bus}({place})"
+        start += size
+
+
+def _drive(steps: Check, ask: Callable[[str], str], driven: Mapping[str, int], watched: Mapping[str, int]) -> None:
+    levels = dict.fromkeys(driven, 0)
+    with suppress(StopIteration):
+        levels |= next(steps)
+        while True:
+            reply = ask("".join(f"{levels[name]:0{width}b}" for name, width in reversed(driven.items())))
+            seen, end = {}, len(reply)
+            for name, width in watched.items():
+                bits = reply[end - width : end]
+                seen[name] = None if bits.strip("01") else int(bits, 2)
+                end -= width
+            levels |= steps.send(seen)
