@@ -15,6 +15,7 @@ class Mismatch(Struct, frozen=True):
     ports: dict[str, int]  # the same, as codes
     expected: str
     got: str
+    subject: str = "the Verilog"  # what gave `got`
 
 
 class VhdlVerification(Struct, frozen=True):

@@ -97,8 +97,9 @@ def failure_text(result: Verification) -> str:
     return f"{result.failure}\n{mismatch_text(result.mismatch)}" if result.mismatch else str(result.failure)
 
 
-def mismatch_text(mismatch: Mismatch, subject: str = "the Verilog") -> str:
+def mismatch_text(mismatch: Mismatch, subject: str | None = None) -> str:
     """The input on which `subject` differs from the model, in values and in port codes."""
+    subject = subject or mismatch.subject
     cells = zip(mismatch.row.items(), mismatch.ports.items(), strict=True)
     rows = [(name(column), name(value), port, str(code)) for (column, value), (port, code) in cells]
     heading = (
