@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from dnm2hw.sim.checks import Check, Described, Seen, require
+from dnm2hw.sim.checks import Check, Described, Seen, require, row_bytes
 
 
 class Channel(NamedTuple):
@@ -23,7 +24,9 @@ RESULTS = Channel("m_axis_tdata", "m_axis_tvalid", "m_axis_tready", "m_axis_tlas
 
 def driven(design: Described) -> dict[str, int]:
     """The width of each port that the bench sets, apart from the clock."""
-    return {ROWS.data: 8 * design["input_bytes"], ROWS.valid: 1, RESULTS.ready: 1, ROWS.last: 1, RESET: 1}
+    ports = {ROWS.data: 8 * design["input_bytes"], ROWS.valid: 1, RESULTS.ready: 1, ROWS.last: 1, RESET: 1}
+    threshold = design.get("threshold")
+    return ports | ({threshold["port"]: threshold["width"]} if threshold else {})
 
 
 def watched(design: Described) -> dict[str, int]:
@@ -33,15 +36,24 @@ def watched(design: Described) -> dict[str, int]:
 
 def instance(design: Described) -> str:
     """The Verilog that connects the bench's signals to the module."""
-    wires = [f".{port}({port})" for port in (CLOCK, RESET, *ROWS, *RESULTS)]
+    wires = [f".{port}({port})" for port in (CLOCK, *driven(design), *watched(design))]
     return f"{design['top']} classifier({', '.join(wires)});"
 
 
 def check(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:
     """Add the answers to `rows` to `answers`, after a reset that must empty a full pipeline."""
-    if design.get("window"):
-        yield from _check_windows(design, rows, answers)
-        return
+    steps = (_check_windows if design.get("window") else _check_rows)(design, rows, answers)
+    threshold = design.get("threshold")
+    with suppress(StopIteration):
+        inputs = next(steps)
+        while True:
+            if threshold:  # it lies above the beat, and goes to a port of its own
+                code, inputs[ROWS.data] = divmod(inputs[ROWS.data], 1 << threshold["offset"])
+                inputs[threshold["port"]] = code % (1 << threshold["width"])
+            inputs = steps.send((yield inputs))
+
+
+def _check_rows(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:
     latency = design["latency"]
     yield _inputs(valid=False, ready=False, reset=True)
     for _ in range(latency + 2):
@@ -89,7 +101,7 @@ def _transfer(rows: Sequence[int], latency: int, answers: list[Seen]) -> Check:
 
 def _check_windows(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:
     """Half of the windows follow a reset that finds the core full, and half one that finds a window half done."""
-    size, latency = design["input_bytes"], design["latency"]
+    size, latency = row_bytes(design), design["latency"]
     packed = [row.to_bytes(row.bit_length() // 8 + 1, "little")[:-1] for row in rows]  # less the mark above the last
     windows = [[int.from_bytes(row[at : at + size], "little") for at in range(0, len(row), size)] for row in packed]
     rng = random.Random(0)
@@ -119,7 +131,7 @@ def _transfer_windows(design: Described, windows: list[list[int]], answers: list
         steady = sent < len(beats) * 2 // 3
         if not valid:
             valid = sent < len(beats) and (steady or rng.random() < 0.7)
-            junk = rng.getrandbits(8 * design["input_bytes"]), True, False
+            junk = rng.getrandbits(8 * row_bytes(design)), True, False
             sample, closes, early = beats[sent] if valid else junk
             last = closes and (early or rng.random() < 0.5)
         seen = yield _inputs(sample, valid=valid, ready=not stall, last=last)

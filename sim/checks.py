@@ -29,6 +29,12 @@ def require(holds: object, fault: str) -> None:
         raise AssertionError(fault)
 
 
+def row_bytes(design: Described) -> int:
+    """The size of a row, or of a sample, as a driver gets it: a beat, and above that the code of any threshold port."""
+    threshold = design.get("threshold")
+    return design["input_bytes"] + (-(-threshold["width"] // 8) if threshold else 0)
+
+
 def uart_levels(request: bytes, reply: bytes, divisor: int, latency: int) -> Iterator[tuple[int, int]]:
     """Each level of rx and the clocks that it lasts, until the reply must be over. Sample tx after each."""
     bits = [1, *(level for byte in request for level in (0, *(byte >> at & 1 for at in range(8)), 1))]

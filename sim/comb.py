@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from dnm2hw.sim.checks import Check, Described, Seen
+from dnm2hw.sim.checks import Check, Described, Seen, row_bytes
 
 CLOCK: str | None = None
 
 
 def driven(design: Described) -> dict[str, int]:
     """The width of each signal that the bench sets. All ports share one: a write costs far more than a wire."""
-    return {"row": 8 * design["input_bytes"]}
+    return {"row": 8 * row_bytes(design)}
 
 
 def watched(design: Described) -> dict[str, int]:
@@ -20,9 +20,10 @@ def watched(design: Described) -> dict[str, int]:
 def instance(design: Described) -> str:
     """The Verilog that connects those signals to the module."""
     outputs, width = [design["output"], *design["scores"]], watched(design)["result"]
+    inputs = [*design["inputs"], *filter(None, [design.get("threshold")])]
     wires = [
         f".{port['port']}({bus}[{port['offset']} +: {port['width']}])"
-        for bus, ports in (("row", design["inputs"]), ("outputs", outputs))
+        for bus, ports in (("row", inputs), ("outputs", outputs))
         for port in ports
     ]
     mask = sum((1 << port["width"]) - 1 << port["offset"] for port in outputs)

@@ -78,5 +78,5 @@ def _bench(build: Build) -> dict[str, bytes]:
         "Makefile": render("Makefile", manifest=manifest).encode(),
         "bench.py": bench_source(manifest),
     }
-    vectors = Vectors.of_codes(build, "synthetic", synthetic_codes(build.outside, _HANDED_OVER))
+    vectors = Vectors.of_any_threshold(build, "synthetic", synthetic_codes(build.outside, _HANDED_OVER))
     return contents | bench_files(manifest, vectors.codes, vectors.expected)

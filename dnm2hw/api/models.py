@@ -31,14 +31,14 @@ def as_model(source: Model | FilePath | DendriticClassifier) -> Model:
 def predict(
     model: Model | FilePath | DendriticClassifier, data: Files | pd.DataFrame, **options: Unpack[LayoutOptions]
 ) -> np.ndarray:
-    """The name of the circuit's class for each row of `data`, as `dnm2hw predict` writes them."""
+    """For each row of `data`, the name of its class or else a regression's number, as `dnm2hw predict` writes them."""
     model = as_model(model)
     blocks = [np.empty(0, np.intp), *predict_blocks(model, data, **options)]
-    return np.array(model.classes, object).take(np.concatenate(blocks))
+    return model.head.names(np.concatenate(blocks))
 
 
 def predict_blocks(model: Model, data: Files | pd.DataFrame, **options: Unpack[LayoutOptions]) -> Iterator[np.ndarray]:
-    """Each row's index in `model.classes`, block by block, so that a file of any length fits in memory."""
+    """What `model.decide` gives for each row, block by block, so that a file of any length fits in memory."""
     from dnm2hw.data import stream_rows
     from dnm2hw.netlist.overflow import Overflow
 

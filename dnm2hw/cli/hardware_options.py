@@ -28,6 +28,7 @@ emit_options = option_group(
     click.option("--clock-mhz", type=float, metavar="F", help="Find the fewest stages that meet this clock."),
     click.option("--name", default="model", help="Of the module and its file."),
     click.option("--scores", is_flag=True, help="Also put out a vote model's scores."),
+    click.option("--threshold-port", is_flag=True, help="Make the threshold of an alarm or a detector an input."),
     click.option(
         "--saturate",
         metavar="BITS|wide|none",

@@ -17,7 +17,9 @@ from dnm2hw.text import is_formula, plain
 @data_argument
 @layout_options
 def command(model_file: str, data: tuple[str, ...], **options: Any) -> None:
-    """Write the circuit's label for each row of DATA, as CSV."""
+    """Write the circuit's label, or its number, for each row of DATA, as CSV."""
+    import numpy as np
+
     from dnm2hw import load
     from dnm2hw.api.models import predict_blocks
 
@@ -28,6 +30,9 @@ def command(model_file: str, data: tuple[str, ...], **options: Any) -> None:
     header, *lines = (_line(plain(text) if sys.stdout.isatty() else text) for text in texts)
     out = sys.stdout.buffer
     for answers in predict_blocks(model, data, **options):
+        if not model.classes:  # each distinct number is spelled once
+            codes, answers = np.unique(answers, return_inverse=True)
+            lines = [f"{model.head.answer_text(code)}\n".encode() for code in codes.tolist()]
         out.write(header + b"".join(map(lines.__getitem__, answers.tolist())))
         out.flush()
         header = b""  # it waited for the first block, so that bad input writes nothing

@@ -73,8 +73,8 @@ def read_build(folder: Path) -> Build:
     _require_manifest(folder)
     manifest = parse_manifest((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
     build = Build(folder, manifest, published(load(folder / MODEL)), (folder / manifest.verilog).read_bytes())
-    ports = msgspec.structs.asdict(ports_of(build.outside, scores=bool(manifest.scores)))
-    if any(getattr(manifest, name) != value for name, value in ports.items()):
+    ports = ports_of(build.outside, scores=bool(manifest.scores), threshold_port=bool(manifest.threshold))
+    if any(getattr(manifest, name) != value for name, value in msgspec.structs.asdict(ports).items()):
         raise UserError(f"{folder / MANIFEST} does not describe the ports of {folder / MODEL}; run `dnm2hw emit` again")
     return build
 

@@ -15,7 +15,7 @@ from dnm2hw.gateware.interfaces import INTERFACES, Interface
 from dnm2hw.gateware.luts import LutModule
 from dnm2hw.gateware.stream import FRONT_END_CLOCKS, most_stages
 from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
-from dnm2hw.model import CategoryInput, Input, Model, wording
+from dnm2hw.model import AlarmHead, CategoryInput, Input, Model, ValueHead, wording
 from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, is_module_name, widened
 
@@ -36,6 +36,7 @@ class Options:
     name: str = "model"
     language: str = "verilog"
     scores: bool = False
+    threshold_port: bool = False
     saturate: Bus = None
 
     def __post_init__(self) -> None:
@@ -59,6 +60,10 @@ class Options:
             )
         if board and (target != board.target or self.device not in (None, board.device)):
             raise UserError(f"{board.name} is {board.target}, {board.device}; leave out --target and --device")
+        if board and self.threshold_port:
+            raise UserError(
+                "a board's serial link carries only rows, so it cannot set a threshold; leave out --threshold-port"
+            )
         if timed and not INTERFACES[self.chosen_interface].clock:
             raise UserError("a comb module has no clock; use --interface axis with --pipeline or --clock-mhz")
         if self.pipeline is not None and not 1 <= self.pipeline <= MOST_STAGES:
@@ -137,7 +142,9 @@ class Design:
     @cached_property
     def netlist(self) -> Netlist:
         """The model as gates."""
-        return lower(self.model, scores=self.options.scores, saturate=self.saturate)
+        return lower(
+            self.model, scores=self.options.scores, saturate=self.saturate, threshold_port=self.options.threshold_port
+        )
 
     @property
     def lut_module(self) -> LutModule | None:
@@ -156,12 +163,31 @@ class Design:
         """Equal for designs that give the same bytes for the same bytes."""
         meaning = self.outside.inputs, self.model.classes, self.model.soma, self.options.scores
         front_end = [self.model.front_end] if self.model.front_end else []
-        return hashlib.sha256(msgspec.json.encode([*meaning, *front_end])).digest()[:IDENTITY_BYTES]
+        task = [self.model.task, self.options.threshold_port] if self.model.task else []
+        return hashlib.sha256(msgspec.json.encode([*meaning, *front_end, *task])).digest()[:IDENTITY_BYTES]
 
 
 def meanings(model: Model, outside: Model) -> list[str]:
     """For each input port, what it carries, in words."""
     return list(map(_meaning, model.inputs, outside.inputs))
+
+
+def output_meanings(model: Model) -> list[str]:
+    """The same for the answer's port, and then for each port that a score would have."""
+    if isinstance(head := model.head, ValueHead):
+        least, most = map(head.answer_text, head.codes(model.soma))
+        carried = text.name(model.label) + f" / {text.number(head.step)}" * (head.step != 1)
+        return [f"{carried}, for estimates from {least} to {most}"]
+    classes = list(map(text.name, model.classes))
+    return [", ".join(f"{code} = {name}" for code, name in enumerate(classes)), *map("the score of {}".format, classes)]
+
+
+def threshold_meaning(model: Model) -> str:
+    """And for an alarm's threshold port."""
+    head = model.head
+    assert isinstance(head, AlarmHead)
+    positive, other = head.answer_text(head.task.positive), head.answer_text(1 - head.task.positive)
+    return f"the answer is {positive} if its score less that of {other} is at least this; as trained, {head.threshold}"
 
 
 def _meaning(inside: Input, outside: Input) -> str:

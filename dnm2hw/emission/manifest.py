@@ -12,8 +12,8 @@ from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
 from dnm2hw.gateware.stream import FRONT_END_CLOCKS
-from dnm2hw.model import CategoryInput, Input, Model
-from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports
+from dnm2hw.model import AlarmHead, CategoryInput, Input, Model, OperatingPoint, ValueHead
+from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports, threshold_input
 from dnm2hw.text import plain
 
 # Names reach Yosys scripts and paths, and a folder may come from anyone.
@@ -36,14 +36,28 @@ class InputPort(Struct, frozen=True, omit_defaults=True):
     missing: int | None = None  # the code of `fill`, where no reading may have it or a lower one
 
 
-class LabelPort(Struct, frozen=True):
-    """The answer, as an index into `classes`."""
+class ThresholdPort(Struct, frozen=True):
+    """An input beside the row. The class `positive` is the answer when its margin is at least this port's number."""
+
+    port: Identifier
+    width: int
+    signed: bool
+    offset: int  # in a bench's rows, where it lies above the beat
+    positive: str
+    default: int  # what training chose
+    settings: tuple[OperatingPoint, ...]
+
+
+class OutputPort(Struct, frozen=True, omit_defaults=True):
+    """The answer: an index into `classes`, or else a number of `step`s."""
 
     port: Identifier
     width: int
     signed: bool
     offset: int
-    classes: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    step: int | float | None = None
+    range: tuple[float, float] | None = None  # no value lies outside it; in the data's own units
 
 
 class ScorePort(Struct, frozen=True):
@@ -66,15 +80,26 @@ class Ports(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What goes in and what comes out, whatever the interface."""
 
     inputs: tuple[InputPort, ...]
-    output: LabelPort
+    output: OutputPort
     scores: tuple[ScorePort, ...]
     input_bytes: int  # in a beat
     output_bytes: int
     window: int | None = None  # for a model of signals, whose inputs are channels: the beats that give one result
+    threshold: ThresholdPort | None = None
 
     @property
-    def outputs(self) -> tuple[LabelPort | ScorePort, ...]:
-        """The label, and then any scores."""
+    def fields(self) -> tuple[InputPort | ThresholdPort, ...]:
+        """All that a result depends on: the inputs, and then any threshold."""
+        return (*self.inputs, self.threshold) if self.threshold else self.inputs
+
+    @property
+    def field_bytes(self) -> int:
+        """Their size in a bench's rows."""
+        return self.input_bytes + (-(-self.threshold.width // 8) if self.threshold else 0)
+
+    @property
+    def outputs(self) -> tuple[OutputPort | ScorePort, ...]:
+        """The label or the value, and then any scores."""
         return self.output, *self.scores
 
 
@@ -109,27 +134,44 @@ class Manifest(Ports, frozen=True, kw_only=True):
         return INTERFACES[self.interface]
 
 
-def ports_of(outside: Model, *, scores: bool) -> Ports:
+def ports_of(outside: Model, *, scores: bool, threshold_port: bool = False) -> Ports:
     """`outside` is the model as the ports show it."""
     inputs, outputs = input_ports(outside), output_ports(outside, scores=scores)
     return Ports(
         inputs=tuple(map(_input_port, outside.inputs, inputs)),
-        output=LabelPort(*outputs[0], outside.classes),
+        output=_output_port(outside, outputs[0]),
         scores=tuple(ScorePort(*port) for port in outputs[1:]),
         input_bytes=beat_width(inputs) // 8,
         output_bytes=beat_width(outputs) // 8,
         window=outside.window,
+        threshold=_threshold_port(outside) if threshold_port else None,
     )
+
+
+def _output_port(model: Model, port: Port) -> OutputPort:
+    if not isinstance(head := model.head, ValueHead):
+        return OutputPort(*port, model.classes)
+    least, most = head.codes(model.soma)
+    return OutputPort(*port, step=_plain_step(head.step), range=(least * head.step, most * head.step))
+
+
+def _threshold_port(model: Model) -> ThresholdPort:
+    port, head = threshold_input(model), model.head
+    assert isinstance(head, AlarmHead)
+    return ThresholdPort(*port, model.classes[head.task.positive], head.threshold, head.task.settings)
+
+
+def _plain_step(step: float) -> int | float:
+    return int(step) if 1 <= step < 2**53 else step
 
 
 def _input_port(input_: Input, port: Port) -> InputPort:
     if isinstance(input_, CategoryInput):
         return InputPort(input_.column, *port, categories=input_.categories)
-    step = input_.format.step
     return InputPort(
         input_.column,
         *port,
-        step=int(step) if 1 <= step < 2**53 else step,
+        step=_plain_step(input_.format.step),
         fill=input_.fill,
         float32=input_.float32,
         missing=input_.lowest - 1 if input_.gap_code else None,
@@ -139,9 +181,11 @@ def _input_port(input_: Input, port: Port) -> InputPort:
 def manifest_of(design: Design) -> Manifest:
     """It refuses a module that has the name of one of its ports."""
     options, chip, board = design.options, design.options.chip, design.options.board
-    if any(port.name == options.name for port in (*design.netlist.inputs, *design.netlist.outputs)):
+    if any(port.name == options.name for port in design.netlist.ports):
         raise UserError(f"{options.name!r} names a port already; give the module another --name")
-    fields = msgspec.structs.asdict(ports_of(design.outside, scores=options.scores))
+    fields = msgspec.structs.asdict(
+        ports_of(design.outside, scores=options.scores, threshold_port=options.threshold_port)
+    )
     return Manifest(
         **fields,
         top=options.name,
@@ -162,7 +206,9 @@ def manifest_of(design: Design) -> Manifest:
 
 def _vhdl(design: Design) -> Vhdl:
     name, netlist = design.options.name, design.netlist
-    ports = vhdl_ports([port.name for port in netlist.inputs], [port.name for port in netlist.outputs])
+    ports = vhdl_ports(
+        [port.name for port in netlist.inputs], [port.name for port in netlist.ports[len(netlist.inputs) :]]
+    )
     if name.lower() in ports.values():
         raise UserError(f"{name!r} names a port already, since VHDL ignores case; give the entity another --name")
     return Vhdl(f"{name}.vhd", ports)

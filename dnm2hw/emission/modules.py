@@ -16,7 +16,7 @@ def modules_of(design: Design) -> dict[str, wiring.Component]:
         stages=design.stages,
         scores=options.scores,
         saturate=design.saturate,
-        threshold_port=bool(design.netlist.threshold),
+        threshold_port=options.threshold_port,
     )
     if options.board and manifest.board_top:
         modules[manifest.board_top] = BoardTop(

@@ -26,6 +26,11 @@ class Netlist:
     default_threshold: int = 0  # what it must carry for the answers of the model
 
     @property
+    def ports(self) -> list[Port]:
+        """The inputs, any threshold, and the outputs."""
+        return [*self.inputs, *filter(None, [self.threshold]), *self.outputs]
+
+    @property
     def sections(self) -> dict[str, Section]:
         """The part of the circuit that each named wire, and each output port, belongs to."""
         return self.gates.sections | {port.name: "soma" for port in self.outputs}

@@ -34,7 +34,7 @@ class Circuit:
     """A module's function of one row, as literals of an and-inverter graph."""
 
     aig: Aig
-    inputs: list[Number]  # in the manifest's order
+    inputs: list[Number]  # in the order of the manifest's `fields`
     outputs: list[Number] | None  # None unless they depend on the row alone
     wires: dict[str, Number]  # the named cuts, which a proof may use as hints and must not trust
 
@@ -72,7 +72,7 @@ def read_machine(verilog: bytes, manifest: Manifest) -> "Machine":
 def read_circuit(verilog: bytes, manifest: Manifest) -> Circuit:
     """Pass one symbolic row through the module."""
     machine = read_machine(verilog, manifest)
-    inputs = [[machine.aig.input() for _ in range(port.width)] for port in manifest.inputs]
+    inputs = [[machine.aig.input() for _ in range(port.width)] for port in manifest.fields]
     return circuit_of(machine.aig, inputs, *_PASS_A_ROW[manifest.interface](machine, manifest, inputs))
 
 
@@ -142,7 +142,7 @@ class Machine:
 def _settle(machine: Machine, manifest: Manifest, row: Sequence[Number]) -> tuple[list[list[Known]], list[Wires]]:
     for port in manifest.outputs:
         machine.require("o", port.port, port.width)
-    frame = machine.clock({port.port: word for port, word in zip(manifest.inputs, row, strict=True)})
+    frame = machine.clock({port.port: word for port, word in zip(manifest.fields, row, strict=True)})
     return [frame[port.port] for port in manifest.outputs], [frame]
 
 
@@ -154,11 +154,12 @@ def _stream(machine: Machine, manifest: Manifest, row: Sequence[Number]) -> tupl
     for name, width in (RESULTS.data, 8 * manifest.output_bytes), (RESULTS.valid, 1), (ROWS.ready, 1):
         machine.require("o", name, width)
     beat: list[Known] = [None] * (8 * manifest.input_bytes)
-    for port, word in zip(manifest.inputs, row, strict=True):
+    for port, word in zip(manifest.inputs, row, strict=False):
         beat[port.offset : port.offset + port.width] = word
+    beside = {manifest.threshold.port: row[-1]} if manifest.threshold else {}
     running = {RESET: [1], RESULTS.ready: [1]}
     machine.clock(running)  # it empties the skid register
-    frames = [machine.clock({**running, ROWS.data: beat, ROWS.valid: [1]})]
+    frames = [machine.clock({**running, **beside, ROWS.data: beat, ROWS.valid: [1]})]
     frames += [machine.clock(running) for _ in range(manifest.latency)]
     if frames[0][ROWS.ready] != [1] or frames[-1][RESULTS.valid] != [1]:
         return [], frames

@@ -4,12 +4,14 @@ Random rows hardly ever show a threshold that is off by one. These do, because a
 and the answer hangs on it. They are found by hill climbing, for all probes at once.
 """
 
+from collections.abc import Iterable
 from functools import cache, singledispatch
 from typing import NamedTuple
 
 import numpy as np
 
 from dnm2hw.model import AtLeast, Below, Body, CategoryInput, LutNetwork, Model, Synapse, Values
+from dnm2hw.model.body import Probe
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.verification.entries import exercise
 
@@ -42,7 +44,7 @@ def landmarks(model: Model) -> list[np.ndarray]:
     """
     marks = {port.column: {port.format.least, port.format.most} for port in model.inputs}
     inputs = {port.column: port for port in model.inputs}
-    for test, _, _ in model.soma.probes:
+    for test, _, _ in model.probes:
         if isinstance(test, AtLeast | Below):
             code = test.code(inputs[test.column].format)
             marks[test.column] |= {code - 1, code, code + 1}
@@ -61,12 +63,19 @@ def decode(model: Model, codes: np.ndarray) -> Values:
     return {port.column: port.decode(row) for port, row in zip(model.inputs, codes, strict=True)}
 
 
+def results(model: Model, codes: np.ndarray, *, scores: bool = False) -> np.ndarray:
+    """The model's answers to `codes`, by output and row. Codes beyond the inputs' are those of a threshold port."""
+    inputs, beside = np.split(codes, [len(model.inputs)])
+    thresholds = (beside[0, :, -1] if model.window else beside[0]) if len(beside) else None
+    return model.results(decode(model, inputs), codes.shape[1], scores=scores, thresholds=thresholds)
+
+
 def _evaluation(model: Model, codes: np.ndarray) -> Evaluation:
     return model.signals(decode(model, codes), codes.shape[1])
 
 
 def directed_rows(model: Model, rng: np.random.Generator, most: int | None = None) -> Directed:
-    """For every probe of the model's body, or for a sample of `most`."""
+    """For every probe of the model's body and fences, or for a sample of `most`."""
     return _rows_for(model.soma, model, landmarks(model), rng, most)
 
 
@@ -75,7 +84,13 @@ def _rows_for(
     body: Body, model: Model, marks: list[np.ndarray], rng: np.random.Generator, most: int | None
 ) -> Directed:
     """A pair for each probe, unless the kind of `body` registers a better way."""
-    aims = _aims(model, marks)
+    return _pairs(model, model.probes, marks, rng, most)
+
+
+def _pairs(
+    model: Model, probes: Iterable[Probe], marks: list[np.ndarray], rng: np.random.Generator, most: int | None
+) -> Directed:
+    aims = _aims(model, probes, marks)
     aims = [aims[at] for at in sorted(rng.permutation(len(aims))[:most])]
     best = np.zeros((len(marks), len(aims), 2), np.int64)
     distance = np.full(len(aims), np.inf)
@@ -99,10 +114,11 @@ def _table_entries(
     body: LutNetwork, model: Model, marks: list[np.ndarray], rng: np.random.Generator, most: int | None
 ) -> Directed:
     codes, entries, exercised = exercise(model, body, marks, rng, most and 2 * most)
-    return Directed(codes, 0, entries, exercised)
+    fences = _pairs(model, map(Probe, model.head.fences), marks, rng, most)
+    return Directed(np.hstack([codes, fences.codes]), 0, entries, exercised)
 
 
-def _aims(model: Model, marks: list[np.ndarray]) -> list[_Aim]:
+def _aims(model: Model, probes: Iterable[Probe], marks: list[np.ndarray]) -> list[_Aim]:
     ports = {column.column: port for port, column in enumerate(model.inputs)}
     longest = max(map(len, marks), default=0)
     signals = _evaluation(model, np.array([np.resize(codes, longest) for codes in marks]).reshape(len(marks), longest))
@@ -119,7 +135,7 @@ def _aims(model: Model, marks: list[np.ndarray]) -> list[_Aim]:
         return masks
 
     aims = []
-    for test, given, rivals in model.soma.probes:
+    for test, given, rivals in probes:
         port = ports[test.column]
         masks = passing(given)
         near = masks.pop(port, np.ones(len(marks[port]), bool))
@@ -166,12 +182,13 @@ def _offspring(
 
 
 def _distance(model: Model, off: np.ndarray, on: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-    """Zero where a pair's labels differ. Otherwise it grows with the rivals that fire and with the winner's lead."""
+    """Zero where a pair's answers differ. Else it grows with the rivals and fences that fire, and the winner's lead."""
     without, within = _evaluation(model, off), _evaluation(model, on)
     rows = np.arange(without.rows)
     unchanged = model.head.answers(model.soma, without) == model.head.answers(model.soma, within)
     fired = np.cumsum([np.zeros(len(rows), bool), *map(without.dendrite, model.soma.dendrites)], 0, np.int32)
     distance = 1.0 + fired[rivals[:, 1], rows] - fired[rivals[:, 0], rows]
+    distance += sum(without.synapse(fence) for fence in model.head.fences)
     if not model.soma.tally:
         return distance * unchanged
     before, after = model.soma.scores(without), model.soma.scores(within)

@@ -4,11 +4,12 @@ A row exercises an entry if it addresses it while a path from that LUT to the la
 signal on it changes the next. Such rows are picked from random ones, and then from variations of those picked.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.model import Input, LutNetwork, Model
+from dnm2hw.model import Fence, Input, LutNetwork, Model
 from dnm2hw.model.evaluate import Evaluation
 
 _ROUNDS = 6
@@ -38,7 +39,7 @@ def exercise(
             inherited = rng.random(codes.shape, np.float32) > len(marks) ** -rng.random(_ROWS_A_ROUND)
             codes = np.where(inherited, kept[:, rng.integers(kept.shape[1], size=_ROWS_A_ROUND)], codes)
         values = {port.column: port.decode(row) for port, row in zip(model.inputs, codes, strict=True)}
-        first = _first_rows(network, model.signals(values, _ROWS_A_ROUND))
+        first = _first_rows(network, model.head.fences, model.signals(values, _ROWS_A_ROUND))
         rows, gains = np.unique(first[(first < _ROWS_A_ROUND) & ~exercised], return_counts=True)
         best = rows[np.argsort(-gains, kind="stable")[: ((most or _MOST_ROWS) - kept.shape[1]) // rounds_left]]
         exercised |= np.isin(first, best)
@@ -57,12 +58,13 @@ def _random_codes(port: Input, network: LutNetwork, landmarks: np.ndarray, rng: 
     return codes
 
 
-def _first_rows(network: LutNetwork, signals: Evaluation) -> np.ndarray:
+def _first_rows(network: LutNetwork, fences: Sequence[Fence], signals: Evaluation) -> np.ndarray:
     """For each entry of each LUT in turn, the first row that exercises it, or the number of rows if none does."""
     levels = [signals.unpack(packed) for packed in network.run(network.read_signals(signals), signals)]
     matters = np.zeros((len(levels), signals.rows), bool)
+    unfenced = ~signals.branch([(fence,) for fence in fences])
     for output, decisive in zip(network.outputs, _decisive(network, levels, signals.rows), strict=True):
-        matters[output] |= decisive
+        matters[output] |= decisive & unfenced
     first = [np.zeros(0, np.intp)]
     for signal, lut in reversed(list(enumerate(network.luts, len(network.reads)))):
         rows = np.flatnonzero(matters[signal])
@@ -78,8 +80,8 @@ def _first_rows(network: LutNetwork, signals: Evaluation) -> np.ndarray:
 
 
 def _decisive(network: LutNetwork, levels: list[np.ndarray], rows: int) -> list[np.ndarray]:
-    """For each output, the rows on which a change of it would change the label."""
-    if not network.tally:
+    """For each output, the rows on which a change of it would change the answer."""
+    if not network.tally or network.tally.is_sum:
         return [np.ones(rows, bool)] * len(network.outputs)
     ballots = [levels[output] for output in network.outputs]
     scores = network.tally.scores(ballots, rows).T.copy()

@@ -11,7 +11,8 @@ from dnm2hw.emission.results import Mismatch
 from dnm2hw.errors import UserError
 from dnm2hw.model import CategoryInput, Input, Values
 from dnm2hw.netlist.overflow import Overflow
-from dnm2hw.verification.directed import decode
+from dnm2hw.verification.directed import results
+from dnm2hw.verification.thresholds import telling_thresholds, with_thresholds
 from dnm2hw.verification.vectors import encode, from_beat, to_beats
 from dnm2hw.verification.windows import lengths, window_results
 
@@ -21,16 +22,28 @@ class Vectors:
     """Rows to send, and the model's answers to them."""
 
     sources: list[str]  # for each row
-    codes: np.ndarray  # by input and row, or else windows, as windows.py has them
+    codes: np.ndarray  # by field of the manifest and row, or else windows, as windows.py has them
     expected: np.ndarray  # by output and row
 
     @classmethod
     def of_codes(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
-        """`codes` is by input and row, and `source` says where they came from."""
-        model, rows, scores = build.outside, codes.shape[1], bool(build.manifest.scores)
-        if model.window:
-            return cls([source] * rows, codes, window_results(model, codes, scores=scores))
-        return cls([source] * rows, codes, model.results(decode(model, codes), rows, scores=scores))
+        """`codes` is by input and row, and `source` says where they came from. Any threshold is the trained one."""
+        return cls.of_fields(build, source, _as_trained(build, codes))
+
+    @classmethod
+    def of_any_threshold(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
+        """`of_codes` and then, if there is a threshold port, the same rows with other thresholds."""
+        vectors, model = cls.of_codes(build, source, codes), build.outside
+        if not (port := build.manifest.threshold):
+            return vectors
+        moved = with_thresholds(model, port, codes, telling_thresholds(model, port, codes))
+        return vectors + cls.of_fields(build, source, moved)
+
+    @classmethod
+    def of_fields(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
+        """`codes` has those of any threshold port too."""
+        answer = window_results if build.manifest.window else results
+        return cls([source] * codes.shape[1], codes, answer(build.outside, codes, scores=bool(build.manifest.scores)))
 
     @classmethod
     def of_values(cls, build: Build, values: Values, rows: int) -> "Vectors":
@@ -39,7 +52,7 @@ class Vectors:
             raise UserError("the table has no rows, so it would check nothing")
         Overflow(build.outside).add(values).report()
         expected = build.model.results(values, rows, scores=bool(build.manifest.scores))
-        return cls(["data"] * rows, encode(build.outside, values, rows), expected)
+        return cls(["data"] * rows, _as_trained(build, encode(build.outside, values, rows)), expected)
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -50,6 +63,11 @@ class Vectors:
     def __add__(self, other: "Vectors") -> "Vectors":
         codes, expected = np.hstack([self.codes, other.codes]), np.hstack([self.expected, other.expected])
         return Vectors(self.sources + other.sources, codes, expected)
+
+
+def _as_trained(build: Build, codes: np.ndarray) -> np.ndarray:
+    port = build.manifest.threshold
+    return with_thresholds(build.outside, port, codes, np.full(codes.shape[1], port.default)) if port else codes
 
 
 def compare(build: Build, vectors: Vectors, beats: Sequence[int | None]) -> tuple[int, Mismatch | None]:
@@ -63,6 +81,10 @@ def compare(build: Build, vectors: Vectors, beats: Sequence[int | None]) -> tupl
         return 0, None
     row = wrong[0]
     cells, ports = (_window if manifest.window else _row)(build, vectors.codes[:, row])
+    if threshold := manifest.threshold:
+        codes = vectors.codes[:, row]
+        code = codes[-2, ports["(beats)"] - 1] if manifest.window else codes[-1]
+        cells["(threshold)"], ports[threshold.port] = str(code), int(code)
     return len(wrong), Mismatch(
         source=vectors.sources[row],
         row=cells,
@@ -74,7 +96,7 @@ def compare(build: Build, vectors: Vectors, beats: Sequence[int | None]) -> tupl
 
 def _row(build: Build, codes: np.ndarray) -> tuple[dict[str, str], dict[str, int]]:
     """Its cells by column, and its codes by port."""
-    pairs = list(zip(build.outside.inputs, build.manifest.inputs, codes.tolist(), strict=True))
+    pairs = list(zip(build.outside.inputs, build.manifest.inputs, codes.tolist(), strict=False))
     return {input_.column: _cell(input_, code) for input_, _, code in pairs}, {
         port.port: code for _, port, code in pairs
     }
@@ -95,9 +117,9 @@ def _window(build: Build, codes: np.ndarray) -> tuple[dict[str, str], dict[str, 
 def _answer_text(build: Build, beat: int | None) -> str:
     if beat is None:
         return "X"
-    classes = build.model.classes
-    label, *scores = from_beat(beat, build.manifest.outputs)
-    answer = text.name(classes[label]) if label < len(classes) else f"the code {label}, which is no class"
+    head = build.model.head
+    code, *scores = from_beat(beat, build.manifest.outputs)
+    answer = f"the code {code}, which is no class" if 0 < len(head.classes) <= code else head.answer_text(code)
     return f"{answer} (scores {', '.join(map(str, scores))})" if scores else answer
 
 

@@ -24,7 +24,11 @@ def run_windows(machine: Machine, manifest: Manifest, windows: np.ndarray) -> li
         for port, codes in zip(manifest.inputs, windows[:, :, at], strict=False):
             beat[port.offset : port.offset + port.width] = (_packed(codes >> bit & 1) for bit in range(port.width))
         last = _packed((sizes == at + 1) & (sizes < window))
-        lanes.clock({RESET: [lanes.ones], ROWS.data: beat, ROWS.valid: [_packed(sizes > at)], ROWS.last: [last]})
+        inputs = {RESET: [lanes.ones], ROWS.data: beat, ROWS.valid: [_packed(sizes > at)], ROWS.last: [last]}
+        if threshold := manifest.threshold:
+            machine.require("i", threshold.port, threshold.width)
+            inputs[threshold.port] = [_packed(windows[-2, :, at] >> bit & 1) for bit in range(threshold.width)]
+        lanes.clock(inputs)
     for _ in range(manifest.latency):  # TREADY is low, so a result that came early is still there
         lanes.clock({ROWS.valid: [0]})
     return [

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dnm2hw.emission.manifest import InputPort, LabelPort, Manifest, ScorePort
+from dnm2hw.emission.manifest import InputPort, Manifest, OutputPort, ScorePort, ThresholdPort
 from dnm2hw.gateware.uart import protocol
 from dnm2hw.model import Model, Values
 from dnm2hw.verification.directed import directed_rows, landmarks
 from dnm2hw.verification.windows import directed_windows, lengths, random_windows, whole
 
-AnyPort = InputPort | LabelPort | ScorePort
+AnyPort = InputPort | ThresholdPort | OutputPort | ScorePort
 
 _BENCH_SAMPLES = 16_384  # in all the windows that a bench runs clock by clock
 _FEWEST_BENCH_WINDOWS = 8
@@ -57,11 +57,11 @@ def bench_share(windows: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
 
 
 def to_rows(manifest: Manifest, codes: np.ndarray) -> list[bytes]:
-    """The beat of each row, or the beats of each window one after another."""
+    """The beat of each row, or the beats of each window one after another. Any threshold lies above each beat."""
     if not manifest.window:
-        return list(map(bytes, to_beats(codes, manifest.inputs, manifest.input_bytes)))
+        return list(map(bytes, to_beats(codes, manifest.fields, manifest.field_bytes)))
     windows = (codes[:-1, at, :length] for at, length in enumerate(lengths(codes)))
-    return [to_beats(window, manifest.inputs, manifest.input_bytes).tobytes() for window in windows]
+    return [to_beats(window, manifest.fields, manifest.field_bytes).tobytes() for window in windows]
 
 
 def to_beats(codes: np.ndarray, ports: Sequence[AnyPort], size: int) -> np.ndarray:

@@ -126,7 +126,7 @@ class _Verifier:
     def _synthetic(self, rng: np.random.Generator) -> tuple[Vectors, Directed]:
         build = self.build
         directed = directed_rows(build.outside, rng)
-        vectors = Vectors.of_codes(build, "random", random_codes(build.outside, _RANDOM_ROWS, rng))
+        vectors = Vectors.of_any_threshold(build, "random", random_codes(build.outside, _RANDOM_ROWS, rng))
         return vectors + Vectors.of_codes(build, "directed", directed.codes), directed
 
     def _simulate(self, result: Verification, vectors: Vectors) -> tuple[Verification, Vectors]:
@@ -199,7 +199,7 @@ class _Verifier:
 
     def _refuted(self, result: Verification, bits: list[int]) -> Verification:
         build = self.build
-        example = Vectors.of_codes(build, "proof", np.array(signed(bits, build.manifest.inputs), np.int64)[:, None])
+        example = Vectors.of_fields(build, "proof", np.array(signed(bits, build.manifest.fields), np.int64)[:, None])
         mismatch = compare(build, example, self._yosys(example).beats)[1]
         failure = "the proof found an input on which the Verilog differs from the model"
         return replace(result, mismatches=1, mismatch=mismatch, failure=failure)
@@ -224,7 +224,7 @@ class _WindowVerifier(_Verifier):
     def _synthetic(self, rng: np.random.Generator) -> tuple[Vectors, Directed]:
         build = self.build
         directed, ends = directed_windows(build.outside, rng)
-        vectors = Vectors.of_codes(build, "random", random_windows(build.outside, _RANDOM_ROWS, rng))
+        vectors = Vectors.of_any_threshold(build, "random", random_windows(build.outside, _RANDOM_ROWS, rng))
         return vectors + Vectors.of_codes(build, "directed", np.hstack([directed.codes, ends])), directed
 
     def _simulate(self, result: Verification, vectors: Vectors) -> tuple[Verification, Vectors]:

@@ -1,16 +1,16 @@
 """Random and directed windows for a model of signals.
 
 Windows are codes by channel, window and sample. One more plane follows the channels: it is 1 for the samples that
-are sent, and 0 for those after the TLAST of a window that ends early.
+are sent, and 0 for those after the TLAST of a window that ends early. Any threshold port has a plane before that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from dnm2hw.model import AtLeast, Below, Input, Model
 from dnm2hw.model.front_end import Count, Feature
-from dnm2hw.verification.directed import Directed, decode
+from dnm2hw.verification.directed import Directed, results
 
 _MOST_CODES = 1 << 21  # in one batch of windows
 _PATTERNS = 256  # for each feature
@@ -29,12 +29,14 @@ def lengths(windows: np.ndarray) -> np.ndarray:
 
 def window_results(model: Model, windows: np.ndarray, *, scores: bool = False) -> np.ndarray:
     """The model's answers, by output and window."""
-    results = np.empty((len(model.head.outputs(model.soma, scores=scores)), windows.shape[1]), np.int64)
+    return by_length(windows, lambda codes: results(model, codes, scores=scores))
+
+
+def by_length(windows: np.ndarray, answer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """What `answer` gives, by port and window. It gets the samples that are sent, for windows of one length at a time."""
     sizes = lengths(windows)
-    for size in np.unique(sizes):
-        chosen = windows[:-1, sizes == size, :size]
-        results[:, sizes == size] = model.results(decode(model, chosen), chosen.shape[1], scores=scores)
-    return results
+    parts = [answer(windows[:-1, sizes == size, :size]) for size in np.unique(sizes)] or [answer(windows[:-1])]
+    return np.hstack(parts)[:, np.argsort(np.argsort(sizes, kind="stable"))]
 
 
 def random_windows(model: Model, most: int, rng: np.random.Generator) -> np.ndarray:
@@ -77,7 +79,7 @@ def _affordable(model: Model, most: int) -> int:
 
 
 def _thresholds(model: Model, column: Input) -> list[int]:
-    tests = (probe.test for probe in model.soma.probes if probe.test.column == column.column)
+    tests = (probe.test for probe in model.probes if probe.test.column == column.column)
     return sorted({test.code(column.format) for test in tests if isinstance(test, AtLeast | Below)})
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from dnm2hw import text
-from dnm2hw.emission.design import Design, meanings
+from dnm2hw.emission.design import Design, meanings, output_meanings, threshold_meaning
 from dnm2hw.emission.manifest import manifest_of
 from dnm2hw.emission.templates import render
 
@@ -28,7 +28,9 @@ def header_of(
         header=design.interface.header(design.netlist, manifest.latency, [port.port for port in manifest.inputs]),
         meanings=[_comment(meaning) for meaning in meanings(design.model, design.outside)],
         features=[_comment(text.name(feature.name)) for feature in front_end.features] if front_end else [],
-        classes=[_comment(text.name(name)) for name in design.model.classes],
+        outputs=[_comment(meaning) for meaning in output_meanings(design.model)],
+        threshold=_comment(threshold_meaning(design.model)) if manifest.threshold else None,
+        fenced=bool(design.model.head.fences),
         rules=[_comment(line) for line in design.model.rule_lines()],
         form=design.model.form,
     ).splitlines()

@@ -1,7 +1,7 @@
 """What the terminal shows of a build, its verification and its synthesis."""
 
 from dnm2hw.emission.build import Build
-from dnm2hw.emission.design import meanings
+from dnm2hw.emission.design import meanings, output_meanings, threshold_meaning
 from dnm2hw.emission.manifest import Ports
 from dnm2hw.emission.results import Mismatch, Synthesis, Verification, VhdlVerification
 from dnm2hw.model import Model
@@ -45,9 +45,8 @@ def build_text(build: Build, *, every_port: bool = True) -> str:
 
 def port_rows(model: Model, outside: Model, ports: Ports) -> list[tuple[str, str, str]]:
     """The name, format and meaning of each of `ports`. `outside` is `model` as those ports show it."""
-    classes = ", ".join(f"{code} = {name(label)}" for code, label in enumerate(ports.output.classes))
-    scores = (f"the score of {name(label)}" for label in ports.output.classes)
-    described = zip((*ports.inputs, *ports.outputs), (*meanings(model, outside), classes, *scores), strict=False)
+    texts = *meanings(model, outside), *([threshold_meaning(model)] if ports.threshold else []), *output_meanings(model)
+    described = zip((*ports.fields, *ports.outputs), texts, strict=False)
     return [(port.port, f"{'s' if port.signed else 'u'}{port.width}", meaning) for port, meaning in described]
 
 

@@ -62,7 +62,7 @@ def _luts(body: LutNetwork, context: Context) -> Number:
     codes = {column: _code(aig, *context.columns[column], format) for column, format in body.formats.items()}
     signals: list[Literal] = []
     for read in body.reads:
-        bit = codes[read.column][read.place] if isinstance(read, NumberBit) else _holds(read, context)
+        bit = codes[read.column][read.place] if isinstance(read, NumberBit) else holds(read, context)
         signals.append(context.match(f"READ_{len(signals)}", bit))
     for lut in body.luts:
         entries = constant(int(lut.table, 16), 1 << len(lut.inputs))
@@ -91,13 +91,14 @@ def _code(aig: Aig, port: Input, word: Number, format: Format) -> Number:
 def _branches(body: RuleBody, context: Context) -> list[Literal]:
     aig = context.aig
     fired = [
-        aig.some(aig.every(_holds(synapse, context) for synapse in dendrite) for dendrite in branch.dendrites)
+        aig.some(aig.every(holds(synapse, context) for synapse in dendrite) for dendrite in branch.dendrites)
         for branch in body.branches
     ]
     return [context.match(f"branch_{number}", fires) for number, fires in enumerate(fired, 1)]
 
 
-def _holds(synapse: Synapse, context: Context) -> Literal:
+def holds(synapse: Synapse, context: Context) -> Literal:
+    """Whether `synapse` holds."""
     aig = context.aig
     port, word = context.columns[synapse.column]
     if isinstance(synapse, AtLeast | Below):

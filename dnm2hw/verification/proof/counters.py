@@ -1,7 +1,8 @@
 """Shortening a sum along the counters of a LUT network's head.
 
 The wire `tally_C_J_xW` is said to hold the bits of weight W that the J-th counter of sum C puts out. Where all cases
-show that their weighted total is a linear function of a few terms, it can take those terms' place.
+show that their weighted total is a linear function of a few terms, it can take those terms' place. Any wire `tally_C_J_in`
+is said to hold those terms. Without one, they are searched for.
 """
 
 import re
@@ -15,9 +16,9 @@ from dnm2hw.verification.proof.specification import Term
 
 
 def follow(
-    aig: Aig, wires: Mapping[str, Number], index: int, terms: Sequence[Term], start: int
+    aig: Aig, wires: Mapping[str, Number], index: int, terms: Sequence[Term], start: int, width: int
 ) -> tuple[list[Term], int]:
-    """Fewer terms and a new start that always give the same sum, whose `index` is C."""
+    """Fewer terms and a new start that always give the same sum modulo 2**width. Its `index` is C."""
     counters: dict[int, list[Term]] = {}
     for name, word in wires.items():
         if named := re.fullmatch(rf"tally_{index}_(\d+)_x(\d+)", name):
@@ -31,12 +32,13 @@ def follow(
                 weights[literal >> 1] += -weight if literal & 1 else weight
 
     add(terms)
-    for _, outputs in sorted(counters.items()):
-        if not (tabulated := aig.tabulate([bit for _, bit in outputs], weights)):
+    for number, outputs in sorted(counters.items()):
+        taken = {bit >> 1 for bit in wires.get(f"tally_{index}_{number}_in", ())}
+        if not (tabulated := aig.tabulate([bit for _, bit in outputs], taken or weights)):
             continue
         leaves, cases, tables = tabulated
         totals = np.array([weight for weight, _ in outputs], object) @ tables
         slopes = totals[1 << np.arange(len(leaves))] - totals[0]
-        if (totals == totals[0] + slopes @ cases).all():
+        if not ((totals - totals[0] - slopes @ cases) % (1 << width)).any():
             add([*outputs, (-totals[0], 1), *((-slope, 2 * leaf) for slope, leaf in zip(slopes, leaves, strict=True))])
-    return [(weight, 2 * node) for node, weight in weights.items() if node and weight], weights[0]
+    return [(weight, 2 * node) for node, weight in weights.items() if node and weight % (1 << width)], weights[0]

@@ -65,7 +65,8 @@ def body_circuit(machine: Machine, manifest: Manifest, model: Model, roles: Role
     running = {RESET: [1], RESULTS.ready: [1]}
     machine.state = {}
     machine.clock({RESET: [0]})
-    machine.clock({**running, ROWS.valid: [1], ROWS.last: [1]})
+    beside = {port.port: [aig.input() for _ in range(port.width)] for port in manifest.fields[len(manifest.inputs) :]}
+    machine.clock({**running, **beside, ROWS.valid: [1], ROWS.last: [1]})
     machine.state |= {node: None for name in totals for node in machine.named.get(name, {}).values()}
     machine.clock(running)
     clear = [name for name, role in roles.items() if role == ("clear",)]
@@ -74,7 +75,7 @@ def body_circuit(machine: Machine, manifest: Manifest, model: Model, roles: Role
     frames = [machine.clock(running) for _ in range(manifest.latency - 1)]
     result = frames[-1][RESULTS.data] if on_time and frames[-1][RESULTS.valid] == [1] else [None]
     columns = zip(state.totals.values(), model.body_inputs, strict=True)
-    inputs = [total[: column.format.width] for total, column in columns]
+    inputs = [total[: column.format.width] for total, column in columns] + list(beside.values())
     return circuit_of(
         aig, inputs, [result[port.offset : port.offset + port.width] or [None] for port in manifest.outputs], frames
     )
