@@ -50,6 +50,18 @@ def percent(share: float | None) -> str:
     return ">99.99%" if 0.99995 <= share < 1 else f"{share:.2%}"
 
 
+def rate(share: float | None) -> str:
+    """As `percent`, for a share that may be tiny: it has three significant digits."""
+    return percent(share) if share is None or 0.995 < share < 1 else f"{100 * share:.3g}%"
+
+
+def rounded(value: float | None) -> str:
+    """A measurement to four significant digits, or to a whole number. None is n/a."""
+    if value is None:
+        return "n/a"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
 def counted(count: int, noun: str) -> str:
     """As in `1 row` and `2,000 rows`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

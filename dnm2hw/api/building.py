@@ -95,7 +95,7 @@ def build(
         on_step(verification)
         synthesis = synth(folder, place=place)
         on_step(synthesis)
-        report = add_page(folder, training.test, training.model.curve, training.train)
+        report = add_page(folder, training.record, training.model.curve)
     return BuildResult(training, emitted, verification, synthesis, model_file, report)
 
 

@@ -13,6 +13,7 @@ from dnm2hw.api import emitting
 from dnm2hw.api.keywords import EmitOptions, FilePath, Files, VerifyOptions, check_keywords
 from dnm2hw.api.models import as_model
 from dnm2hw.api.options import Keywords, checks_of, hardware_of, layout_of
+from dnm2hw.api.records import add_record, record_beside
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.results import Synthesis, Verification
 from dnm2hw.errors import UserError
@@ -43,13 +44,16 @@ def emit(
 ) -> Build:
     """Write the Verilog of `model`, its manifest and a test bench into `folder`.
 
-    The folder's copy of the model has no curve, and names nothing unused.
+    The folder's copy of the model has no curve, and names nothing unused. A record beside the model's file goes along.
     """
     check_keywords(options, EmitOptions)
-    model = as_model(model)
+    source, model = model, as_model(model)
     chosen = options.get("target") or options.get("board")
     hardware = hardware_of(options if chosen else {**options, "target": model.target})
-    return emitting.emit(model, Path(folder), hardware)
+    build = emitting.emit(model, Path(folder), hardware)
+    if isinstance(source, str | PathLike) and (record := record_beside(Path(source), model)):
+        add_record(record, build.folder)
+    return build
 
 
 def verify(

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+import dataclasses
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from dnm2hw.api.keywords import FilePath, Files
+from dnm2hw.api.records import add_record, record_beside, record_in
 from dnm2hw.api.seal import write_sealed
 from dnm2hw.emission.build import PAGE, Build, read_build, working_on
 from dnm2hw.errors import UserError
 from dnm2hw.model import CurvePoint, Model, load, published
-from dnm2hw.report.assessment import assess
 from dnm2hw.report.html.page import page
 from dnm2hw.report.pictures import picture_files
-from dnm2hw.report.subject import TEST_TOTALS, Subject, encode_test_totals, subject_of
+from dnm2hw.report.record import Record
+from dnm2hw.report.subject import Subject
 
 if TYPE_CHECKING:
     from dnm2hw.api.estimator import DendriticClassifier
-    from dnm2hw.data import Layout, Table
+    from dnm2hw.api.training import TrainingResult
+    from dnm2hw.data import Layout
 
 
 def write_report(
-    source: Build | Model | FilePath | DendriticClassifier | None = None,
+    source: Build | Model | FilePath | TrainingResult | DendriticClassifier | None = None,
     path: FilePath | None = None,
     *,
     data: Files | None = None,
@@ -32,9 +37,9 @@ def write_report(
 ) -> Path:
     """Write one self-contained HTML page, and return its path.
 
-    `source` is a build or its folder, a Model or its file, or a fitted DendriticClassifier. By default it is the
-    folder build, or model.json if that has not been built. `data` holds labelled rows to score the circuit on,
-    cut into cells as `layout` says. With `figures`, each figure is also saved in that folder, as svg or png.
+    `source` is a build or its folder, a Model or its file, the result of `train_model`, or a fitted estimator. By
+    default it is the folder build, or model.json if that has not been built. `data` holds labelled rows to score the
+    circuit on, cut into cells as `layout` says. With `figures`, each figure is also saved there, as svg or png.
     """
     source = _latest() if source is None else source
     subject = _subject(source)
@@ -45,7 +50,7 @@ def write_report(
         from dnm2hw.data import Layout, read_test  # here, since pandas is slow to load
 
         table = read_test(data, subject.model.schema, layout or Layout())
-        subject = Subject(subject.model, subject.build, assess(subject.model, table, "given rows"))
+        subject = dataclasses.replace(subject, tested=subject.view.assess(table, "given rows"))
     drawn = {} if figures is None else picture_files(subject, Path(figures), format)
     if subject.build and target.resolve() == (subject.build.folder / PAGE).resolve():
         with working_on(subject.build.folder) as (build, files):  # so that the next build removes the page
@@ -58,15 +63,14 @@ def write_report(
     return target
 
 
-def add_page(folder: Path, test: Table | None, curve: tuple[CurvePoint, ...] = (), train: Table | None = None) -> Path:
-    """Put the page of a build into its folder, with the totals of the `test` rows.
+def add_page(folder: Path, record: Record, curve: tuple[CurvePoint, ...] = ()) -> Path:
+    """Put the page of a build into its folder, with the `record` of its training.
 
-    The folder's model has no `curve`, and the page shows only its figures. With `train`, it tells of repeated rows.
+    The folder's model has no `curve`, and the page shows only its figures.
     """
+    add_record(record, folder)
     with working_on(folder) as (build, files):
-        if test:
-            files.add(TEST_TOTALS, encode_test_totals(build, test, train))
-        files.add(PAGE, page(subject_of(build, curve)))
+        files.add(PAGE, page(Subject(replace(build.model, curve=curve), build, record=record)))
     return folder / PAGE
 
 
@@ -80,12 +84,19 @@ def _latest() -> Path:
 def _subject(source: object) -> Subject:
     where = getattr(source, "folder", source)
     if not isinstance(where, str | PathLike):
-        if not isinstance(model := getattr(source, "model_", source), Model):
+        if not isinstance(model := _member(source, "model") or source, Model):
             raise UserError(f"a report is of a build, a model or a fitted classifier, not a {type(source).__name__}")
-        return Subject(model)
+        return Subject(model, record=_member(source, "record"))
     if Path(where).is_dir():
-        return subject_of(read_build(Path(where)))
-    return Subject(load(where))
+        build = read_build(Path(where))
+        return Subject(build.model, build, record=record_in(build))
+    model = load(where)
+    return Subject(model, record=record_beside(Path(where), model))
+
+
+def _member(source: object, name: str) -> Any:
+    """Of a result, or of a fitted estimator, whose names end in an underscore."""
+    return getattr(source, f"{name}_", None) or getattr(source, name, None)
 
 
 def _beside(source: object, subject: Subject) -> Path:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -12,12 +13,14 @@ import pandas as pd
 
 from dnm2hw.api.keywords import FilePath, Files, TrainOptions, check_keywords
 from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats
+from dnm2hw.api.records import check_record_replaceable, save_record
 from dnm2hw.data import Table, read_split
 from dnm2hw.errors import InterruptedAndSaved
 from dnm2hw.files import check_writable
 from dnm2hw.model import Model, check_replaceable, save
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.progress import log
+from dnm2hw.report.record import Record, record_of
 from dnm2hw.report.terminal.training import training_json, training_text
 from dnm2hw.settings import Settings
 from dnm2hw.synthesis.toolchain import Yosys
@@ -40,6 +43,11 @@ class TrainingResult:
     def __str__(self) -> str:
         return training_text(self.model, self.train, self.test, self.neuron_answers)
 
+    @cached_property
+    def record(self) -> Record:
+        """What a report tells of this training, and the model does not hold: its data, tools and test figures."""
+        return record_of(self.model, self.train, self.test)
+
     def summary(self) -> dict[str, Any]:
         """The figures of `dnm2hw train --json`, such as "test_accuracy"."""
         figures = training_json(self.model, self.train, self.test, self.neuron_answers)
@@ -51,7 +59,8 @@ def train_model(
 ) -> TrainingResult:
     """Split a labelled table, train a circuit on one part and test it on the other, as `dnm2hw train` does.
 
-    With `path`, the model is saved there. If training is cut short, the best model so far is saved beside it.
+    With `path`, the model is saved there, and its record beside it as PATH.record. If training is cut short, the best
+    model so far is saved under another name.
     """
     check_keywords(options, TrainOptions)
     return train_and_save(data, None if path is None else Path(path), options)
@@ -62,6 +71,7 @@ def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywo
     reading, splitting, settings = reading_of(options), splitting_of(options), settings_of(options)
     if path:
         check_replaceable(path)
+        check_record_replaceable(path)
         check_writable(path)
     rows, test = read_split(data, reading, splitting, settings.seed)
     settings = with_formats(settings, options.get("formats"), rows)
@@ -72,7 +82,10 @@ def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywo
         save(trained.model, path)
     neuron_answers = trained.neuron.classify((test or rows).features) if trained.neuron else None
     beyond_ports = _count_beyond_ports(trained.model, test) if test else None
-    return TrainingResult(trained.model, rows, test, neuron_answers, beyond_ports)
+    result = TrainingResult(trained.model, rows, test, neuron_answers, beyond_ports)
+    if path:
+        save_record(result.record, path)
+    return result
 
 
 def train(table: Table, settings: Settings, *, insist: bool = True) -> Trained:

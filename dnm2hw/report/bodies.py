@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from dnm2hw.model import Body, LutNetwork, Model, RuleBody, Values
+from dnm2hw.report.heads import head_view
 from dnm2hw.report.network import network_reasons, network_text
 from dnm2hw.report.reasons import priority_reasons, vote_reasons
 from dnm2hw.report.tile import Tile
@@ -15,6 +18,9 @@ if TYPE_CHECKING:
     from dnm2hw.report.figures.plotting import Picture
 
 Kind = TypeVar("Kind", bound=Body)
+
+# In dendrites. An imported forest may have 100,000, which nobody reads and no browser draws.
+MOST_DRAWN, MOST_LISTED = 500, 2000
 
 
 class BodyView(NamedTuple, Generic[Kind]):
@@ -38,7 +44,22 @@ def _rules_pictures(model: Model, body: RuleBody) -> dict[str, Picture]:
     from dnm2hw.report.figures.circuit import circuit  # here, since matplotlib is slow to load and text needs none
     from dnm2hw.report.figures.morphology import morphology
 
-    return {"morphology": morphology(model, body), "circuit": circuit(model, body)}
+    drawn = abridged(body, MOST_DRAWN)
+    pictures = {"morphology": morphology(model, drawn), "circuit": circuit(model, drawn, head_view(model).tally_title)}
+    if (count := len(body.dendrites)) <= MOST_DRAWN:
+        return pictures
+    part = f" Only the first {MOST_DRAWN} of its {count:,} dendrites are drawn."
+    return {name: picture._replace(caption=picture.caption + part) for name, picture in pictures.items()}
+
+
+def abridged(body: RuleBody, dendrites: int) -> RuleBody:
+    """`body` with at most its first so many `dendrites`. It is for showing, and gives other answers."""
+    branches = []
+    for branch in body.branches:
+        if dendrites > 0:
+            branches.append(replace(branch, dendrites=branch.dendrites[:dendrites]))  # type: ignore[type-var]
+            dendrites -= len(branch.dendrites)
+    return replace(body, branches=tuple(branches))  # type: ignore[type-var]
 
 
 def _network_size(body: LutNetwork) -> Tile:

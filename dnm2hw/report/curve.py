@@ -1,7 +1,21 @@
-"""What the terminal, the page and the figures all say of the accuracy-versus-LUT curve."""
+"""What the terminal, the page and the figures all say of the curve of quality against LUTs."""
+
+from typing import NamedTuple
 
 from dnm2hw.model import CurvePoint, Model
-from dnm2hw.text import name
+from dnm2hw.text import percent
+
+
+class Measure(NamedTuple):
+    """What a score measures."""
+
+    name: str  # for `--json`
+    title: str  # for people
+    is_share: bool = True
+
+    def text(self, score: float | None) -> str:
+        """A `score` in this measure."""
+        return percent(score) if self.is_share or score is None else f"{score:.4f}"
 
 
 def chosen_point(model: Model) -> CurvePoint | None:
@@ -15,13 +29,6 @@ def rising_at(model: Model) -> int | None:
     """The largest size that training tried, in LUTs, if that was also the best."""
     size = model.training.settings.get("rising_at") if model.training else None
     return size if isinstance(size, int) else None
-
-
-def measure_name(model: Model) -> str:
-    """What the `validation` of the curve's points measures."""
-    settings = model.training.settings if model.training else {}
-    metric = str(settings.get("measure") or settings.get("metric", "accuracy"))
-    return "F1" if metric == "f1" else name(metric.replace("-", " "))
 
 
 def luts_text(point: CurvePoint) -> str:

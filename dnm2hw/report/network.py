@@ -9,10 +9,10 @@ from dnm2hw.model import In, LutNetwork, Model, Origin, Values
 from dnm2hw.model.influence import labels_with
 from dnm2hw.model.luts import Read, read_text
 from dnm2hw.model.wording import range_text, synapse_text
-from dnm2hw.report.reasons import paragraph, scores_paragraph
+from dnm2hw.report.heads import head_view
+from dnm2hw.report.reasons import paragraph
 from dnm2hw.text import aligned, counted, name, number, percent
 
-INFLUENCE = "the share of training rows whose answer changes when it is taken from another row"
 _SHOWN_CHANGES = 12
 
 
@@ -45,10 +45,8 @@ def _short_text(read: Read) -> str:
 
 def approximation(origin: Origin) -> str:
     """What must stand above the rules that a network grew from."""
-    return (
-        "An approximation: the rules that the network grew from. They are not the circuit, and give its answer "
-        f"on {percent(origin.agreement)} of the training rows."
-    )
+    agreement = head_view(origin.rules).agreement(origin.agreement)
+    return f"An approximation: the rules that the network grew from. They are not the circuit, and {agreement}."
 
 
 def network_text(model: Model, network: LutNetwork, limit: int | None) -> str:
@@ -64,7 +62,7 @@ def network_text(model: Model, network: LutNetwork, limit: int | None) -> str:
         table = aligned([("column", "matters", "read as", "bits"), *rows], "<><<")
         hidden = len(uses) - len(shown)
         rest = f"\n  ... and {hidden} more columns, which `dnm2hw explain` lists" if hidden else ""
-        paragraphs.append(f"A column or a bit matters by {INFLUENCE}.\n{table}{rest}")
+        paragraphs.append(f"A column or a bit matters by {head_view(model).matters}.\n{table}{rest}")
     if model.origin and limit is None:
         paragraphs.append(f"{approximation(model.origin)}\n{model.origin.rules}")
     return "\n\n".join(paragraphs)
@@ -75,14 +73,15 @@ def _in_brackets(share: float | None) -> str:
 
 
 def network_reasons(model: Model, network: LutNetwork, row: Values) -> Iterator[str]:
-    """The single bits on which the answer hangs, any scores, and what the rules would answer."""
-    (answer,) = model.decide(row, 1)
+    """The single bits on which the answer hangs, those that move it most first, and what the rules would answer."""
+    (answer,) = network.labels(model.signals(row, 1))
     reads = network.read_signals(model.signals(row, 1))
     flips = [{signal: ~bits} for signal, bits in enumerate(reads)]
     others = labels_with(network, reads, flips)[:, 0] if reads else np.zeros(0, int)
+    moves = np.abs(others - answer) if network.tally and network.tally.is_sum else (others != answer).astype(int)
     changes = [
-        (read_text(network.reads[at]), f"is {reads[at][0] & 1}", f"otherwise {name(model.classes[others[at]])}")
-        for at in np.flatnonzero(others != answer)
+        (read_text(network.reads[at]), f"is {reads[at][0] & 1}", f"otherwise {model.head.answer_text(others[at])}")
+        for at in np.argsort(-moves, kind="stable")[: np.count_nonzero(moves)]
     ]
     hidden = len(changes) - _SHOWN_CHANGES
     more = f"\n  ... and {counted(hidden, 'other')}" if hidden > 0 else ""
@@ -90,8 +89,6 @@ def network_reasons(model: Model, network: LutNetwork, row: Values) -> Iterator[
         yield paragraph("The answer hangs on each of these", changes[:_SHOWN_CHANGES]) + more
     else:
         yield "No single bit would change the answer."
-    if network.tally:
-        yield scores_paragraph(model, row)
     if model.origin and all(port.column in row for port in model.origin.rules.inputs):
-        (guess,) = model.head.names(model.origin.rules.decide(row, 1))
-        yield f"The rules that the network grew from, which only approximate it, answer {name(guess)}."
+        guess = model.origin.rules.head.answer_text(model.origin.rules.decide(row, 1)[0])
+        yield f"The rules that the network grew from, which only approximate it, answer {guess}."

@@ -8,19 +8,18 @@ from dnm2hw.report.bodies import view_of
 from dnm2hw.report.curve import chosen_point, rising_at
 from dnm2hw.report.figures import charts, neuron, windows
 from dnm2hw.report.figures.plotting import Picture, render, style
-from dnm2hw.report.merit import merits_of
+from dnm2hw.report.heads import HeadView
 from dnm2hw.report.subject import Subject
 
 
 def pictures_by_section(subject: Subject) -> dict[str, dict[str, Picture]]:
     """The figures that `subject` has the facts for, by the section of the page and then by the name of their file."""
-    model = subject.model
-    merits = merits_of(subject)
+    model, view = subject.model, subject.view
     with style():
         return {
             "structure": dict(_of_front_end(subject)) | view_of(model).pictures(model.without_front_end(), model.soma),
-            "accuracy": merits.pictures() if merits else {},
-            "training": dict(_of_training(model)),
+            "accuracy": view.pictures() if view.assessments else {},
+            "training": dict(_of_training(model, view)),
         }
 
 
@@ -59,12 +58,12 @@ def _of_front_end(subject: Subject) -> Iterator[tuple[str, Picture]]:
     yield "shares", Picture("Front end and body", caption, windows.shares(sizes))
 
 
-def _of_training(model: Model) -> Iterator[tuple[str, Picture]]:
+def _of_training(model: Model, view: HeadView) -> Iterator[tuple[str, Picture]]:
     if model.curve:
         caption = "The circuits that training found, scored on training rows held out for validation."
         if size := rising_at(model):
             caption += f" The curve still rises at {size:,} LUTs, the largest size tried."
-        yield "curve", Picture("Accuracy versus LUTs", caption, charts.curve(model))
+        yield "curve", Picture(f"{view.quality} versus LUTs", caption, charts.curve(model, view.measure))
     if not (training := model.training):
         return
     refined = " Refinement came after, and produced this circuit." if training.stage == "refine" else ""

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from dnm2hw.model import Dendrite, Model, RuleBody, Synapse, Values
 from dnm2hw.model.wording import dendrite_name, dendrite_text, synapse_text
-from dnm2hw.text import aligned, counted, name
+from dnm2hw.text import aligned, counted
 
 _SHOWN_MISSES = 12
 
@@ -48,7 +50,7 @@ def priority_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]
 
 
 def vote_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]:
-    """The dendrites that fired, and the score of each class."""
+    """The dendrites that fired, and where the scores start."""
     fired = [firing for firing in _firings(model, body, row) if firing.fired]
     rules = [
         # A branch votes once, however many of its dendrites fire.
@@ -58,18 +60,24 @@ def vote_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]:
         for previous, firing in zip((None, *fired), fired, strict=False)
     ]
     yield paragraph("Decided by", [*rules, ("-", *body.fallback(model.head))])
-    yield scores_paragraph(model, row)
 
 
-def scores_paragraph(model: Model, row: Values) -> str:
-    """The score of each class, for a model that votes."""
-    scores = model.soma.scores(model.signals(row, 1))[:, 0].tolist()
-    (answer,) = model.decide(row, 1)
-    mark = "<- the largest" if scores.count(scores[answer]) == 1 else "<- the first of the largest"
-    table = [
-        (name(label), str(scores[index]), mark if index == answer else "") for index, label in enumerate(model.classes)
+def reasons_for(model: Model, body: RuleBody, row: Values, label: int) -> list[tuple[str, str, str]]:
+    """What speaks for one of two classes: its dendrites that fired, and then the other's branches that did not."""
+    firings = _firings(model, body, row)
+    favours = [branch.favours(np.array([label]))[0] for branch in body.branches]
+    fired = {firing.branch for firing in firings if firing.fired}
+    held = [
+        (firing.name, dendrite_text(firing.dendrite), f"which counts {firing.outcome}")
+        for firing in firings
+        if firing.fired and favours[firing.branch]
     ]
-    return f"Scores\n{aligned(table, '<><')}"
+    missed = [firing for firing in firings if firing.branch not in fired and not favours[firing.branch]]
+    nearest = sorted(missed, key=lambda firing: len(firing.unmet))[:_SHOWN_MISSES]
+    return held + [
+        (firing.name, " and ".join(f"not {synapse_text(test)}" for test in firing.unmet), f"so no {firing.outcome}")
+        for firing in nearest
+    ]
 
 
 def paragraph(heading: str, rows: Sequence[Sequence[str]]) -> str:
@@ -79,9 +87,12 @@ def paragraph(heading: str, rows: Sequence[Sequence[str]]) -> str:
 
 def _firings(model: Model, body: RuleBody, row: Values) -> list[_Firing]:
     signals = model.signals(row, 1)
+    signals.prepare(body.synapses)
+    holds = {synapse: signals.synapse(synapse)[0] for synapse in body.synapses}
     firings: list[_Firing] = []
     for index, branch in enumerate(body.branches):
+        outcome = branch.outcome(model.head)
         for dendrite in branch.dendrites:
-            unmet = [synapse for synapse in dendrite if not signals.synapse(synapse)[0]]
-            firings.append(_Firing(dendrite_name(len(firings)), index, branch.outcome(model.head), dendrite, unmet))
+            unmet = [synapse for synapse in dendrite if not holds[synapse]]
+            firings.append(_Firing(dendrite_name(len(firings)), index, outcome, dendrite, unmet))
     return firings

@@ -10,3 +10,4 @@ class Tile(NamedTuple):
     value: str
     note: str
     verdict: Literal["", "good", "bad", "unknown"] = ""  # colours the tile
+    interval: str = ""

@@ -7,6 +7,7 @@ import dnm2hw
 from dnm2hw.api.reporting import add_page
 from dnm2hw.data import Table
 from dnm2hw.model import CategoryInput, CurvePoint, In, Model, NeuronRecord, Priority, Rule, Training, published
+from dnm2hw.report.record import record_of
 from dnm2hw.sample.columns import describe
 from dnm2hw.settings import Settings
 
@@ -33,7 +34,7 @@ def build(tmp_path_factory):
 
 def test_the_folder_names_only_what_the_circuit_uses(build):
     test = Table(ROWS.astype({"who": "category"}), "y", ("n", "y", "secret class"), np.arange(3), rows_read=3)
-    add_page(build.folder, test, MODEL.curve)
+    add_page(build.folder, record_of(MODEL, None, test), MODEL.curve)
     assert b"1 = bob@shown" in build.verilog
     assert [path.name for path in build.folder.rglob("*.*") if path.is_file() and b"secret" in path.read_bytes()] == []
 

@@ -2,11 +2,12 @@
 
 import jinja2
 import pytest
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dnm2hw.model import Body, CurvePoint, annotate
-from dnm2hw.report.assessment import assess
 from dnm2hw.report.bodies import VIEWS, BodyView
+from dnm2hw.report.heads import head_view
 from dnm2hw.report.html.page import page
 from dnm2hw.report.subject import Subject
 from dnm2hw.report.terminal.rules import decision_text
@@ -14,7 +15,7 @@ from dnm2hw.report.terminal.training import training_json, training_text
 from dnm2hw.report.tile import Tile
 
 
-class Lookup(Body):
+class Lookup(Body, Struct):
     kind = "lookup"
     columns = frozenset({"age"})
 
@@ -48,6 +49,6 @@ def test_the_terminal_shows_it(lookup, table):
 
 
 def test_the_page_shows_it(lookup, table):
-    html = page(Subject(lookup, tested=assess(lookup, table, "given rows"))).decode()
+    html = page(Subject(lookup, tested=head_view(lookup).assess(table, "given rows"))).decode()
     assert all(part in html for part in ("one table", "Its truth table", "Tables", "66.67%", "Confusion matrix"))
     assert "endrite" not in html.partition("<body>")[2].partition("<script>")[0]

@@ -45,12 +45,12 @@ class Stored(NamedTuple):
 
     def fingerprint(self) -> Fingerprint:
         """Of the bytes as they are stored, so that `sha256sum` gives the same."""
-        name = plain(Path(os.path.abspath(self.name)).name)
         if not self.path.is_dir():
-            return Fingerprint(name, _sha256(self.path))
+            return Fingerprint(plain(PurePath(self.name).name), _sha256(self.path))
         paths = {path.relative_to(self.path).as_posix(): path for path in _files_in(self.path)}
         listing = "".join(f"{_sha256(paths[inner])}  {inner}\n" for inner in sorted(paths))
-        return Fingerprint(name, hashlib.sha256(os.fsencode(listing)).hexdigest(), len(paths))
+        digest = hashlib.sha256(os.fsencode(listing)).hexdigest()
+        return Fingerprint(plain(self.path.resolve().name), digest, len(paths))
 
 
 def stored(file: File, stack: ExitStack) -> Stored:

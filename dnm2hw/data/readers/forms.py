@@ -79,7 +79,7 @@ def fingerprint_of(source: Source) -> Fingerprint:
     digest = hashlib.sha256(repr(source.names).encode())
     for block in source.blocks():
         for cells in block:
-            if not pa.types.is_nested(cells.type):  # such a column can only be ignored
+            if not pa.types.is_nested(getattr(cells.type, "storage_type", cells.type)):  # lists can only be ignored
                 digest.update(pd.util.hash_array(cells.to_numpy(zero_copy_only=False)).data)
     if source.windows:
         digest.update(np.ascontiguousarray(source.windows.samples).data)

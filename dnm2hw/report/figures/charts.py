@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from dnm2hw.model import CurvePoint, Model
-from dnm2hw.report.curve import chosen_point, measure_name
+from dnm2hw.report.curve import Measure, chosen_point
 from dnm2hw.report.figures.plotting import ACCENT, COLOURS, label, new_figure
 
 _SIZE = (5.2, 3.2)
 
 
-def curve(model: Model) -> Figure:
+def curve(model: Model, measure: Measure) -> Figure:
     """The validation score of each point of the model's curve against its LUTs."""
     figure = new_figure(*_SIZE)
     axes = figure.subplots()
@@ -31,8 +31,9 @@ def curve(model: Model) -> Figure:
     axes.set_xticks(ticks, [f"{tick // 1000}k" if tick >= 1000 else str(tick) for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlim(points[0].luts / 1.6 - 0.4, points[-1].luts * 1.6 + 0.4)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(xlabel="LUTs", ylabel=f"validation {label(measure_name(model))}")
+    if measure.is_share:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlabel="LUTs", ylabel=f"validation {label(measure.title)}")
     axes.margins(y=0.08)
     axes.grid()
     axes.legend(loc="lower right")

@@ -13,8 +13,8 @@ import numpy as np
 
 from dnm2hw.model import Dendrite, Model, RuleBody, Synapse
 from dnm2hw.model.synapse import comparator
-from dnm2hw.model.wording import dendrite_name, synapse_text
-from dnm2hw.report.figures.plotting import ACCENT, FAINT, INK, MUTED, PAPER, Picture, branch_colour
+from dnm2hw.model.wording import dendrite_name, fence_name, synapse_text
+from dnm2hw.report.figures.plotting import ACCENT, COLOURS, FAINT, INK, MUTED, PAPER, Picture, branch_colour
 from dnm2hw.report.figures.sketch import CENTRE, RIGHT, Point, Sketch, text_width
 from dnm2hw.text import name, shortened
 
@@ -34,8 +34,9 @@ _OR = np.vstack(
 
 
 class _Product(NamedTuple):
-    """A dendrite, with its number and that of its branch."""
+    """A dendrite or a fence, with its name, its number among all of them and that of its branch."""
 
+    name: str
     number: int
     branch: int
     dendrite: Dendrite
@@ -45,12 +46,32 @@ class _Product(NamedTuple):
         return max(1, len(self.dendrite)) * _ROW + _GAP
 
 
-def circuit(model: Model, body: RuleBody) -> Picture:
-    """The schematic of `body`, in the names of `model`."""
-    placed = [(place, dendrite) for place, branch in enumerate(body.branches) for dendrite in branch.dendrites]
-    sheets = _sheets([_Product(number, place, dendrite) for number, (place, dendrite) in enumerate(placed)])
-    schematic = _Schematic(model, body)
-    height = max(110, _ROW + _GAP + max(sum(product.height for product in sheet) for sheet in sheets))
+class _Sum(NamedTuple):
+    """A branch, or all of a detector's fences."""
+
+    outcome: str
+    tint: str
+    dendrites: Sequence[Dendrite]
+
+
+def circuit(model: Model, body: RuleBody, tally_title: str) -> Picture:
+    """The schematic of `body`, in the names of `model`. `tally_title` says what becomes of ballots."""
+    sums = [
+        _Sum(shortened(branch.outcome(model.head), 36), branch_colour(branch), branch.dendrites)
+        for branch in body.branches
+    ]
+    if fences := model.head.fences:
+        sums.append(_Sum("beyond a fence", COLOURS[6], [(fence,) for fence in fences]))
+    names = [*map(dendrite_name, range(len(body.dendrites))), *map(fence_name, range(len(fences)))]
+    placed = [(place, dendrite) for place, branch in enumerate(sums) for dendrite in branch.dendrites]
+    sheets = _sheets([_Product(names[number], number, *pair) for number, pair in enumerate(placed)])
+    title = "priority encoder" if body.ordered else tally_title
+    schematic = _Schematic(model, body, sums, title)
+    height = max(
+        110,
+        text_width(title) + _MARGIN,
+        _ROW + _GAP + max(sum(product.height for product in sheet) for sheet in sheets),
+    )
     for place, sheet in enumerate(sheets):
         schematic.sheet(sheet, _MARGIN + place * schematic.width, height, place + 1, len(sheets))
     width = schematic.output((len(sheets) * schematic.width - _MARGIN, _MARGIN + height / 2))
@@ -71,16 +92,18 @@ def _test_text(synapse: Synapse) -> str:
 
 
 class _Schematic(Sketch):
-    def __init__(self, model: Model, body: RuleBody) -> None:
+    def __init__(self, model: Model, body: RuleBody, sums: Sequence[_Sum], title: str) -> None:
         super().__init__()
         self.model = model
         self.body = body
         self.drawn: set[Synapse] = set()
-        self.outcomes = [shortened(branch.outcome(model.head), 36) for branch in body.branches]
-        self.tests = max((text_width(_test_text(synapse)) + 16 for synapse in body.synapses), default=40)
+        self.sums = sums
+        self.title = title  # of the soma
+        synapses = (*body.synapses, *model.head.fences)
+        self.tests = max((text_width(_test_text(synapse)) + 16 for synapse in synapses), default=40)
         self.ands = self.tests + 22
         self.ors = self.ands + 58
-        self.soma = self.ors + 36 + max(map(text_width, self.outcomes), default=0)
+        self.soma = self.ors + 36 + max((text_width(branch.outcome) for branch in sums), default=0)
         self.width = self.soma + _SOMA + 2 * _MARGIN
 
     def sheet(self, products: Sequence[_Product], left: float, height: float, part: int, parts: int) -> None:
@@ -98,8 +121,7 @@ class _Schematic(Sketch):
             self.text((left + self.soma - 16, top + _ROW / 2), shortened(f"{when} {outcome}", room), MUTED, side=RIGHT)
             self.line([(left + self.soma - 12, top + _ROW / 2), (left + self.soma, top + _ROW / 2)])
         self.box((left + self.soma, _MARGIN), _SOMA, height, INK)
-        title = "priority encoder" if self.body.ordered else "adders and argmax"
-        title += f", part {part} of {parts}" if parts > 1 else ""
+        title = self.title + (f", part {part} of {parts}" if parts > 1 else "")
         repeats = math.ceil(height / _ONE_SHEET * 2)
         for y in (np.arange(repeats) + 0.5) * height / repeats:
             self.text((left + self.soma + _SOMA / 2, _MARGIN + y), title, "white", side=CENTRE, angle=90)
@@ -122,7 +144,7 @@ class _Schematic(Sketch):
             self.text((left + self.ands - 4, inputs[0]), "1", side=RIGHT)
         output = self._gate(_AND, left + self.ands, inputs, INK)
         self.line([(left + self.ands, output), (left + self.ors, output)])
-        self.text((left + self.ands + 23, output - 6), dendrite_name(product.number), MUTED)
+        self.text((left + self.ands + 23, output - 6), product.name, MUTED)
         return output
 
     def _synapse(self, synapse: Synapse, left: float, y: float) -> None:
@@ -140,12 +162,11 @@ class _Schematic(Sketch):
             self.circle((left + self.ands - 3.4, y), 3, "white", INK)
 
     def _branch(self, place: int, inputs: Sequence[float], left: float) -> None:
-        branch = self.body.branches[place]
-        tint = branch_colour(branch)
+        outcome, tint, dendrites = self.sums[place]
         output = self._gate(_OR, left + self.ors, inputs, tint)
         self.line([(left + self.ors + 8 * (len(inputs) > 1), output), (left + self.soma, output)], tint, 1.4)
-        self.text((left + self.ors + 28, output - 7), self.outcomes[place], tint)
-        if len(inputs) < len(branch.dendrites):
+        self.text((left + self.ors + 28, output - 7), outcome, tint)
+        if len(inputs) < len(dendrites):
             self.text((left + self.soma - 4, output + 13), "(part)", MUTED, side=RIGHT)
 
     def _gate(self, outline: np.ndarray, x: float, inputs: Sequence[float] | np.ndarray, tint: str) -> float:

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from matplotlib.figure import Figure
 
-from dnm2hw.model import Model, RuleBody, Synapse
+from dnm2hw.model import Branch, Model, RuleBody, Synapse
 from dnm2hw.model.synapse import comparator
 from dnm2hw.model.wording import dendrite_name, synapse_text
 from dnm2hw.report.figures.plotting import INK, MUTED, Picture, branch_colour, colour
@@ -20,11 +20,13 @@ _OPENING = 0.16  # radians left free on each side of the fan's axon
 
 def morphology(model: Model, body: RuleBody) -> Picture:
     """`body` in the names of `model`, drawn as a tree or, if it is large, as a fan."""
+    fences = " The fences are not drawn." if model.head.fences else ""
     if len(body.dendrites) <= _LABELLED:
         caption = "A dendrite fires when all its synapses hold, and a branch when any of its dendrites does."
-        return Picture("Morphology", caption, _tree(model, body))
-    caption = "Each ray is a dendrite and each bead a synapse, gathered by the class that they affect most."
-    return Picture("Morphology", caption, _fan(model, body))
+        return Picture("Morphology", caption + fences, _tree(model, body))
+    gathered = "the class that they affect most" if model.classes else "whether they raise or lower the estimate"
+    caption = f"Each ray is a dendrite and each bead a synapse, gathered by {gathered}."
+    return Picture("Morphology", caption + fences, _fan(model, body))
 
 
 def _tree(model: Model, body: RuleBody) -> Figure:
@@ -62,7 +64,7 @@ def _fan(model: Model, body: RuleBody) -> Figure:
     sketch = Sketch()
     dendrites = body.dendrites
     branches = sorted(body.branches, key=lambda branch: (branch.main_class, branch.inhibits))
-    pitch = 2 * (math.pi - _OPENING) / (len(dendrites) + 2 * len({branch.main_class for branch in branches}))
+    pitch = 2 * (math.pi - _OPENING) / (len(dendrites) + 2 * len({_sector(model, branch) for branch in branches}))
     roots = max(120.0, 3.3 / pitch)
     longest = max(1, *map(len, dendrites))
     stride = min(11.0, 110 / longest)
@@ -74,7 +76,7 @@ def _fan(model: Model, body: RuleBody) -> Figure:
         return middle + np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=-1)
 
     angle = _OPENING
-    for label, group in groupby(branches, lambda branch: branch.main_class):
+    for (title, shade), group in groupby(branches, lambda branch: _sector(model, branch)):
         first = angle + pitch
         size = 0
         for branch in group:
@@ -90,14 +92,19 @@ def _fan(model: Model, body: RuleBody) -> Figure:
             size += len(angles)
         angle = first + pitch * (size + 1)
         arc = np.linspace(first, angle - pitch, 49)
-        sketch.line(place(np.column_stack([np.full_like(arc, rim), arc])), colour(label), 2.6)
-        caption = _caption(name(model.classes[label]), size, rim * pitch * (size + 2))
+        sketch.line(place(np.column_stack([np.full_like(arc, rim), arc])), shade, 2.6)
+        caption = _caption(title, size, rim * pitch * (size + 2))
         tilt = (90 if arc.mean() < math.pi else 270) - math.degrees(arc.mean())
-        sketch.text(
-            tuple(place(np.array([rim + 12, arc.mean()]))), caption, colour(label), side=CENTRE, size=10, angle=tilt
-        )
+        sketch.text(tuple(place(np.array([rim + 12, arc.mean()]))), caption, shade, side=CENTRE, size=10, angle=tilt)
     width = _soma(sketch, model, body, (middle, middle), rim - 20)
     return sketch.figure(max(width, 2 * middle, _key(sketch, model, body, 2 * middle)), 2 * middle + _MARGIN)
+
+
+def _sector(model: Model, branch: Branch) -> tuple[str, str]:
+    """The title and the colour of the part of the fan that `branch` lies in."""
+    if model.classes:
+        return name(model.classes[branch.main_class]), colour(branch.main_class)
+    return "lower" if branch.inhibits else "higher", branch_colour(branch)
 
 
 def _caption(title: str, dendrites: int, room: float) -> str:
@@ -144,6 +151,6 @@ def _key(sketch: Sketch, model: Model, body: RuleBody, y: float) -> float:
     outcome, when = body.fallback(model.head)
     note = f"{when}: {shortened(outcome, 32)}"
     if any(branch.inhibits for branch in body.branches):
-        note = f"grey branches lower a score; {note}"
+        note = f"grey branches lower {'a score' if model.classes else 'the estimate'}; {note}"
     sketch.text((x, y), note, MUTED)
     return x + text_width(note) + _MARGIN

@@ -31,7 +31,7 @@ def network(model: Model, body: LutNetwork) -> Picture:
     sources = _source_names(body)
     starts = list(dict.fromkeys(sources))
     ends = (
-        [shortened(name(label), 24) for label in model.classes]
+        [shortened(name(label), 24) for label in model.classes or [model.label]]
         if body.tally
         else [f"label bit {at}" for at in range(len(body.outputs))]
     )
@@ -80,7 +80,10 @@ def network(model: Model, body: LutNetwork) -> Picture:
     if side == _SIDE:
         caption += " Each square is a LUT's truth table, with its 1s filled in."
     if body.tally:
-        caption += " The coloured wires are ballots, which add to the score of their class or take from it."
+        score = "the estimate" if body.tally.is_sum else "the score of their class"
+        caption += f" The coloured wires are ballots, which add to {score} or take from it."
+    if model.head.fences:
+        caption += " The fences are not drawn."
     width = right + 7 + max(map(text_width, ends)) + _MARGIN
     return Picture("The network", caption, sketch.figure(width, _TOP + height + _MARGIN))
 

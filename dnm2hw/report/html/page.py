@@ -15,8 +15,7 @@ from dnm2hw.model import wording
 from dnm2hw.model.front_end import formats_of
 from dnm2hw.model.front_end_wording import legend
 from dnm2hw.netlist.ports import comb_bus, widened
-from dnm2hw.report import network
-from dnm2hw.report.bodies import view_of
+from dnm2hw.report import bodies, network, provenance
 from dnm2hw.report.figures.plotting import branch_colour, render
 from dnm2hw.report.html.tiles import tiles
 from dnm2hw.report.pictures import pictures_by_section
@@ -36,8 +35,12 @@ def page(subject: Subject) -> bytes:
     html = _template().render(
         model=model,
         features=legend(model.front_end, formats_of(model.inputs)) if model.front_end else [],
-        view=view_of(model),
-        assessments=subject.assessments,
+        view=bodies.view_of(model),
+        head=subject.view,
+        assessments=subject.view.assessments,
+        identity=provenance.identity_of(subject),
+        facts=provenance.facts(subject),
+        settings=provenance.effective_settings(model),
         tiles=tiles(subject),
         pictures=pictures_by_section(subject),
         manifest=build and build.manifest,
@@ -58,6 +61,7 @@ def _template() -> jinja2.Template:
     )
     environment.globals.update(
         wording=wording,
+        bodies=bodies,
         network=network,
         text=text,
         hardware=hardware,

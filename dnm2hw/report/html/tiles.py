@@ -6,7 +6,6 @@ from dnm2hw.emission.results import Verification
 from dnm2hw.fabrics import DEFAULT_TARGET
 from dnm2hw.report.bodies import view_of
 from dnm2hw.report.curve import chosen_point, luts_text
-from dnm2hw.report.merit import merits_of
 from dnm2hw.report.subject import Subject
 from dnm2hw.report.tile import Tile
 from dnm2hw.text import counted
@@ -14,8 +13,8 @@ from dnm2hw.text import counted
 
 def tiles(subject: Subject) -> Iterator[Tile]:
     """How well the model answers, how large it is, and whether its Verilog is right."""
-    if merits := merits_of(subject):
-        yield from merits.tiles()
+    if subject.view.assessments:
+        yield from subject.view.tiles()
     yield view_of(subject.model).size(subject.model.soma)
     yield from _resources(subject)
     yield _verdict(subject.build.verification if subject.build else None)

@@ -1,16 +1,17 @@
 """What `curve` prints."""
 
 from dnm2hw.model import Model
-from dnm2hw.report.curve import chosen_point, luts_text, measure_name, rising_at
-from dnm2hw.text import aligned, percent
+from dnm2hw.report.curve import chosen_point, luts_text, rising_at
+from dnm2hw.report.heads import head_view
+from dnm2hw.text import aligned
 
 
 def curve_text(model: Model) -> str:
-    """The accuracy-versus-LUT curve as a table, or nothing if the model has none."""
+    """The curve of quality against LUTs as a table, or nothing if the model has none."""
     if not model.curve:
         return ""
-    chosen = chosen_point(model)
-    rows = [("point", "LUTs", measure_name(model), "soma", "dendrites", "")]
+    chosen, measure = chosen_point(model), head_view(model).measure
+    rows = [("point", "LUTs", measure.title, "soma", "dendrites", "")]
     for number, point in enumerate(model.curve, 1):
         body = point.model.soma
         dendrites = str(body.size.get("dendrites", ""))
@@ -19,7 +20,7 @@ def curve_text(model: Model) -> str:
             (
                 str(number),
                 luts_text(point),
-                percent(point.validation),
+                measure.text(point.validation),
                 "LUT network" if point.model.form == "luts" else body.kind,
                 dendrites,
                 mark,

@@ -4,6 +4,7 @@ import math
 
 from dnm2hw.model import Input, Model, NumberInput, Values
 from dnm2hw.report.bodies import view_of
+from dnm2hw.report.heads import head_view
 from dnm2hw.report.reasons import paragraph
 from dnm2hw.text import name, number
 
@@ -22,14 +23,15 @@ def rules_text(model: Model, limit: int | None = None) -> str:
 
 
 def decision_text(model: Model, row: Values) -> str:
-    """The answer for `row`, which has one value for each input, then those values, and the body's reasons."""
+    """The answer for `row`, which has one value for each input, then those values, and the reasons."""
     model, row = model.without_front_end(), model.body_values(row)
-    (answer,) = model.head.names(model.decide(row, 1))
-    paragraphs = [f"The circuit answers {name(answer)} for {name(model.label)}."]
+    answer = model.head.answer_text(model.decide(row, 1)[0])
+    paragraphs = [f"The circuit answers {answer} for {name(model.label)}."]
     if model.inputs:
         values = [(name(port.column), _value_text(port, row[port.column][0])) for port in model.inputs]
         paragraphs.append(paragraph("Inputs", values))
-    return "\n\n".join([*paragraphs, *view_of(model).reasons(model, model.soma, row)])
+    reasons = head_view(model).reasons(row, view_of(model).reasons(model, model.soma, row))
+    return "\n\n".join([*paragraphs, *reasons])
 
 
 def _value_text(port: Input, value: float) -> str:

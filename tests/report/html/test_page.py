@@ -10,6 +10,7 @@ from dnm2hw.api.reporting import add_page
 from dnm2hw.emission.build import VERIFICATION, read_build
 from dnm2hw.emission.manifest import to_json
 from dnm2hw.emission.results import Mismatch, Verification
+from dnm2hw.report.record import record_of
 
 FIGURES = ["circuit", "confusion", "convergence", "curve", "morphology"]
 
@@ -32,7 +33,7 @@ def test_a_model_alone_shows_its_training_rows_as_such(run):
 def test_other_rows_are_scored_but_never_shown(run):
     run("report", "--data", "rows.csv", "-o", "my dir/page.html")
     page = shown("my dir/page.html")
-    assert "Accuracy 66.67% on 3 given rows" in page
+    assert "Accuracy 66.67% (9.43% to 99.16%) on 3 given rows" in page
     assert "d2 yes if age &gt;= 32 66.67% 50.00% 50.00% 66.67%" in page  # it also fires on the row of class never
     assert not re.search(r"77\.125|41\.375|pilot", page)
 
@@ -65,7 +66,9 @@ def test_only_untouched_output_is_replaced(run, name):
 
 
 def test_a_builds_page_shows_the_curve_and_repeated_rows(loans, table, tmp_path):
-    page = shown(add_page(dnm2hw.emit(loans, tmp_path).folder, table, loans.curve, table.take([0, 1])))
+    page = shown(
+        add_page(dnm2hw.emit(loans, tmp_path).folder, record_of(loans, table.take([0, 1]), table), loans.curve)
+    )
     assert "Accuracy versus LUTs" in page
     assert "on 4 rows; the other 2 repeat training rows" in page
 
@@ -74,7 +77,7 @@ def test_a_real_build_until_its_verilog_changes(run, votes, table):
     build = dnm2hw.emit(votes)
     assert run("verify", "--engine", "yosys").exit_code == 0
     luts = dnm2hw.synth(place=False).luts
-    page = shown(add_page(build.folder, table))
+    page = shown(add_page(build.folder, record_of(votes, None, table)))
     assert "on 6 test rows" in page
     assert f"LUTs {luts} on ice40 Verilog Proved" in page
     assert shown(dnm2hw.write_report(build)) == page

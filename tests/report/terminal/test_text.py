@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import structs
 from random_models import random_model
 
-from dnm2hw.report.merit import merits_on
+from dnm2hw.report.heads import view_on
 from dnm2hw.report.terminal.curve import curve_text
 from dnm2hw.report.terminal.rules import rules_text
 from dnm2hw.report.terminal.training import training_text
@@ -12,7 +12,7 @@ from dnm2hw.text import aligned, percent
 
 
 def scores(*arguments):
-    return merits_on(*arguments).text()
+    return view_on(*arguments).text()
 
 
 def words(text):
@@ -40,20 +40,22 @@ def test_the_baseline_is_the_majority_of_the_training_rows(loans, table):
     test = table.take(np.array([2, 3, 5]))  # here yes is the majority
     assert words(scores(loans, table, test, np.array([1, 0, 1]))) == [
         "Test accuracy, on 3 rows",
-        "circuit 66.67%",
+        "circuit 66.67% (9.43% to 99.16%)",
         "new rows n/a all test rows repeat training rows",
         "neuron 100.00% before pruning",
-        "baseline 33.33% always no, the majority class",
+        "baseline 33.33% (0.84% to 90.57%) always no, the majority class",
         "Recall",
-        "no 0.00% of 1 row",
-        "yes 100.00% of 2 rows",
+        "no 0.00% (0.00% to 97.50%) of 1 row",
+        "yes 100.00% (15.81% to 100.00%) of 2 rows",
         "maybe n/a of 0 rows",
+        "In brackets are 95% confidence intervals, from 3 rows taken as independent.",
     ]
 
 
 def test_the_accuracy_on_new_rows_stands_beside_that_on_all(loans, table):
     train = table.take(np.array([2, 3, 5]))
-    assert "new rows 100.00% on 3 rows; the other 3 repeat training rows" in words(scores(loans, train, table))
+    line = "new rows 100.00% (29.24% to 100.00%) on 3 rows; the other 3 repeat training rows"
+    assert line in words(scores(loans, train, table))
     assert "new rows" not in scores(loans, train, table.take(np.array([0, 1])))
 
 
@@ -71,7 +73,8 @@ def test_training_accuracy_is_not_called_a_test(loans, table):
 
 def test_a_class_that_training_never_saw_counts_as_wrong(loans, table):
     test = replace(table, classes=(*table.classes, "never"), labels=np.array([3, 3, 1, 1, 2, 1]))
-    assert {"circuit 66.67%", "never 0.00% of 2 rows"} <= set(words(scores(loans, table, test)))
+    lines = words(scores(loans, table, test))
+    assert {"circuit 66.67% (22.28% to 95.67%)", "never 0.00% (0.00% to 84.19%) of 2 rows"} <= set(lines)
 
 
 def test_the_curve_marks_estimates_and_the_model(loans, votes, table):
