@@ -16,6 +16,7 @@ from dnm2hw.progress import log
 from dnm2hw.synthesis.place import TooLarge, missing_placer
 from dnm2hw.synthesis.synth import require_clock
 from dnm2hw.synthesis.timing import fewest_stages, usual_stages
+from dnm2hw.verification.bus import bus_share
 from dnm2hw.verification.mismatch import Vectors
 from dnm2hw.verification.simulate import bench_source
 from dnm2hw.verification.vectors import bench_files, synthetic_codes
@@ -79,4 +80,6 @@ def _bench(build: Build) -> dict[str, bytes]:
         "bench.py": bench_source(manifest),
     }
     vectors = Vectors.of_any_threshold(build, "synthetic", synthetic_codes(build.outside, _HANDED_OVER))
+    if manifest.registers:
+        vectors = vectors[bus_share(manifest, vectors.codes)]
     return contents | bench_files(manifest, vectors.codes, vectors.expected)

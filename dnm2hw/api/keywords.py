@@ -96,7 +96,7 @@ class EmitOptions(TypedDict, total=False):
     target: Target | None  # the FPGA family: the board's, else the model's
     device: str | None  # to place on, such as "up5k"
     board: FilePath | None  # add a UART top level for a board, by its name or its TOML file
-    interface: str | None  # "comb" or "axis"
+    interface: str | None  # "comb", "axis", "axi-lite" or "wishbone"
     pipeline: int | None  # the stages of a clocked core, which are its latency
     clock_mhz: float | None  # find the fewest stages that meet this clock
     name: str  # of the module and its file

@@ -21,10 +21,11 @@ emit_options = option_group(
     click.option("--board", metavar="NAME", help="Add a UART top level for a board, or for your own TOML file."),
     click.option(
         "--interface",
-        type=click.Choice(["comb", "axis"]),
-        help="Combinational, or AXI4-Stream.  [default: comb; axis for signals, --board, --pipeline or --clock-mhz]",
+        type=click.Choice(["comb", "axis", "axi-lite", "wishbone"]),
+        help="Combinational, AXI4-Stream, or registers on a CPU's bus.  "
+        "[default: comb; axis for signals, --board, --pipeline or --clock-mhz]",
     ),
-    click.option("--pipeline", type=int, metavar="N", help="The stages of an axis core; each takes a clock."),
+    click.option("--pipeline", type=int, metavar="N", help="The stages of a clocked core; each takes a clock."),
     click.option("--clock-mhz", type=float, metavar="F", help="Find the fewest stages that meet this clock."),
     click.option("--name", default="model", help="Of the module and its file."),
     click.option("--scores", is_flag=True, help="Also put out a vote model's scores."),

@@ -1,20 +1,17 @@
 """What a user asks of `emit`, checked before any work starts, and the design that it makes of a model."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-import msgspec
 
 from dnm2hw import text
 from dnm2hw.emission.board import Board
 from dnm2hw.emission.vhdl_names import is_vhdl_name
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, FABRICS, Chip
+from dnm2hw.gateware.identity import identity_of
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
 from dnm2hw.gateware.luts import LutModule
 from dnm2hw.gateware.stream import FRONT_END_CLOCKS, most_stages
-from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
 from dnm2hw.model import AlarmHead, CategoryInput, Input, Model, ValueHead, wording
 from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, is_module_name, widened
@@ -45,7 +42,7 @@ class Options:
         if target not in FABRICS:
             raise UserError(f"the target is one of {', '.join(FABRICS)}, not {self.target!r}")
         if self.interface not in (None, *INTERFACES):
-            raise UserError(f"the interface is {' or '.join(INTERFACES)}, not {self.interface!r}")
+            raise UserError(f"the interface is one of {', '.join(INTERFACES)}, not {self.interface!r}")
         if not is_module_name(self.name):
             raise UserError(
                 f"{self.name!r} cannot name a module; start with a letter, go on with at most {LONGEST_NAME} "
@@ -60,6 +57,11 @@ class Options:
             )
         if board and (target != board.target or self.device not in (None, board.device)):
             raise UserError(f"{board.name} is {board.target}, {board.device}; leave out --target and --device")
+        if board and INTERFACES[self.chosen_interface].has_registers:
+            raise UserError(
+                f"a board's top level has no CPU to drive {self.interface}, only a UART; leave out --interface to try "
+                "the core on the board, or give --target and --device in place of --board"
+            )
         if board and self.threshold_port:
             raise UserError(
                 "a board's serial link carries only rows, so it cannot set a threshold; leave out --threshold-port"
@@ -161,10 +163,8 @@ class Design:
     @cached_property
     def identity(self) -> bytes:
         """Equal for designs that give the same bytes for the same bytes."""
-        meaning = self.outside.inputs, self.model.classes, self.model.soma, self.options.scores
-        front_end = [self.model.front_end] if self.model.front_end else []
-        task = [self.model.task, self.options.threshold_port] if self.model.task else []
-        return hashlib.sha256(msgspec.json.encode([*meaning, *front_end, *task])).digest()[:IDENTITY_BYTES]
+        scores, threshold_port = self.options.scores, self.options.threshold_port
+        return identity_of(self.model, scores=scores, saturate=self.saturate, threshold_port=threshold_port)
 
 
 def meanings(model: Model, outside: Model) -> list[str]:

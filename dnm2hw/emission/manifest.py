@@ -10,7 +10,9 @@ from dnm2hw.emission.design import MOST_STAGES, Design
 from dnm2hw.emission.vhdl_names import vhdl_ports
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import Target
+from dnm2hw.gateware.bus.registers import RegisterMap, register_map
 from dnm2hw.gateware.interfaces import INTERFACES, Interface
+from dnm2hw.gateware.interfaces.cpu_bus import core_name
 from dnm2hw.gateware.stream import FRONT_END_CLOCKS
 from dnm2hw.model import AlarmHead, CategoryInput, Input, Model, OperatingPoint, ValueHead
 from dnm2hw.netlist.ports import Port, beat_width, input_ports, output_ports, threshold_input
@@ -118,6 +120,7 @@ class Manifest(Ports, frozen=True, kw_only=True):
     clock_mhz: Megahertz | None  # that `synth` demands
     board: Board | None
     board_top: Identifier | None
+    registers: RegisterMap | None = None  # on a CPU's bus
     vhdl: Vhdl | None = None
 
     def __post_init__(self) -> None:
@@ -125,6 +128,8 @@ class Manifest(Ports, frozen=True, kw_only=True):
             raise UserError(f"{self.interface!r} is no interface")
         if bool(self.wiring.clock) != (self.latency > 0) or bool(self.board) != bool(self.board_top):
             raise UserError("its interface, latency and board contradict each other")
+        if self.wiring.has_registers != bool(self.registers) or (self.registers and self.board):
+            raise UserError("its interface, registers and board contradict each other")
         if self.window and self.latency <= FRONT_END_CLOCKS:
             raise UserError("its window and latency contradict each other")
 
@@ -132,6 +137,13 @@ class Manifest(Ports, frozen=True, kw_only=True):
     def wiring(self) -> Interface:
         """The interface that `interface` names."""
         return INTERFACES[self.interface]
+
+    @property
+    def core(self) -> "Manifest":
+        """That of the module which holds the logic. On a bus, this is the `axis` module inside the registers."""
+        if not self.registers:
+            return self
+        return msgspec.structs.replace(self, top=core_name(self.top), interface="axis", registers=None)
 
 
 def ports_of(outside: Model, *, scores: bool, threshold_port: bool = False) -> Ports:
@@ -200,6 +212,7 @@ def manifest_of(design: Design) -> Manifest:
         clock_mhz=options.clock_mhz or (board.clock_mhz if board else None),
         board=board,
         board_top=f"{options.name}_top" if board else None,
+        registers=register_map(design.netlist, design.identity) if design.interface.has_registers else None,
         vhdl=_vhdl(design) if options.language == "vhdl" else None,
     )
 

@@ -25,6 +25,13 @@ class VhdlVerification(Struct, frozen=True):
     proof: Proof
 
 
+class BusVerification(Struct, frozen=True):
+    """How far the registers around a core were checked."""
+
+    vectors: int  # of the core's vectors, the ones that also went through the bus
+    proof: Proof  # that they carry every bit between the bus and the core as the map says
+
+
 class Verification(Struct, frozen=True, kw_only=True):
     """Whether the Verilog agrees with its model, on which vectors, and whether that is proved."""
 
@@ -39,12 +46,13 @@ class Verification(Struct, frozen=True, kw_only=True):
     proof: Proof
     gate_level: bool  # the synthesised iCE40 netlist was simulated too
     beyond_ports: int = 0  # values in the user's rows that no port can carry, and that were clamped
-    checked: tuple[str, ...] = ()  # what passed besides the answers: "handshakes", "reset", "UART"
+    checked: tuple[str, ...] = ()  # what passed besides the answers: "handshakes", "reset", "registers", "UART"
     streamed: int | None = None  # of windows, those that the engine ran in a row; all ran on the file's graph of gates
     front_end_proof: Proof | None = None  # of its step from one clock to the next
     body_proof: Proof | None = None  # behind a front end; `proof` is then "proved" only if both are
     entries: int | None = None  # in the tables of a LUT network, which has no synapses
     entries_exercised: int = 0  # addressed while a path from their LUT to the label was sensitive
+    bus: BusVerification | None = None  # once the core's vectors have passed; `proof` is then the weaker of the two
     vhdl: VhdlVerification | None = None  # once its vectors have passed; `proof` is then the weaker of the two
     mismatch: Mismatch | None = None  # left out on disk if it is one of the user's rows
     failure: str | None = None  # why it did not pass, in one line

@@ -56,16 +56,21 @@ class Circuit:
         )
 
 
-def write_graph(verilog: bytes, manifest: Manifest, top: str, folder: Path, then: str = "") -> None:
-    """Leave the module `top` in `folder` as design.aag. Yosys runs `then` afterwards."""
+def write_graph(verilog: bytes, manifest: Manifest, top: str, folder: Path, then: str = "", *, first: str = "") -> None:
+    """Leave the module `top` in `folder` as design.aag. Yosys runs `first` before it flattens, and `then` last."""
     verilog, unbox = boxed(verilog)
-    tools.yosys_on(verilog, _SCRIPT.format(top=top, unbox=unbox) + then, folder, f"reading {manifest.verilog}")
+    tools.yosys_on(
+        verilog,
+        _SCRIPT.format(top=top, unbox=f"{first}; {unbox}" if first else unbox) + then,
+        folder,
+        f"reading {manifest.verilog}",
+    )
 
 
-def read_machine(verilog: bytes, manifest: Manifest) -> "Machine":
-    """The module's gates and registers."""
+def read_machine(verilog: bytes, manifest: Manifest, *, first: str = "") -> "Machine":
+    """The module's gates and registers. `first` is as for `write_graph`."""
     with tools.scratch() as folder:
-        write_graph(verilog, manifest, manifest.top, folder)
+        write_graph(verilog, manifest, manifest.top, folder, first=first)
         return Machine((folder / "design.aag").read_text(errors="replace"), Aig())
 
 

@@ -20,7 +20,7 @@ from dnm2hw.emission.folder import MANIFEST
 from dnm2hw.emission.manifest import Manifest, to_json
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import FABRICS
-from dnm2hw.sim import checks
+from dnm2hw.sim import checks, registers
 from dnm2hw.synthesis.cells import synthesise
 from dnm2hw.verification.vectors import bench_files
 
@@ -49,8 +49,8 @@ def missing_icarus() -> str | None:
 def bench_source(manifest: Manifest) -> bytes:
     """One file that stands alone: the checks and the interface's driver take the place of the bench's imports."""
     bench = (files("dnm2hw.sim") / "bench.py").read_text(encoding="utf-8")  # to import it would need cocotb
-    driver = inspect.getsource(cast(ModuleType, manifest.wiring.driver))
-    imported = inspect.getsource(checks) + "\n\n" + _OUR_IMPORTS.sub("", driver) + "\n"
+    modules = checks, *([registers] if manifest.registers else []), cast(ModuleType, manifest.wiring.driver)
+    imported = "\n\n".join(_OUR_IMPORTS.sub("", inspect.getsource(module)) for module in modules) + "\n"
     return _OUR_IMPORTS.sub(lambda _: imported, bench).encode()
 
 
@@ -62,7 +62,9 @@ def gate_level(verilog: bytes, manifest: Manifest) -> bytes:
         return (folder / "gates.v").read_bytes() + b"`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + models.read_bytes()
 
 
-def simulate(verilog: bytes, manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool) -> BenchRun:
+def simulate(
+    verilog: bytes, manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool = False
+) -> BenchRun:
     """A long run is shared among the cores."""
     rows = codes.shape[1]
     count = max(1, min(os.cpu_count() or 1, rows * len(verilog) // _WORTH_A_PROCESS, rows, 8))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from dnm2hw.emission.build import PAGE, VERIFICATION, Build, working_on
 from dnm2hw.emission.manifest import to_json
-from dnm2hw.emission.results import Proof, Verification
+from dnm2hw.emission.results import BusVerification, Proof, Verification
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.stream import front_end_roles
 from dnm2hw.model import Model, Values
@@ -19,11 +19,13 @@ from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.netlist.vote import tallied
 from dnm2hw.progress import log
 from dnm2hw.stopping import stopping_cleanly
+from dnm2hw.verification.bus import bus_share, require_map, simulate_on_gates
 from dnm2hw.verification.circuit import Circuit, Machine, read_circuit, read_machine
 from dnm2hw.verification.directed import Directed, directed_rows
 from dnm2hw.verification.mismatch import Vectors, compare
 from dnm2hw.verification.proof import prove
 from dnm2hw.verification.proof.front_end import Roles, body_circuit, prove_step
+from dnm2hw.verification.proof.registers import prove_registers
 from dnm2hw.verification.side_by_side import run_windows
 from dnm2hw.verification.simulate import BenchRun, gate_level, missing_icarus, simulate
 from dnm2hw.verification.vectors import bench_files, bench_share, random_codes, signed, to_beats
@@ -81,7 +83,10 @@ def prove_build(build: Build, circuit: Circuit, seconds: float) -> tuple[Proof, 
 
 class _Verifier:
     def __init__(self, build: Build, checks: Checks) -> None:
-        self.build, self.checks = build, checks
+        self.whole, self.checks = build, checks
+        self.build = build.core  # on a bus, all the vectors and the proof go to the module inside the registers
+        if build.manifest.registers:
+            require_map(build)
 
     @cached_property
     def circuit(self) -> Circuit:
@@ -93,7 +98,7 @@ class _Verifier:
         if data:
             vectors += data
         result = Verification(
-            digest=build.digest,
+            digest=self.whole.digest,
             passed=True,
             engine="icarus" if self._uses_icarus() else "yosys",
             vectors=len(vectors),
@@ -108,15 +113,22 @@ class _Verifier:
         )
         log.info("Simulating %s on %s vectors", build.manifest.verilog, f"{len(vectors):,}")
         result, vectors = self._simulate(result, vectors)
+        if result.passed and self.whole.manifest.registers:
+            result = self._through_bus(result, vectors, build.verilog, "the Verilog's bus")
         if result.passed:
-            checked = build.manifest.wiring.checked
+            checked = self.whole.manifest.wiring.checked
             result = replace(result, checked=(*checked, "UART") if build.manifest.board else checked)
         if result.passed and self.checks.proof_seconds:
             result = self._prove(result)
+        if result.passed and self.checks.proof_seconds and self.whole.manifest.registers:
+            result = self._prove_registers(result)
         if result.passed and self.checks.gate_level:
             log.info("Simulating the synthesised netlist")
             simulation = self._icarus(gate_level(build.verilog, build.manifest), vectors, uart=False)
             result = self._judge(replace(result, gate_level=True), vectors, simulation, "the synthesised netlist")
+        if result.passed and self.checks.gate_level and self.whole.manifest.registers:
+            gates = gate_level(build.verilog, self.whole.manifest)
+            result = self._through_bus(result, vectors, gates, "the synthesised netlist's bus", engine="icarus")
         if result.passed and self.checks.require_proof and result.proof != "proved":
             return replace(
                 result, passed=False, failure="a proof is required, and there is none; raise --proof-seconds"
@@ -174,6 +186,26 @@ class _Verifier:
         except AssertionError as fault:
             return BenchRun([] if None in beats else beats, str(fault))
         return BenchRun(beats, None)
+
+    def _through_bus(
+        self, result: Verification, vectors: Vectors, verilog: bytes, subject: str, engine: str | None = None
+    ) -> Verification:
+        """A share of the vectors through the whole module, with the checks of its registers."""
+        manifest = self.whole.manifest
+        share = vectors[bus_share(manifest, vectors.codes)]
+        log.info("Sending %s of them through the %s registers", f"{len(share):,}", manifest.wiring.title)
+        run = simulate if (engine or result.engine) == "icarus" else simulate_on_gates
+        result = self._judge(result, share, run(verilog, manifest, share.codes, share.expected), subject)
+        return replace(result, bus=BusVerification(len(share), result.bus.proof if result.bus else "skipped"))
+
+    def _prove_registers(self, result: Verification) -> Verification:
+        assert result.bus
+        log.info("Proving the registers' wiring")
+        proof, fault = prove_registers(self.whole.verilog, self.whole.manifest, self.checks.proof_seconds)
+        result = replace(
+            result, bus=replace(result.bus, proof=proof), proof=result.proof if proof == "proved" else proof
+        )
+        return replace(result, passed=False, failure=f"the proof found that {fault}") if fault else result
 
     def _judge(self, result: Verification, vectors: Vectors, simulation: BenchRun, subject: str) -> Verification:
         count, mismatch = compare(self.build, vectors, simulation.beats)

@@ -36,7 +36,7 @@ class Section(NamedTuple):
 
 def sections_of(design: Design, module: str) -> list[Section]:
     """Only the module that holds the classifier's logic has any."""
-    if module != manifest_of(design).top:
+    if module != manifest_of(design).core.top:
         return []
     netlist = design.netlist
     comments = _COMMENTS | ({"soma": _HEAD_COMMENT} if netlist.gates.lut_inputs else {})

@@ -1,11 +1,10 @@
 """The register map. The gateware, the manifest, the Verilog's header and the C driver all read it from here."""
 
-from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
 
-from dnm2hw.netlist.ports import Port
+from dnm2hw.netlist import Netlist
 
 WORD_BITS = 32
 WORD_BYTES = WORD_BITS // 8
@@ -100,23 +99,22 @@ _WINDOW_CONTROL = (
 )
 
 
-def register_map(
-    inputs: Iterable[Port], outputs: Iterable[Port], settings: Mapping[Port, int], *, identity: bytes, windowed: bool
-) -> RegisterMap:
-    """`settings` gives the value that each has after a reset. `windowed` is true for a model of signals."""
+def register_map(netlist: Netlist, identity: bytes) -> RegisterMap:
+    """The registers for the ports of `netlist`. A threshold starts as it was trained."""
     placed: list[Register] = []
 
     def place(name: str, width: int, signed: bool, access: Access, reset: int = 0, *flags: Flag) -> Register:
         placed.append(Register(name, placed[-1].end if placed else 0, width, signed, access, reset, flags))
         return placed[-1]
 
-    status, control = (_WINDOW_STATUS, _WINDOW_CONTROL) if windowed else (_ROW_STATUS, _ROW_CONTROL)
+    status, control = (_WINDOW_STATUS, _WINDOW_CONTROL) if netlist.front_end else (_ROW_STATUS, _ROW_CONTROL)
+    settings = {netlist.threshold: netlist.default_threshold} if netlist.threshold else {}
     return RegisterMap(
         identity=place("identity", WORD_BITS, False, "read", int.from_bytes(identity, "big")),
         status=place("status", len(status), False, "read-clear", 0, *status),
         control=place("control", len(control), False, "write", 0, *control),
-        outputs=tuple(place(port.name, port.width, port.signed, "read") for port in outputs),
+        outputs=tuple(place(port.name, port.width, port.signed, "read") for port in netlist.outputs),
         settings=tuple(place(port.name, port.width, port.signed, "read-write", settings[port]) for port in settings),
-        inputs=tuple(place(port.name, port.width, port.signed, "write") for port in inputs),
+        inputs=tuple(place(port.name, port.width, port.signed, "write") for port in netlist.inputs),
         address_bits=(placed[-1].end - 1).bit_length(),
     )

@@ -3,7 +3,7 @@
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.design import meanings, output_meanings, threshold_meaning
 from dnm2hw.emission.manifest import Ports
-from dnm2hw.emission.results import Mismatch, Synthesis, Verification, VhdlVerification
+from dnm2hw.emission.results import BusVerification, Mismatch, Synthesis, Verification, VhdlVerification
 from dnm2hw.model import Model
 from dnm2hw.text import aligned, counted, name, percent, plain
 
@@ -40,6 +40,10 @@ def build_text(build: Build, *, every_port: bool = True) -> str:
     rows = port_rows(build.model, build.outside, manifest)
     if not every_port and len(rows) > _SHOWN_PORTS:
         return "\n".join([*lines, f"  {counted(len(manifest.inputs), 'input port')}, which its header lists"])
+    if registers := manifest.registers:
+        placed = *registers.inputs, *registers.settings, *registers.outputs
+        table = [(*row[:2], f"{register.address:#04x}", row[2]) for row, register in zip(rows, placed, strict=True)]
+        return "\n".join([*lines, aligned(table, "<<><")])
     return "\n".join([*lines, aligned(rows, "<<<")])
 
 
@@ -71,7 +75,16 @@ def verification_rows(result: Verification) -> list[tuple[str, str]]:
         ("mismatches", f"{result.mismatches:,}"),
         *([("also checked", ", ".join(result.checked))] if result.checked else []),
         *proofs,
+        *(_bus_rows(result.bus) if result.bus else []),
         *(_vhdl_rows(result.vhdl) if result.vhdl else []),
+    ]
+
+
+def _bus_rows(result: BusVerification) -> list[tuple[str, str]]:
+    wiring = "proved: every bit goes where the register map says" if result.proof == "proved" else _PROOFS[result.proof]
+    return [
+        ("bus", f"{result.vectors:,} of them through the registers, with stalls and byte strobes"),
+        ("wiring", wiring),
     ]
 
 
