@@ -9,6 +9,14 @@ from dnm2hw.text import aligned, percent
 _SHOWN_ROWS = 9  # in the terminal, round a marked one
 
 
+class Column(NamedTuple):
+    """One column of a `Listing`."""
+
+    title: str
+    cells: Sequence[str]
+    side: str = ">"
+
+
 class Listing(NamedTuple):
     """All of it is harmless text."""
 
@@ -18,6 +26,12 @@ class Listing(NamedTuple):
     header: Sequence[str] = ()
     note: str = ""
     marked: int | None = None  # the row that is this model
+
+    @classmethod
+    def of_columns(cls, heading: str, columns: Sequence[Column], note: str, marked: int | None) -> "Listing":
+        """One with a header."""
+        header, cells, sides = zip(*columns, strict=True)
+        return cls(heading, list(zip(*cells, strict=True)), "".join(sides), header, note, marked)
 
     def __str__(self) -> str:
         rows = [(*row, "<- this model" if at == self.marked else "") for at, row in enumerate(self.rows)]

@@ -32,21 +32,29 @@ def identity_of(subject: Subject) -> str:
     return subject.build.manifest.identity if subject.build else Design(published(subject.model)).identity.hex()
 
 
+def seen_in_training(subject: Subject) -> bool:
+    """Whether the rows that the figures are of come from a file of their own that training also read."""
+    tested, record = subject.view.tested, subject.record
+    return bool(tested and record and {file.sha256 for file in tested.files} & {file.sha256 for file in record.data})
+
+
 def facts(subject: Subject) -> Iterator[Fact]:
     """The design, its data and its tools."""
     build, record, tested = subject.build, subject.record, subject.view.tested
-    meaning = "as the manifest and the hardware give it" if build else "as `emit` gives it with no options"
+    meaning = "as the manifest and the hardware give it" if build else "if it is emitted with no options"
     yield Fact("Design identity", f"{identity_of(subject)}, {meaning}")
     yield Fact("Model", "model.json, as a build folder has it", digest_of(subject.model))
     if build:
         yield Fact("Verilog", build.manifest.verilog, hashlib.sha256(build.verilog).hexdigest())
+    if build and build.manifest.vhdl and build.vhdl:
+        yield Fact("VHDL", build.manifest.vhdl.file, hashlib.sha256(build.vhdl).hexdigest())
     if record and record.data:
         yield from _files("Data", record.data)
     else:
         yield Fact("Data", "not on record")
     if tested and tested.files:
         yield from _files(plain(tested.rows_are).capitalize(), tested.files)
-    elif tested:
+    elif tested and record and record.data:
         yield Fact("Test rows", "set aside from that data")
     if record and record.dnm2hw:
         counting = f", with LUTs counted by Yosys {record.yosys}" if record.yosys else ""

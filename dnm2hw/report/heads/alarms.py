@@ -16,7 +16,7 @@ from dnm2hw.report.assessment import Assessment, Rates
 from dnm2hw.report.curve import Measure
 from dnm2hw.report.heads.classes import ClassView
 from dnm2hw.report.heads.view import Answered
-from dnm2hw.report.listing import Listing, in_brackets
+from dnm2hw.report.listing import Column, Listing, in_brackets
 from dnm2hw.report.reasons import paragraph, reasons_for
 from dnm2hw.report.tile import Tile
 from dnm2hw.text import counted, name, percent, rate
@@ -31,6 +31,9 @@ class AlarmView(ClassView):
     quality = "Recall"
     tally_title = "adders and threshold"
 
+    _negative_row, _positive_row = "negative row", "positive row"
+    _none = "there are no positive rows to catch"
+
     @property
     def head(self) -> AlarmHead:
         """That of the model."""
@@ -41,8 +44,13 @@ class AlarmView(ClassView):
         return name(self.model.classes[self.head.task.positive])
 
     @property
+    def _margin(self) -> str:
+        return f"the score of {self._positive} less that of {name(self.model.classes[1 - self.head.task.positive])}"
+
+    @property
     def _settings(self) -> list[OperatingPoint]:
-        return sorted(self.head.task.settings, key=lambda point: point.threshold)
+        """The strictest comes first."""
+        return sorted(self.head.task.settings, key=lambda point: -point.threshold)
 
     def _estimated(self, totals: Assessment, rows: Answered) -> Assessment:
         head, positive = self.head, rows.table.labels == self.head.task.positive
@@ -88,9 +96,8 @@ class AlarmView(ClassView):
 
     def _scores_paragraph(self, row: Values) -> str:
         (margin,) = self.head.margins(self.model.soma, self.model.signals(row, 1))
-        other = name(self.model.classes[1 - self.head.task.positive])
         return (
-            f"The margin, which is the score of {self._positive} less that of {other}, is {margin}. "
+            f"The margin, {self._margin}, is {margin}. "
             f"That is {'at least' if margin >= self.head.threshold else 'below'} the threshold, {self.head.threshold}."
         )
 
@@ -98,6 +105,16 @@ class AlarmView(ClassView):
         return Measure("recall", "recall"), self._rates(assessment).recall
 
     def listings(self) -> Iterator[Listing]:
+        yield self._at_threshold()
+        if self._settings:
+            yield self._thresholds(with_intervals=False)
+
+    def page_listings(self) -> Iterator[Listing]:
+        yield self._at_threshold()
+        if self._settings:
+            yield self._thresholds(with_intervals=True)
+
+    def _at_threshold(self) -> Listing:
         rates, (negatives, positives) = self._rates(self.shown), self._counts(self.shown)
         stated = f"of {counted(negatives, self._negative_row)}; {self._against_stated(rates)}"
         caught = f"of {counted(positives, self._positive_row)}"
@@ -112,15 +129,7 @@ class AlarmView(ClassView):
             rows.append(("precision", precision, self._interval(f"precision {positive}"), raised))
         if (repeats := self.shown.repeats) and repeats.repeated:
             rows.append(("repeated", f"{repeats.repeated:,}", "", "of these rows repeat training rows"))
-        yield Listing(self._heading("rates"), rows, "<><<")
-        if self._settings:
-            yield self._thresholds()
-
-    def page_listings(self) -> Iterator[Listing]:
-        return self.listings()
-
-    _negative_row, _positive_row = "negative row", "positive row"
-    _none = "there are no positive rows to catch"
+        return Listing(self._heading("rates"), rows, "<><<")
 
     def _against_stated(self, rates: Rates) -> str:
         stated = rate(self.head.task.max_fpr)
@@ -129,39 +138,38 @@ class AlarmView(ClassView):
     def _exceeds(self, rates: Rates) -> bool:
         return rates.fpr_interval is not None and rates.fpr_interval[0] > self.head.task.max_fpr
 
-    def _thresholds(self) -> Listing:
-        """A column that has no figure is left out."""
+    def _thresholds(self, *, with_intervals: bool) -> Listing:
         task, settings = self.head.task, self._settings
-        tested = [self.tested.rates.get(point.threshold) if self.tested else None for point in settings]
-        columns = {
-            "threshold": [str(point.threshold) for point in settings],
-            "false positives": [rate(point.fpr) for point in settings],
-            "at most": [rate(point.fpr_bound) for point in settings],
-        }
-        if any(point.recall is not None for point in settings):
-            columns["recall"] = [percent(point.recall) for point in settings]
-        sides = ">" * len(columns)
-        header, cells = list(columns), list(columns.values())
-        if known := [rates for rates in tested if rates] if all(tested) else []:
-            for title, figures, text in (
-                ("test false positives", [(rates.fpr, rates.fpr_interval) for rates in known], rate),
-                ("test recall", [(rates.recall, rates.recall_interval) for rates in known], percent),
-            ):
-                if figures[0][0] is not None:
-                    header += [title, ""]
-                    cells += [[text(value) for value, _ in figures], [in_brackets(ends, text) for _, ends in figures]]
-                    sides += "><"
+        columns = [
+            Column("threshold", [str(point.threshold) for point in settings]),
+            Column("false positives", [rate(point.fpr) for point in settings]),
+            Column("at most", [rate(point.fpr_bound) for point in settings]),
+        ]
         held = counted(task.held_negatives, self._negative_row)
-        held += f" and {counted(task.held_positives, self._positive_row)}" if task.held_positives else ""
+        if task.held_positives:
+            columns.append(Column("recall", [percent(point.recall) for point in settings]))
+            held += f" and {counted(task.held_positives, self._positive_row)}"
+        columns += (column for column in self._tested_columns() if column.title or with_intervals)
         thresholds = [point.threshold for point in settings]
-        return Listing(
-            f"Thresholds, on {held} that the circuit was not fitted to",
-            list(zip(*cells, strict=True)),
-            sides,
-            header,
-            "It fires when the margin is at least the threshold. `at most` bounds the true rate with 95% confidence.",
+        return Listing.of_columns(
+            f"Thresholds, on {held} held out in training",
+            columns,
+            f'It fires when {self._margin} reaches the threshold. "At most" holds with 95% confidence.',
             thresholds.index(self.head.threshold) if self.head.setting else None,
         )
+
+    def _tested_columns(self) -> Iterator[Column]:
+        """Each figure that the tested rows can give for every setting, and then its interval, which has no title."""
+        known = self.tested.rates if self.tested else {}
+        if not all(point.threshold in known for point in self._settings):
+            return
+        tested = [known[point.threshold] for point in self._settings]
+        if tested[0].fpr is not None:
+            yield Column("test false positives", [rate(rates.fpr) for rates in tested])
+            yield Column("", [in_brackets(rates.fpr_interval, rate) for rates in tested], "<")
+        if tested[0].recall is not None:
+            yield Column("test recall", [percent(rates.recall) for rates in tested])
+            yield Column("", [in_brackets(rates.recall_interval) for rates in tested], "<")
 
     def json(self) -> dict[str, object]:
         task, setting = self.head.task, self.head.setting

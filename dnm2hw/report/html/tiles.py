@@ -12,12 +12,13 @@ from dnm2hw.text import counted
 
 
 def tiles(subject: Subject) -> Iterator[Tile]:
-    """How well the model answers, how large it is, and whether its Verilog is right."""
+    """How well the model answers, how large it is, and whether its HDL is right."""
     if subject.view.assessments:
         yield from subject.view.tiles()
     yield view_of(subject.model).size(subject.model.soma)
     yield from _resources(subject)
-    yield _verdict(subject.build.verification if subject.build else None)
+    build = subject.build
+    yield _verdict("Verilog and VHDL" if build and build.vhdl else "Verilog", build.verification if build else None)
 
 
 def _resources(subject: Subject) -> Iterator[Tile]:
@@ -32,11 +33,11 @@ def _resources(subject: Subject) -> Iterator[Tile]:
         yield Tile("LUTs", luts_text(point), counted_on if point.counted else "an estimate")
 
 
-def _verdict(result: Verification | None) -> Tile:
+def _verdict(languages: str, result: Verification | None) -> Tile:
     if result is None:
-        return Tile("Verilog", "Not verified", "no result for these files", "unknown")
+        return Tile(languages, "Not verified", "no result for these files", "unknown")
     if not result.passed:
-        return Tile("Verilog", "Failed", "it did not pass verification", "bad")
+        return Tile(languages, "Failed", "it did not pass verification", "bad")
     if result.proof == "proved":
-        return Tile("Verilog", "Proved", "equal to the model for every input", "good")
-    return Tile("Verilog", "Simulated", f"on {counted(result.vectors, 'vector')}, but not proved", "unknown")
+        return Tile(languages, "Proved", "equal to the model for every input", "good")
+    return Tile(languages, "Simulated", f"on {counted(result.vectors, 'vector')}, but not proved", "unknown")
