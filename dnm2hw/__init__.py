@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from dnm2hw.api.hardware import emit as emit
     from dnm2hw.api.hardware import synth as synth
     from dnm2hw.api.hardware import verify as verify
+    from dnm2hw.api.importing import ImportResult as ImportResult
+    from dnm2hw.api.importing import import_model as import_model
+    from dnm2hw.api.importing import import_trees as import_trees
     from dnm2hw.api.inspecting import inspect as inspect
     from dnm2hw.api.keywords import BuildOptions as BuildOptions
     from dnm2hw.api.keywords import ColumnChoice as ColumnChoice
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from dnm2hw.api.keywords import EmitOptions as EmitOptions
     from dnm2hw.api.keywords import FilePath as FilePath
     from dnm2hw.api.keywords import Files as Files
+    from dnm2hw.api.keywords import ImportOptions as ImportOptions
     from dnm2hw.api.keywords import LayoutOptions as LayoutOptions
     from dnm2hw.api.keywords import ReadingOptions as ReadingOptions
     from dnm2hw.api.keywords import TrainOptions as TrainOptions
@@ -55,6 +59,7 @@ if TYPE_CHECKING:
     from dnm2hw.model import load as load
     from dnm2hw.model import save as save
     from dnm2hw.optim.search import Search as Search
+    from dnm2hw.report.imitation import Imitation as Imitation
     from dnm2hw.settings import Fitness as Fitness
     from dnm2hw.settings import Form as Form
     from dnm2hw.settings import Loss as Loss
@@ -74,6 +79,7 @@ _EXPORTS = {
     "api.comparing": ["compare_files"],
     "api.estimator": ["DendriticClassifier"],
     "api.hardware": ["VerificationFailed", "emit", "synth", "verify"],
+    "api.importing": ["ImportResult", "import_model", "import_trees"],
     "api.inspecting": ["inspect"],
     "api.keywords": [
         "BuildOptions",
@@ -82,6 +88,7 @@ _EXPORTS = {
         "EmitOptions",
         "FilePath",
         "Files",
+        "ImportOptions",
         "LayoutOptions",
         "ReadingOptions",
         "TrainOptions",
@@ -104,6 +111,7 @@ _EXPORTS = {
     "gateware.stream": ["StreamCore"],
     "model": ["Format", "Model", "load", "save"],
     "optim.search": ["Search"],
+    "report.imitation": ["Imitation"],
     "settings": ["Fitness", "Form", "Loss", "Metric", "Resampling", "Settings", "SomaChoice"],
     "study.compare": ["compare"],
     "study.dataset": ["Dataset"],

@@ -47,6 +47,7 @@ class Settings:
         class_weight: How many times a row of each named class counts, or "balanced".
         formats: The fixed port of each named column of numbers.
         ports_like: A model whose ports and class codes are kept.
+        teacher: A fitted predictor, or a function of the rows, that the circuit imitates in place of the labels.
         seed: Decides every random choice.
         jobs: The number of threads, which changes no result. None takes every core.
         optimizer: A name in `dnm2hw.optim.OPTIMIZERS`, or a function of a `dnm2hw.optim.search.Search`.
@@ -76,6 +77,7 @@ class Settings:
     class_weight: Mapping[str, float] | Literal["balanced"] | None = None
     formats: Mapping[str, Format] = field(default_factory=dict)
     ports_like: Model | None = None
+    teacher: object = None
     seed: int = 0
     jobs: int | None = None
 
@@ -142,6 +144,8 @@ class Settings:
             if self.positive is not None:
                 raise UserError("--positive names the class of an alarm, so it needs --max-fpr")
             return
+        if self.teacher is not None:
+            raise UserError("an alarm or a detector keeps its rate on the true labels, so it takes no teacher")
         if self.soma == "priority":
             raise UserError("an alarm's threshold is set on the score of a vote, so leave out --soma priority")
         if self.soma_threshold != Settings.soma_threshold:

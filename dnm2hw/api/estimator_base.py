@@ -1,9 +1,10 @@
 """What the scikit-learn estimators share: their parameters, reading `X`, training and saving."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dnm2hw.api.keywords import FilePath
-from dnm2hw.api.options import reading_of, settings_of, with_formats
+from dnm2hw.api.options import reading_of, settings_of, with_formats, with_teacher
 from dnm2hw.data import table_from
 from dnm2hw.data.cells import tidy
 from dnm2hw.data.frames import as_frame, as_windows, header_of
@@ -46,6 +47,7 @@ class DendriticEstimator(BaseEstimator):
     effort: float = Settings.effort
     formats: Mapping[str | int, str] | None = None
     ports_like: Model | None = None
+    teacher: object = None
     keep: Sequence[str | int] = ()
     categorical: Sequence[str | int] = ()
     radix: Mapping[str | int, str] | None = None
@@ -66,6 +68,11 @@ class DendriticEstimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
+    def __sklearn_clone__(self) -> Self:
+        """The teacher is shared, since a clone of it would not be fitted."""
+        twin = BaseEstimator.__sklearn_clone__(copy(self).set_params(teacher=None))
+        return twin.set_params(teacher=self.teacher)
+
     def save(self, path: FilePath) -> None:
         """Write the model file that the command line would."""
         check_is_fitted(self)
@@ -79,7 +86,8 @@ class DendriticEstimator(BaseEstimator):
 
         options = self._options(X)
         table = replace(table_from(X, labels, sample_weight, reading_of(options), groups), ordered=ordered)
-        return train(table, with_formats(settings_of(options), options["formats"], table)).model
+        settings = with_formats(settings_of(options), options["formats"], table)
+        return train(table, with_teacher(settings, table, X)).model
 
     def _checked(self, X: ArrayLike, *, reset: bool) -> Any:
         if (windows := as_windows(X)) is not None:

@@ -85,9 +85,30 @@ class TrainOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False
     class_weight: Mapping[Any, float] | Literal["balanced"] | None  # how many times a class's rows count
     formats: Mapping[str, str] | None  # from a column, or "*" for all other numbers, to a format such as "u12"
     ports_like: Model | FilePath | None  # keep this model's ports and class codes
+    teacher: object  # a fitted predictor, or a function of the rows, for the circuit to imitate
     seed: int  # of the split and of the search
     jobs: int | None  # threads, by default one for each core
     optimizer: str | Callable[[Search], object]  # by name, or a minimiser of your own
+
+
+class ImportOptions(LayoutOptions, total=False):
+    """The options of `dnm2hw import`. Those after `max_luts` bear only on a circuit that imitates the trees."""
+
+    label: str | int | None  # the column with the true answers, if there is one
+    ignore: ColumnChoice  # left out
+    classes: Sequence[str]  # their names, in the model's order
+    test: Files | None  # measure on these rows
+    leaf_bits: int | None  # of an ensemble's leaves; by default the fewest that change no answer
+    formats: Mapping[str, str] | None  # from a column, or "*" for all other numbers, to a format such as "u12"
+    target: Target | None  # the FPGA family
+    max_luts: int | None  # train a circuit of this size, with the trees as its teacher
+    test_size: float | None  # without `test`, the share of the rows to measure on
+    split_by_order: bool  # those are the last ones
+    form: Form | None
+    max_depth: int | None
+    effort: float | None
+    seed: int
+    jobs: int | None
 
 
 class EmitOptions(TypedDict, total=False):

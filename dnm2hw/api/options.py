@@ -84,6 +84,17 @@ def with_formats(settings: Settings, formats: Mapping[str, str] | None, table: T
     return replace(settings, formats=parse_formats(formats or {}, table))
 
 
+def with_teacher(settings: Settings, table: Table, data: Any) -> Settings:
+    """`settings` with their teacher, if they have one, fitted to the columns of `table`, which was read from `data`."""
+    from dnm2hw.data.frames import as_frame
+    from dnm2hw.sample.predictor import predictor_for
+
+    if settings.teacher is None:
+        return settings
+    in_memory = not table.windows and len(getattr(data, "shape", ())) == 2
+    return replace(settings, teacher=predictor_for(settings.teacher, table, as_frame(data) if in_memory else None))
+
+
 def hardware_of(options: Keywords) -> Options:
     """What is asked of the emitted design."""
     from dnm2hw.emission.board import load_board

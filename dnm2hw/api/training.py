@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.api.keywords import FilePath, Files, TrainOptions, check_keywords
-from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats
+from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats, with_teacher
 from dnm2hw.api.records import check_record_replaceable, save_record
 from dnm2hw.data import Table, read_split
 from dnm2hw.errors import InterruptedAndSaved
@@ -20,8 +20,10 @@ from dnm2hw.files import check_writable
 from dnm2hw.model import Model, check_replaceable, save
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.progress import log
+from dnm2hw.report.imitation import Imitation
 from dnm2hw.report.record import Record, record_of
 from dnm2hw.report.terminal.training import training_json, training_text
+from dnm2hw.sample.predictor import Predictor
 from dnm2hw.settings import Settings
 from dnm2hw.synthesis.toolchain import Yosys
 
@@ -39,9 +41,11 @@ class TrainingResult:
     test: Table | None
     neuron_answers: np.ndarray | None  # the sigmoid neuron's, for the test rows or else for the training rows
     beyond_ports: int | None  # how many values of the test rows no port can carry
+    imitation: Imitation | None = None  # of a given teacher, on the test rows or else on the training rows
 
     def __str__(self) -> str:
-        return training_text(self.model, self.train, self.test, self.neuron_answers)
+        text = training_text(self.model, self.train, self.test, self.neuron_answers)
+        return f"{text}\n\n{self.imitation}" if self.imitation else text
 
     @cached_property
     def record(self) -> Record:
@@ -51,7 +55,7 @@ class TrainingResult:
     def summary(self) -> dict[str, Any]:
         """The figures of `dnm2hw train --json`, such as "test_accuracy"."""
         figures = training_json(self.model, self.train, self.test, self.neuron_answers)
-        return figures | {"beyond_ports": self.beyond_ports}
+        return (self.imitation.summary() if self.imitation else {}) | figures | {"beyond_ports": self.beyond_ports}
 
 
 def train_model(
@@ -77,12 +81,17 @@ def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywo
     settings = with_formats(settings, options.get("formats"), rows)
     if settings.ports_like:
         rows, test = _with_classes(settings.ports_like.classes, rows, test)
-    trained = _train_or_rescue(rows, settings, path) if path else train(rows, settings)
+    settings = with_teacher(settings, rows, data)
+    trained = train_or_rescue(rows, settings, path) if path else train(rows, settings)
     if path:
         save(trained.model, path)
     neuron_answers = trained.neuron.classify((test or rows).features) if trained.neuron else None
     beyond_ports = _count_beyond_ports(trained.model, test) if test else None
-    result = TrainingResult(trained.model, rows, test, neuron_answers, beyond_ports)
+    imitation = None
+    if isinstance(teacher := settings.teacher, Predictor):
+        shown = test or rows
+        imitation = Imitation.of(trained.model, teacher.name, teacher.answers(shown), shown, held_out=bool(test))
+    result = TrainingResult(trained.model, rows, test, neuron_answers, beyond_ports, imitation)
     if path:
         save_record(result.record, path)
     return result
@@ -120,7 +129,8 @@ def _with_classes(classes: tuple[str, ...], rows: Table, test: Table | None) -> 
     return rows.with_classes(classes), test and test.with_classes((*classes, *unseen))
 
 
-def _train_or_rescue(rows: Table, settings: Settings, path: Path) -> Trained:
+def train_or_rescue(rows: Table, settings: Settings, path: Path) -> Trained:
+    """`train`. If it is cut short, the best model so far is saved beside `path`."""
     from dnm2hw.train.pipeline import Interrupted, Uncounted
 
     try:

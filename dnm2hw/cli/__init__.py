@@ -11,7 +11,7 @@ from dnm2hw.stopping import stopping_cleanly
 
 # Each module defines `command`, and imports what is slow to load inside it.
 COMMANDS = (
-    *("build", "inspect", "train", "curve", "explain", "predict", "report"),
+    *("build", "inspect", "train", "import", "curve", "explain", "predict", "report"),
     *("emit", "verify", "synth", "boards", "flash", "run", "compare"),
 )
 

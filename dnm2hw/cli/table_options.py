@@ -70,6 +70,10 @@ layout_options = option_group(
     click.option("--skip-bad-lines", is_flag=True, help="Drop the damaged lines of a log, and count them."),
 )
 
+classes_option = click.option(
+    "--classes", metavar="A,B,...", multiple=True, callback=_class_names, help="The order of the classes."
+)
+
 reading_options = option_group(
     layout_options,
     click.option(
@@ -81,9 +85,7 @@ reading_options = option_group(
     click.option("--ignore", metavar="COL", multiple=True, help="Leave a column out."),
     click.option("--keep", metavar="COL", multiple=True, help="Use a column that looks like an ID or a date."),
     click.option("--categorical", metavar="COL", multiple=True, help="Read a column as categories."),
-    click.option(
-        "--classes", metavar="A,B,...", multiple=True, callback=_class_names, help="The order of the classes."
-    ),
+    classes_option,
 )
 
 dependence_options = option_group(

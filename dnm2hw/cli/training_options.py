@@ -33,6 +33,19 @@ def _class_weight(
     return {name: click.FLOAT(text) for name, text in _pairs(texts, "--class-weight", "fraud=5").items()} or None
 
 
+format_option = click.option(
+    "--format",
+    "formats",
+    metavar="COL=u12",
+    callback=_formats,
+    multiple=True,
+    help="Fix a port: u12, s16, or s16.8 with 8 fraction bits. COL may be '*', for all numbers.",
+)
+seed_option = click.option("--seed", default=0, help="One seed gives one split and one model.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Threads.  [default: one for each core]"
+)
+
 training_options = option_group(
     data_argument,
     reading_options,
@@ -85,22 +98,15 @@ training_options = option_group(
         callback=_class_weight,
         help="Count a class's rows W times; or give 'balanced'.",
     ),
-    click.option(
-        "--format",
-        "formats",
-        metavar="COL=u12",
-        callback=_formats,
-        multiple=True,
-        help="Fix a port: u12, s16, or s16.8 with 8 fraction bits. COL may be '*', for all numbers.",
-    ),
+    format_option,
     click.option(
         "--ports-like",
         type=click.Path(dir_okay=False),
         metavar="MODEL",
         help="Keep this model's ports and class codes.",
     ),
-    click.option("--seed", default=0, help="One seed gives one split and one model."),
-    click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Threads.  [default: one for each core]"),
+    seed_option,
+    jobs_option,
     click.option("--refine/--no-refine", default=True, help="Without, the result is the optimizer's pruned neuron."),
     paper_options,
 )

@@ -36,7 +36,8 @@ class Conformer:
                     f"column {name!r} holds numbers{spelling}, but {place(words[0])} has {brief(word)}; "
                     "mend the cell, or see --missing, --radix, --skip-lines and --skip-bad-lines"
                 )
-            self.gaps[name] += int(np.isnan(numbers).sum())
+            if name not in self.schema.gap_codes:
+                self.gaps[name] += int(np.isnan(numbers).sum())
             return numbers
         texts = self.notation.texts(cells)
         codes = np.array([*find(texts.categories, categories), -1])[texts.codes]

@@ -21,6 +21,7 @@ class Schema:
     radix: Mapping[str, str] = field(default_factory=dict)  # of the columns that training did not read as decimals
     units: Mapping[str, str] = field(default_factory=dict)  # the text round a column's numbers, such as "{} V"
     window: int | None = None  # for a signal, the samples in a window; the features are then its channels
+    gap_codes: frozenset[str] = frozenset()  # the columns of numbers whose gaps are not filled, but have a code
 
     def locate(self, header: Sequence[str] | None, width: int) -> dict[str, int]:
         """The position of each needed column, and of the label if it is there."""

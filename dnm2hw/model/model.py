@@ -17,7 +17,7 @@ from dnm2hw.model.evidence import Evidence, Observed
 from dnm2hw.model.front_end import FrontEnd, formats_of
 from dnm2hw.model.front_end_wording import legend
 from dnm2hw.model.head import ClassHead, Head
-from dnm2hw.model.inputs import CategoryInput, Input, Values
+from dnm2hw.model.inputs import CategoryInput, Input, NumberInput, Values
 from dnm2hw.model.luts import LutNetwork
 from dnm2hw.model.priority import Priority
 from dnm2hw.model.value import Regression
@@ -68,7 +68,7 @@ class WindowsRecord(Struct, frozen=True, forbid_unknown_fields=True):
 class Training(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """How a circuit was found. Nothing here depends on test rows, the clock or the machine."""
 
-    stage: Literal["prune", "refine"]
+    stage: Literal["prune", "refine", "import"]
     settings: dict[str, str | int | float | bool | None]
     convergence: tuple[tuple[int, float], ...] = ()  # the optimiser's evaluations spent, and its best loss by then
     neuron: NeuronRecord | None = None
@@ -236,6 +236,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
             radix=self.radix,
             units=self.units,
             window=self.window,
+            gap_codes=frozenset(port.column for port in self.inputs if isinstance(port, NumberInput) and port.gap_code),
         )
 
     def values(self, frame: pd.DataFrame) -> Values:

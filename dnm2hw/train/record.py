@@ -12,7 +12,7 @@ from dnm2hw.train.outcome import Point
 from dnm2hw.train.run import TrainingRun
 
 Scalar = str | int | float | bool | None
-_UNRECORDED = ("jobs", "formats", "ports_like")  # the first changes no model, and the ports show the others
+_UNRECORDED = ("jobs", "formats", "ports_like", "teacher")  # the first changes no model; the others are no scalars
 
 
 def finished_model(run: TrainingRun) -> Model:
@@ -58,6 +58,8 @@ def _settings_record(run: TrainingRun) -> dict[str, Scalar]:
     names = [field.name for field in fields(run.settings) if field.name not in _UNRECORDED]
     record = {name: recorded(getattr(run.settings, name)) for name in names}
     record["measure"] = measure(run.settings, run.real)
+    if run.predictor:  # validation was against its answers
+        record |= {"teacher": run.predictor.name, "measure": str(record["measure"]).replace("accuracy", "agreement")}
     if run.outcome.rising_at:
         record["rising_at"] = ceil(run.outcome.rising_at)
     return record

@@ -19,6 +19,7 @@ from dnm2hw.model.model import AnyBody
 from dnm2hw.neuron.evolve import Evolved
 from dnm2hw.sample.columns import describe, inputs_for
 from dnm2hw.sample.image import pixel_places
+from dnm2hw.sample.predictor import Predictor, predictor_for
 from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
 from dnm2hw.train.objective import class_weights
@@ -61,10 +62,11 @@ class TrainingRun:
     table: Table
     settings: Settings
     toolchain: Toolchain | None  # there is one wherever the settings call for synthesis
-    real: Sample  # the table's rows
+    real: Sample  # the table's rows; under a `predictor`, with its answers as their labels
     sample: Sample  # the same, after any resampling
     class_weights: np.ndarray  # under F1, `distill` improves them
     pixels: np.ndarray | None  # where the columns are an image: the place of each pixel among them
+    predictor: Predictor | None = None  # the user's own teacher
     resources: ExitStack = field(default_factory=ExitStack)  # closed after the last stage
 
     # From `evolve` and `prune`, which always run
@@ -94,13 +96,15 @@ class TrainingRun:
     @classmethod
     def of(cls, table: Table, settings: Settings, toolchain: Toolchain | None) -> TrainingRun:
         """The state before the first stage."""
-        check_resampling(table, settings)
-        balanced = resample(table, settings)
-        fuller = max(balanced, table, key=len)  # undersampling must not narrow a port, or drop a category
+        predictor = None if settings.teacher is None else predictor_for(settings.teacher, table)
+        taught = predictor.relabelled(table) if predictor else table
+        check_resampling(taught, settings)
+        balanced = resample(taught, settings)
+        fuller = max(balanced, taught, key=len)  # undersampling must not narrow a port, or drop a category
         sample = Sample.of(balanced, describe(fuller.features, settings))
-        real = sample if balanced is table else Sample.of(table, sample.columns)
+        real = sample if balanced is taught else Sample.of(taught, sample.columns)
         pixels = pixel_places(table, sample.columns, settings.image_shape) if settings.image_shape else None
-        return cls(table, settings, toolchain, real, sample, class_weights(sample, settings), pixels)
+        return cls(table, settings, toolchain, real, sample, class_weights(sample, settings), pixels, predictor)
 
     @property
     def fabric(self) -> Fabric:

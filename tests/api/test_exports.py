@@ -15,12 +15,19 @@ from dnm2hw.emission.design import Options
 from dnm2hw.verification.verify import Checks
 
 PUBLIC = {name: getattr(dnm2hw, name) for name in dnm2hw.__all__}
-FUNCTIONS = {"train": "train_model", "report": "write_report", "boards": "list_boards", "compare": "compare_files"}
+FUNCTIONS = {
+    "import": "import_trees",
+    "train": "train_model",
+    "report": "write_report",
+    "boards": "list_boards",
+    "compare": "compare_files",
+}
 # Parameters of commands that only bear on printing, or that a function takes in another form.
 NO_KEYWORD = {
     "compare": {"data", "names", "output"},
     "curve": {"path", "take", "output"},
     "explain": {"model_file"},
+    "import": {"output"},
     "predict": {"model_file"},
     "report": {"output", "kind", *dnm2hw.LayoutOptions.__annotations__},
     "train": {"output"},
@@ -65,6 +72,7 @@ def test_the_command_line_and_the_estimator_have_the_defaults_of_the_settings():
     defaults = {field.name: field.default for field in fields(dnm2hw.Settings) if field.name != "formats"}
     parsed = main.get_command(None, "train").make_context("train", ["table.csv"]).params
     parsed["target"] = parsed["target"] or "ice40"  # left open, since a board may set it
+    parsed["teacher"] = None  # an object, which only Python can give
     parameters = dnm2hw.DendriticClassifier().get_params()
     parameters |= {"task": "classify", "seed": parameters["random_state"], "jobs": parameters["n_jobs"]}
     for given in parsed, parameters:

@@ -52,7 +52,8 @@ def _clamp(port: InputPort, input_: Input) -> str:
     least = f"-{literal}{-input_.format.least}" if port.signed else f"{literal}0"
     # An unsigned signal would make the negative bound unsigned too, so the sign is asked for first.
     below = f"{signal} < 0" + (f" && {signal} < {least}" if port.signed else "")
-    return f"{signal} > {most} ? {most} : {below} ? {least} : {signal}"
+    lowest = f"-{literal}{-input_.lowest}" if input_.lowest < 0 else f"{literal}{input_.lowest}"  # not "missing"
+    return f"{signal} > {most} ? {most} : {below} ? {lowest} : {signal}"
 
 
 def _module(design: Design, name: str, component: wiring.Component) -> str:

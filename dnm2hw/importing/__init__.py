@@ -1,0 +1,1 @@
+"""Turning the trees of XGBoost, LightGBM and scikit-learn into a model. treelite reads them all."""
