@@ -51,8 +51,12 @@ if TYPE_CHECKING:
     from dnm2hw.emission.results import Verification as Verification
     from dnm2hw.errors import UserError as UserError
     from dnm2hw.fabrics import Target as Target
+    from dnm2hw.gateware.bus.registers import Register as Register
+    from dnm2hw.gateware.bus.registers import RegisterMap as RegisterMap
     from dnm2hw.gateware.core import Core as Core
+    from dnm2hw.gateware.interfaces.axi_lite import AxiLiteCore as AxiLiteCore
     from dnm2hw.gateware.interfaces.axis import AxiStreamCore as AxiStreamCore
+    from dnm2hw.gateware.interfaces.wishbone import WishboneCore as WishboneCore
     from dnm2hw.gateware.stream import StreamCore as StreamCore
     from dnm2hw.model import Format as Format
     from dnm2hw.model import Model as Model
@@ -106,8 +110,11 @@ _EXPORTS = {
     "emission.results": ["Mismatch", "Synthesis", "Verification"],
     "errors": ["UserError"],
     "fabrics": ["Target"],
+    "gateware.bus.registers": ["Register", "RegisterMap"],
     "gateware.core": ["Core"],
+    "gateware.interfaces.axi_lite": ["AxiLiteCore"],
     "gateware.interfaces.axis": ["AxiStreamCore"],
+    "gateware.interfaces.wishbone": ["WishboneCore"],
     "gateware.stream": ["StreamCore"],
     "model": ["Format", "Model", "load", "save"],
     "optim.search": ["Search"],
