@@ -59,7 +59,8 @@ def _write_for_clock(design: Design, path: Path, clock_mhz: float) -> Build:
 def _write(design: Design, path: Path) -> Build:
     manifest = manifest_of(design)
     contents = {MANIFEST: to_json(manifest), MODEL: dumps(design.model)} | files_of(design)
-    build = Build(path, manifest, design.model, contents[manifest.verilog])
+    vhdl = contents[manifest.vhdl.file] if manifest.vhdl else None
+    build = Build(path, manifest, design.model, contents[manifest.verilog], vhdl)
     contents |= _bench(build)
     with Folder.locked(path) as folder:
         folder.replace(contents)

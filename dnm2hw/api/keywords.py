@@ -121,6 +121,7 @@ class EmitOptions(TypedDict, total=False):
     pipeline: int | None  # the stages of a clocked core, which are its latency
     clock_mhz: float | None  # find the fewest stages that meet this clock
     name: str  # of the module and its file
+    language: str  # "verilog", or "vhdl" for a VHDL file beside it
     scores: bool  # also put out a vote's scores
     threshold_port: bool  # make an alarm's threshold an input
     saturate: int | str | None  # the number ports: "wide", "none" for the narrowest, or a width such as 16 or "s16"

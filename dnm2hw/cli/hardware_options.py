@@ -28,6 +28,9 @@ emit_options = option_group(
     click.option("--pipeline", type=int, metavar="N", help="The stages of a clocked core; each takes a clock."),
     click.option("--clock-mhz", type=float, metavar="F", help="Find the fewest stages that meet this clock."),
     click.option("--name", default="model", help="Of the module and its file."),
+    click.option(
+        "--language", type=click.Choice(["verilog", "vhdl"]), default="verilog", help="With vhdl, both are written."
+    ),
     click.option("--scores", is_flag=True, help="Also put out a vote model's scores."),
     click.option("--threshold-port", is_flag=True, help="Make the threshold of an alarm or a detector an input."),
     click.option(

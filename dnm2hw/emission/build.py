@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -25,22 +25,30 @@ Result = TypeVar("Result", Verification, Synthesis)
 
 @dataclass(frozen=True)
 class Build:
-    """What `emit` wrote into `folder`: the manifest, the model as far as the circuit uses it, and the Verilog."""
+    """What `emit` wrote into `folder`: the manifest, the model as far as the circuit uses it, and the HDL."""
 
     folder: Path
     manifest: Manifest
     model: Model
     verilog: bytes
+    vhdl: bytes | None = None
 
     @cached_property
     def digest(self) -> str:
-        """It changes with the Verilog, the model or the manifest, and so ties a result to them."""
-        return hashlib.sha256(self.verilog + dumps(self.model) + to_json(self.manifest)).hexdigest()
+        """It changes with the Verilog, the model, the manifest or any VHDL, and so ties a result to them."""
+        return hashlib.sha256(
+            self.verilog + dumps(self.model) + to_json(self.manifest) + (self.vhdl or b"")
+        ).hexdigest()
 
     @cached_property
     def outside(self) -> Model:
         """The model as the ports show it."""
         return widened(self.model, self.manifest.saturate)
+
+    @property
+    def core(self) -> "Build":
+        """The same files, with the manifest of the module that holds the logic."""
+        return replace(self, manifest=self.manifest.core)
 
     @property
     def verification(self) -> Verification | None:
@@ -72,7 +80,8 @@ def read_build(folder: Path) -> Build:
     """The build in `folder`, if its manifest and its model agree."""
     _require_manifest(folder)
     manifest = parse_manifest((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
-    build = Build(folder, manifest, published(load(folder / MODEL)), (folder / manifest.verilog).read_bytes())
+    vhdl = (folder / manifest.vhdl.file).read_bytes() if manifest.vhdl else None
+    build = Build(folder, manifest, published(load(folder / MODEL)), (folder / manifest.verilog).read_bytes(), vhdl)
     ports = ports_of(build.outside, scores=bool(manifest.scores), threshold_port=bool(manifest.threshold))
     if any(getattr(manifest, name) != value for name, value in msgspec.structs.asdict(ports).items()):
         raise UserError(f"{folder / MANIFEST} does not describe the ports of {folder / MODEL}; run `dnm2hw emit` again")

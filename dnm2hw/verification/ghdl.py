@@ -16,6 +16,7 @@ from dnm2hw.emission.templates import render
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.luts import LutModule
 from dnm2hw.sim.checks import Check, Seen
+from dnm2hw.verification.bus import bus_share
 from dnm2hw.verification.simulate import BenchRun
 from dnm2hw.verification.vectors import bench_files
 
@@ -116,8 +117,11 @@ def _with_luts(netlist: str, module: LutModule) -> str:
     return f"{netlist}\n{module.verilog}\n" if dropped else netlist
 
 
-def share(build: Build, count: int) -> np.ndarray:
-    """Which of `count` vectors the simulator has time for. They are evenly spread, so some are of each source."""
+def share(build: Build, codes: np.ndarray) -> np.ndarray:
+    """The indices of the vectors that the simulator has time for. They are spread, so some are of each source."""
+    if build.manifest.registers:
+        return bus_share(build.manifest, codes)
+    count = codes.shape[1]
     work = len(build.vhdl or b" ") * (build.manifest.window or 1)
     return np.linspace(0, count - 1, min(count, max(_FEWEST_VECTORS, _WORK // work)), dtype=int)
 
@@ -160,7 +164,7 @@ def simulate(build: Build, codes: np.ndarray, expected: np.ndarray) -> BenchRun:
 def _connections(manifest: Manifest, bus: str, widths: Mapping[str, int]) -> Iterator[str]:
     """The driver's signals lie side by side in `bus`. Each is a port, but a comb module's ports share two."""
     assert manifest.vhdl
-    shared = {"row": manifest.inputs, "result": manifest.outputs}
+    shared = {"row": manifest.fields, "result": manifest.outputs}
     start = 0
     for name, size in widths.items():
         ports = [(port.port, port.offset, port.width) for port in shared[name]] if name in shared else [(name, 0, size)]

@@ -1,5 +1,6 @@
 """Holding the emitted file, as it lies on disk, to the software model: first on vectors, then by proof."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from dnm2hw.emission.build import PAGE, VERIFICATION, Build, working_on
 from dnm2hw.emission.manifest import to_json
-from dnm2hw.emission.results import BusVerification, Proof, Verification
+from dnm2hw.emission.results import BusVerification, Proof, Verification, VhdlVerification
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.stream import front_end_roles
 from dnm2hw.model import Model, Values
@@ -19,6 +20,7 @@ from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.netlist.vote import tallied
 from dnm2hw.progress import log
 from dnm2hw.stopping import stopping_cleanly
+from dnm2hw.verification import ghdl
 from dnm2hw.verification.bus import bus_share, require_map, simulate_on_gates
 from dnm2hw.verification.circuit import Circuit, Machine, read_circuit, read_machine
 from dnm2hw.verification.directed import Directed, directed_rows
@@ -63,6 +65,8 @@ def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Ve
     A run that is broken off leaves the earlier result, which may be the failure that keeps `flash` from a board.
     """
     with stopping_cleanly(), working_on(path) as (build, folder):
+        if build.manifest.vhdl:
+            ghdl.require_ghdl()
         rows = read_rows(build.model) if read_rows else None
         verifier = (_WindowVerifier if build.manifest.window else _Verifier)(build, checks)
         result = verifier.run(Vectors.of_values(build, *rows) if rows else None)
@@ -81,9 +85,15 @@ def prove_build(build: Build, circuit: Circuit, seconds: float) -> tuple[Proof, 
     return prove(circuit, build.outside.without_front_end(), hint, seconds)
 
 
+def _both(verilog: Verification, vhdl: Verification) -> Verification:
+    """The weaker of the two results, given that the Verilog has passed."""
+    weaker = verilog if vhdl.passed and vhdl.proof == "proved" else vhdl
+    return replace(weaker, engine=verilog.engine, vhdl=vhdl.vhdl)
+
+
 class _Verifier:
-    def __init__(self, build: Build, checks: Checks) -> None:
-        self.whole, self.checks = build, checks
+    def __init__(self, build: Build, checks: Checks, subject: str = "the Verilog") -> None:
+        self.whole, self.checks, self.subject = build, checks, subject
         self.build = build.core  # on a bus, all the vectors and the proof go to the module inside the registers
         if build.manifest.registers:
             require_map(build)
@@ -112,28 +122,53 @@ class _Verifier:
             gate_level=False,
         )
         log.info("Simulating %s on %s vectors", build.manifest.verilog, f"{len(vectors):,}")
-        result, vectors = self._simulate(result, vectors)
-        if result.passed and self.whole.manifest.registers:
-            result = self._through_bus(result, vectors, build.verilog, "the Verilog's bus")
-        if result.passed:
-            checked = self.whole.manifest.wiring.checked
-            result = replace(result, checked=(*checked, "UART") if build.manifest.board else checked)
-        if result.passed and self.checks.proof_seconds:
-            result = self._prove(result)
-        if result.passed and self.checks.proof_seconds and self.whole.manifest.registers:
-            result = self._prove_registers(result)
+        unchecked = result
+        result, share = self._simulate_and_prove(unchecked, vectors)
+        if result.passed and build.manifest.vhdl:
+            result = _both(result, self._check_vhdl(unchecked, vectors))
         if result.passed and self.checks.gate_level:
             log.info("Simulating the synthesised netlist")
-            simulation = self._icarus(gate_level(build.verilog, build.manifest), vectors, uart=False)
-            result = self._judge(replace(result, gate_level=True), vectors, simulation, "the synthesised netlist")
+            simulation = self._icarus(gate_level(build.verilog, build.manifest), share, uart=False)
+            result = self._judge(replace(result, gate_level=True), share, simulation, "the synthesised netlist")
         if result.passed and self.checks.gate_level and self.whole.manifest.registers:
             gates = gate_level(build.verilog, self.whole.manifest)
-            result = self._through_bus(result, vectors, gates, "the synthesised netlist's bus", engine="icarus")
+            result = self._through_bus(result, share, gates, "the synthesised netlist's bus", engine="icarus")
         if result.passed and self.checks.require_proof and result.proof != "proved":
             return replace(
                 result, passed=False, failure="a proof is required, and there is none; raise --proof-seconds"
             )
         return result
+
+    def _simulate_and_prove(self, result: Verification, vectors: Vectors) -> tuple[Verification, Vectors]:
+        """The result, and the vectors that a bench has time for."""
+        manifest = self.whole.manifest
+        result, share = self._simulate(result, vectors)
+        if result.passed and manifest.registers:
+            result = self._through_bus(result, share, self.build.verilog, f"{self.subject}'s bus")
+        if result.passed:
+            checked = manifest.wiring.checked
+            result = replace(result, checked=(*checked, "UART") if manifest.board else checked)
+        if result.passed and self.checks.proof_seconds:
+            result = self._prove(result)
+        if result.passed and self.checks.proof_seconds and manifest.registers:
+            result = self._prove_registers(result)
+        return result, share
+
+    def _check_vhdl(self, unchecked: Verification, vectors: Vectors) -> Verification:
+        """GHDL's netlist takes the Verilog's place. GHDL also simulates the file, since synthesis ignores some of it."""
+        build = self.whole
+        log.info("Checking the VHDL through GHDL")
+        try:
+            verifier = type(self)(dataclasses.replace(build, verilog=ghdl.netlist_of(build)), self.checks, "the VHDL")
+            result, share = verifier._simulate_and_prove(replace(unchecked, engine="yosys"), vectors)
+            if not result.passed:
+                return result
+            share = share[ghdl.share(build, share.codes)]
+            simulation = ghdl.simulate(build, share.codes, share.expected)
+        except UserError as error:
+            return replace(unchecked, passed=False, failure=f"the VHDL could not be checked: {error}")
+        simulated = self._judge(unchecked, share, simulation, "the VHDL as GHDL simulates it")
+        return replace(result, vhdl=VhdlVerification(len(share), result.proof)) if simulated.passed else simulated
 
     def _synthetic(self, rng: np.random.Generator) -> tuple[Vectors, Directed]:
         build = self.build
@@ -147,7 +182,7 @@ class _Verifier:
             simulation = self._icarus(self.build.verilog, vectors, uart=True)
         else:
             simulation = self._clocked(vectors, self._yosys(vectors))
-        return self._judge(result, vectors, simulation, "the Verilog"), vectors
+        return self._judge(result, vectors, simulation, self.subject), vectors
 
     def _uses_icarus(self) -> bool:
         if self.checks.engine is None and (missing := missing_icarus()):
@@ -205,12 +240,17 @@ class _Verifier:
         result = replace(
             result, bus=replace(result.bus, proof=proof), proof=result.proof if proof == "proved" else proof
         )
-        return replace(result, passed=False, failure=f"the proof found that {fault}") if fault else result
+        return (
+            replace(result, passed=False, failure=f"in {self.subject}, the proof found that {fault}")
+            if fault
+            else result
+        )
 
     def _judge(self, result: Verification, vectors: Vectors, simulation: BenchRun, subject: str) -> Verification:
         count, mismatch = compare(self.build, vectors, simulation.beats)
         if mismatch:
             failure = f"{subject} differs from the model on {count:,} of {len(vectors):,} vectors"
+            mismatch = replace(mismatch, subject=subject)
             return replace(result, passed=False, mismatches=count, mismatch=mismatch, failure=failure)
         if simulation.failure or len(simulation.beats) < len(vectors):
             failure = simulation.failure or f"only {len(simulation.beats):,} of {len(vectors):,} vectors were checked"
@@ -220,7 +260,7 @@ class _Verifier:
     def _prove(self, result: Verification) -> Verification:
         build = self.build
         if self.circuit.outputs is None:
-            return replace(result, passed=False, failure="the Verilog's output depends on more than the one row")
+            return replace(result, passed=False, failure=f"{self.subject}'s output depends on more than the one row")
         log.info("Proving it for every input")
         proof, bits = prove_build(build, self.circuit, self.checks.proof_seconds)
         if proof == "not proved":
@@ -233,8 +273,10 @@ class _Verifier:
         build = self.build
         example = Vectors.of_fields(build, "proof", np.array(signed(bits, build.manifest.fields), np.int64)[:, None])
         mismatch = compare(build, example, self._yosys(example).beats)[1]
-        failure = "the proof found an input on which the Verilog differs from the model"
-        return replace(result, mismatches=1, mismatch=mismatch, failure=failure)
+        failure = f"the proof found an input on which {self.subject} differs from the model"
+        return replace(
+            result, mismatches=1, mismatch=mismatch and replace(mismatch, subject=self.subject), failure=failure
+        )
 
 
 class _WindowVerifier(_Verifier):
@@ -264,7 +306,7 @@ class _WindowVerifier(_Verifier):
         sizes = [result.sources[source] for source in dict.fromkeys(vectors.sources)]
         share = vectors[bench_share(vectors.codes, sizes)]
         result = replace(result, streamed=len(share), front_end_proof="skipped", body_proof="skipped")
-        result = self._judge(result, vectors, self._yosys(vectors), "the Verilog")
+        result = self._judge(result, vectors, self._yosys(vectors), self.subject)
         if result.passed:
             result = super()._simulate(result, share)[0]
         return result, share
@@ -278,10 +320,12 @@ class _WindowVerifier(_Verifier):
         proof, register = prove_step(self.machine, build.manifest, build.outside, self.roles, self.checks.proof_seconds)
         result = replace(result, proof=proof, front_end_proof=proof)
         if proof == "counterexample":
-            failure = f"the proof found a step on which the front end's {register} differs from the specification"
+            failure = f"the proof found a step on which {self.subject}'s {register} differs from the specification"
             return replace(result, passed=False, failure=failure)
         result = super()._prove(result)
         return replace(result, body_proof=result.proof, proof=proof if result.proof == "proved" else result.proof)
 
     def _refuted(self, result: Verification, bits: list[int]) -> Verification:
-        return replace(result, failure="the proof found features on which the Verilog's body differs from the model")
+        return replace(
+            result, failure=f"the proof found features on which {self.subject}'s body differs from the model"
+        )

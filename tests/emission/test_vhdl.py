@@ -158,9 +158,9 @@ def test_it_has_the_comments_and_wires_of_the_verilog_and_goes_with_the_option(t
 @needs("ghdl")
 @pytest.mark.parametrize("interface", ["comb", "axis"])
 def test_the_lines_to_copy_clamp_their_signals(interface, tmp_path):
-    tests = Below("small", -3), AtLeast("vast", 2**39), AtLeast("flag", 1), OneOf("kind", ("p",))
+    tests = Below("tiny", -3), AtLeast("vast", 2**39), AtLeast("flag", 1), OneOf("kind", ("p",))
     kind = CategoryInput("kind", ("p", "q"))
-    model = model_of(Priority((Rule(1, (tests,)),), 0), small="s4", vast="u40", flag="u1", kind=kind)
+    model = model_of(Priority((Rule(1, (tests,)),), 0), tiny="s4", vast="u40", flag="u1", kind=kind)
     dnm2hw.emit(model, tmp_path, language="vhdl", interface=interface)
     vhdl = (tmp_path / "model.vhd").read_text()
     block = re.sub(r"(?m)^--", "", re.search(r"--     B_model.*?end block;", vhdl, re.S)[0])
@@ -178,7 +178,7 @@ def test_the_lines_to_copy_clamp_their_signals(interface, tmp_path):
     (tmp_path / "user.vhd").write_text(f"""
         library ieee; use ieee.std_logic_1164.all; use ieee.numeric_std.all;
         entity user is end; architecture copied of user is
-          signal small, vast, flag, kind : signed(47 downto 0) := (others => '0'); {signals}
+          signal tiny, vast, flag, kind : signed(47 downto 0) := (others => '0'); {signals}
         begin {block} {running}
           process procedure pass is begin {clock.replace("'1';", "'1'; wait for 1 ns;")} wait for 1 ns; end;
           begin {" ".join(steps)} report "all rows"; wait; end process;

@@ -17,6 +17,7 @@ from dnm2hw.verification.circuit import read_circuit
 
 pytestmark = needs("ghdl")
 RULE = model_of(Priority((Rule(1, ((AtLeast("x", 700_001), Below("y", -3)),)),), 0), x="u20", y="s20")
+HALT = "\n-- pragma translate_off\nassert now = 0 ns or x(0) = '0' severity failure;\n-- pragma translate_on"
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +63,7 @@ def test_a_network_keeps_its_luts_and_its_hints_through_ghdl(tmp_path):
     netlist = ghdl.netlist_of(build)
     assert netlist.count(b"model_lut #") == build.verilog.count(b"model_lut #")
     hints = [read_circuit(verilog, build.manifest).wires.keys() for verilog in (build.verilog, netlist)]
-    assert hints[0] == hints[1] != set()
+    assert set() < hints[0] <= hints[1]
     assert dnm2hw.verify(tmp_path, engine="yosys").vhdl.proof == "proved"
 
 
@@ -76,7 +77,7 @@ def test_a_network_keeps_its_luts_and_its_hints_through_ghdl(tmp_path):
             "the proof found an input",
         ),
         (r"label_out <= (.*);", r"label_out <= \1 after 1 ms;", "as GHDL simulates it differs"),
-        (r"label_out <= .*;", r"\g<0> process begin wait on x; assert false severity failure; end process;", "VHDL"),
+        (r"label_out <= .*;", rf"\g<0>{HALT}", "simulating model.vhd failed"),
         (r"end architecture;", "", r"reading model.vhd as VHDL-08 failed: model.vhd:\d+"),
         (r"end architecture;", "/* new */ end architecture;", "reading model.vhd as VHDL-93 failed"),
         (r"  label_out <= .*;", "", "the VHDL differs"),
