@@ -36,9 +36,8 @@ class Build:
     @cached_property
     def digest(self) -> str:
         """It changes with the Verilog, the model, the manifest or any VHDL, and so ties a result to them."""
-        return hashlib.sha256(
-            self.verilog + dumps(self.model) + to_json(self.manifest) + (self.vhdl or b"")
-        ).hexdigest()
+        contents = self.verilog + dumps(self.model) + to_json(self.manifest) + (self.vhdl or b"")
+        return hashlib.sha256(contents).hexdigest()
 
     @cached_property
     def outside(self) -> Model:

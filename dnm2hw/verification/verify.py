@@ -155,7 +155,7 @@ class _Verifier:
         return result, share
 
     def _check_vhdl(self, unchecked: Verification, vectors: Vectors) -> Verification:
-        """GHDL's netlist takes the Verilog's place. GHDL also simulates the file, since synthesis ignores some of it."""
+        """GHDL's netlist takes the Verilog's place. GHDL also simulates the file, as synthesis ignores some of it."""
         build = self.whole
         log.info("Checking the VHDL through GHDL")
         try:
