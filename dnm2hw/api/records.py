@@ -1,15 +1,20 @@
 """Where the record of a training lies: beside its model's file, and in each build folder of that model."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
-from dnm2hw.emission.build import Build, working_on
 from dnm2hw.errors import UserError
 from dnm2hw.files import write_atomically
 from dnm2hw.model import Model
 from dnm2hw.report.record import Record, parse_record
+
+if TYPE_CHECKING:
+    from dnm2hw.emission.build import Build
 
 _IN_FOLDER = "test_totals.json"
 
@@ -35,6 +40,8 @@ def record_beside(model_file: Path, model: Model) -> Record | None:
 
 def add_record(record: Record, folder: Path) -> None:
     """Keep the `record` of its model in a build folder. There it holds until one of the design's files changes."""
+    from dnm2hw.emission.build import working_on  # here, since Amaranth is slow to load and training needs none
+
     with working_on(folder) as (build, files):
         files.add(_IN_FOLDER, msgspec.json.encode(replace(record, digest=build.digest, curve=())))
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import astuple
 
-from dnm2hw.model import Dendrite, Model, RuleBody, Synapse, Values
+from dnm2hw.model import AtLeast, Below, Dendrite, In, Missing, Model, NotIn, Present, RuleBody, Synapse, Values
 from dnm2hw.model.wording import dendrite_name, dendrite_text, synapse_text
 from dnm2hw.text import aligned, counted
 
 _SHOWN_MISSES = 12
+_OPPOSITES = {AtLeast: Below, Below: AtLeast, In: NotIn, NotIn: In, Missing: Present, Present: Missing}
 
 
 class _Firing(NamedTuple):
@@ -28,6 +30,11 @@ class _Firing(NamedTuple):
     @property
     def rule(self) -> tuple[str, str, str]:
         return self.name, self.outcome, f"if {dendrite_text(self.dendrite)}"
+
+    @property
+    def instead(self) -> Dendrite:
+        """What holds in the place of the unmet synapses."""
+        return tuple(_OPPOSITES[type(synapse)](*astuple(synapse)) for synapse in self.unmet)
 
     @property
     def needs(self) -> tuple[str, str, str]:
@@ -66,17 +73,15 @@ def reasons_for(model: Model, body: RuleBody, row: Values, label: int) -> list[t
     """What speaks for one of two classes: its dendrites that fired, and then the other's branches that did not."""
     firings = _firings(model, body, row)
     favours = [branch.favours(np.array([label]))[0] for branch in body.branches]
-    fired = {firing.branch for firing in firings if firing.fired}
-    held = [
-        (firing.name, dendrite_text(firing.dendrite), f"which counts {firing.outcome}")
-        for firing in firings
-        if firing.fired and favours[firing.branch]
-    ]
-    missed = [firing for firing in firings if firing.branch not in fired and not favours[firing.branch]]
-    nearest = sorted(missed, key=lambda firing: len(firing.unmet))[:_SHOWN_MISSES]
-    return held + [
-        (firing.name, " and ".join(f"not {synapse_text(test)}" for test in firing.unmet), f"so no {firing.outcome}")
-        for firing in nearest
+    held = [firing for firing in firings if firing.fired and favours[firing.branch]]
+    nearest: dict[int, _Firing] = {}  # in each such branch, the dendrite that came closest to firing
+    for firing in sorted(firings, key=lambda firing: len(firing.unmet)):
+        if not favours[firing.branch]:
+            nearest.setdefault(firing.branch, firing)
+    missed = [firing for firing in nearest.values() if not firing.fired][:_SHOWN_MISSES]
+    return [
+        *((firing.name, dendrite_text(firing.dendrite), f"counts {firing.outcome}") for firing in held),
+        *((firing.name, dendrite_text(firing.instead), f"loses {firing.outcome}") for firing in missed),
     ]
 
 

@@ -7,18 +7,22 @@ from msgspec.structs import replace
 from dnm2hw.cli import main
 from dnm2hw.data import Table
 from dnm2hw.model import (
+    DETECTOR_CLASSES,
     AtLeast,
     Ballot,
     Below,
     CategoryInput,
     CurvePoint,
+    Detector,
     Format,
     In,
     Model,
     NeuronRecord,
     NotIn,
     NumberInput,
+    OperatingPoint,
     Priority,
+    Regression,
     Rule,
     Training,
     Vote,
@@ -88,3 +92,21 @@ def run(tmp_path, monkeypatch, loans):
     save(loans, "model.json")
     (tmp_path / "rows.csv").write_text("age,job,loan\n77.125,clerk,yes\n,pilot,no\n41.375,farmer,never\n")
     return lambda *words: CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+@pytest.fixture
+def gauge(loans, table):
+    """A regression. Its estimates for `table` are 0.5, 2, 4.5, 4.5, 2 and 4.5."""
+    soma = Vote((Ballot((5,), ((OLD,),)), Ballot((-3,), ((YOUNG,),))), (4,))
+    bare = replace(loans, classes=(), task=Regression(0.5), soma=soma, evidence=None, curve=(), training=None)
+    return annotate(bare, table.features, np.array([1.0, 2.0, 4.0, 5.0, 3.0, 3.0]))
+
+
+@pytest.fixture
+def detector(loans):
+    """Its margins for `table` are 3, 0, -3, -2, 0 and -3, and the last row lies beyond a fence."""
+    ballots = Ballot((0, 3), ((YOUNG,),)), Ballot((2, 0), ((OLD,),)), Ballot((1, 0), ((OLD, CLERK),))
+    settings = tuple(OperatingPoint(at, fpr, 2 * fpr, None) for at, fpr in [(0, 0.1), (1, 0.004), (4, 0.0)])
+    task = Detector(1, 0.01, settings, 500, 0, (AtLeast("age", 56.0),))
+    soma = Vote(ballots, (0, 0))
+    return replace(loans, classes=DETECTOR_CLASSES, task=task, soma=soma, evidence=None, curve=(), training=None)

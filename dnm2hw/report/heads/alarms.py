@@ -246,7 +246,7 @@ class DetectorView(AlarmView):
         """What was unusual comes first. Where a fence holds, the body decides nothing."""
         model, signals = self.model, self.model.signals(row, 1)
         fences = [
-            (fence_name(at), synapse_text(fence), "which is beyond the normal values")
+            (fence_name(at), synapse_text(fence), "is beyond the normal values")
             for at, fence in enumerate(self.head.fences)
             if signals.synapse(fence)[0]
         ]

@@ -157,7 +157,8 @@ def _residuals(assessment: Assessment) -> Residuals:
 
 
 def _r2(rmse: float, spread: float) -> float | None:
-    return 1 - (rmse / spread) * (rmse / spread) if spread else None
+    r2 = 1 - (rmse / spread) * (rmse / spread) if spread else math.nan
+    return r2 if math.isfinite(r2) else None
 
 
 def _deviations(values: np.ndarray) -> np.ndarray:
