@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from dnm2hw.api.building import BuildResult as BuildResult
     from dnm2hw.api.building import build as build
     from dnm2hw.api.comparing import compare_files as compare_files
+    from dnm2hw.api.detector import DendriticDetector as DendriticDetector
     from dnm2hw.api.estimator import DendriticClassifier as DendriticClassifier
     from dnm2hw.api.hardware import VerificationFailed as VerificationFailed
     from dnm2hw.api.hardware import emit as emit
@@ -81,6 +82,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api.building": ["BuildResult", "build"],
     "api.comparing": ["compare_files"],
+    "api.detector": ["DendriticDetector"],
     "api.estimator": ["DendriticClassifier"],
     "api.hardware": ["VerificationFailed", "emit", "synth", "verify"],
     "api.importing": ["ImportResult", "import_model", "import_trees"],

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Metric = Literal["accuracy", "balanced-accuracy", "f1"]
+DETECTOR_CLASSES = ("normal", "anomaly")
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ def with_head(model, head, seed=0):
     if head == "alarm":
         return replace(model, task=Alarm(int(rng.integers(2)), 0.05, settings, 1000, 100))
     fences = tuple(fence for port in model.body_inputs for fence in _random_fences(rng, port))
-    return replace(model, classes=DETECTOR_CLASSES, task=Detector(1, 0.05, settings, 1000, 0, fences))
+    return replace(model, classes=DETECTOR_CLASSES, task=Detector(1, 0.05, settings, 1000, 0, fences=fences))
 
 
 def _summed(rng, soma):

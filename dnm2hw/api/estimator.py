@@ -44,6 +44,11 @@ class DendriticClassifier(ClassifierMixin, DendriticEstimator):
     max_fpr: float | None = None
     positive: Hashable = None
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.max_fpr is None
+        return tags
+
     def fit(
         self,
         X: ArrayLike,
@@ -55,6 +60,8 @@ class DendriticClassifier(ClassifierMixin, DendriticEstimator):
         """Validation keeps together the rows that share one of `groups`, and keeps to time if they are `ordered`."""
         X = self._checked(X, reset=True)
         labels = _labels(y)
+        if self.max_fpr is not None and labels.nunique() > 2:
+            raise UserError("Only binary classification is supported with max_fpr; pass `y == positive` as the labels")
         model = self._train(X, labels, sample_weight, groups, ordered)
         given = {tidy(label): label for label in (*self.classes, *labels.unique())}
         spell = int if labels.dtype.kind in "iuf" else str  # for a class that only `ports_like` has

@@ -36,6 +36,7 @@ class DendriticEstimator(BaseEstimator):
     """A small circuit that predicts what the emitted gates do. A subclass names its `_task` and adds parameters."""
 
     _task: ClassVar[Task]
+    _insists: ClassVar[bool] = True  # on enough rows to confirm a false-positive rate
 
     max_luts: int | None = None
     target: Target = Settings.target
@@ -87,7 +88,7 @@ class DendriticEstimator(BaseEstimator):
         options = self._options(X)
         table = replace(table_from(X, labels, sample_weight, reading_of(options), groups), ordered=ordered)
         settings = with_formats(settings_of(options), options["formats"], table)
-        return train(table, with_teacher(settings, table, X)).model
+        return train(table, with_teacher(settings, table, X), insist=self._insists).model
 
     def _checked(self, X: ArrayLike, *, reset: bool) -> Any:
         if (windows := as_windows(X)) is not None:

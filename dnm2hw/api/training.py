@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from dnm2hw.api.keywords import FilePath, Files, TrainOptions, check_keywords
 from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats, with_teacher
 from dnm2hw.api.records import check_record_replaceable, save_record
 from dnm2hw.data import Table, read_split
+from dnm2hw.data.sides import against_the_rest, positive_class
 from dnm2hw.errors import InterruptedAndSaved
 from dnm2hw.files import check_writable
 from dnm2hw.model import Model, check_replaceable, save
@@ -79,6 +80,9 @@ def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywo
         check_writable(path)
     rows, test = read_split(data, reading, splitting, settings.seed)
     settings = with_formats(settings, options.get("formats"), rows)
+    if settings.max_fpr and settings.task == "classify":
+        settings = replace(settings, positive=positive_class(rows, settings.positive))
+        rows, test = against_the_rest(rows, test, str(settings.positive))
     if settings.ports_like:
         rows, test = _with_classes(settings.ports_like.classes, rows, test)
     settings = with_teacher(settings, rows, data)
@@ -100,7 +104,7 @@ def train_and_save(data: Files | pd.DataFrame, path: Path | None, options: Keywo
 def train(table: Table, settings: Settings, *, insist: bool = True) -> Trained:
     """Train on every row of `table`. This joins training to the synthesis that counts its LUTs.
 
-    Without `insist`, a detector may have too few rows to confirm its rate. It then claims a larger one.
+    Without `insist`, a detector may have too few rows to confirm the rate that it is given, and claims a larger one.
     """
     toolchain = Yosys(settings.target)
     if settings.false_positive_rate is None:
@@ -109,7 +113,7 @@ def train(table: Table, settings: Settings, *, insist: bool = True) -> Trained:
     from dnm2hw.train.alarms.pipeline import train_alarm, train_detector
 
     if settings.task == "anomaly":
-        return train_detector(table, settings, toolchain, _train_body, insist=insist and bool(settings.max_fpr))
+        return train_detector(table, settings, toolchain, _train_body, insist=insist)
     return train_alarm(table, settings, toolchain, _train_body)
 
 

@@ -15,6 +15,7 @@ from dnm2hw.data.infer.one_hot import decode, refuse_part_of_label
 from dnm2hw.data.infer.roles import Roles
 from dnm2hw.data.options import Reading, Splitting
 from dnm2hw.data.recordings import clock_jumps, cut, without_gaps
+from dnm2hw.data.sides import for_detector
 from dnm2hw.data.source import Source
 from dnm2hw.data.split import group_codes, held_out, unmix
 from dnm2hw.data.split_windows import split_windows
@@ -46,7 +47,7 @@ def tables_in(
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
     columns = gather(source, wanted, {*roles.label_columns, *roles.categorical})
     classes, labels = _take_labels(columns, roles, source, declared=bool(reading.classes), apart=label_apart)
-    if not (inspecting and source.is_unlabelled):
+    if not (inspecting and source.is_unlabelled or reading.task == "anomaly"):
         refuse_one_class(roles.label, classes)
     rows_read = len(labels)
     labelled = np.flatnonzero(labels >= 0)
@@ -84,6 +85,9 @@ def tables_in(
     if signal:
         clocks = {name: cells for name, cells in candidates.items() if name in left_out}
         tables = split_windows(_windows(tables[0], reading.window, clocks, source), splitting.test_size, seed)
+    if reading.task == "anomaly":
+        tables = for_detector(tables, reading)
+        return tables[0], tables[1] if len(tables) > 1 else None
     tables = unmix(*tables) if len(tables) > 1 else tables
     if reading.classes:
         tables = [table.with_classes(_declared(reading)) for table in tables]

@@ -54,11 +54,11 @@ def folder_and_name(file: str) -> tuple[str, str]:
 class Joined(Source):
     """The rows of `parts` in turn, with the columns of the first. `classes` has one for each part, or is None."""
 
-    def __init__(self, parts: Sequence[Source], classes: Sequence[str] | None) -> None:
+    def __init__(self, parts: Sequence[Source], classes: Sequence[str] | None, label: str = "class") -> None:
         first = parts[0]
         self._parts, self._classes = parts, classes
         self._places = [_places(first, part) for part in parts]
-        header = [*(first.header or [""] * len(first.names)), *(["class"] if classes else [])]
+        header = [*(first.header or [""] * len(first.names)), *([label] if classes else [])]
         forms = ", ".join(dict.fromkeys(part.form for part in parts))
         marks = {part.notation.decimal for part in parts}
         notation = replace(first.notation, decimal=marks.pop() if len(marks) == 1 else None)
@@ -73,7 +73,7 @@ class Joined(Source):
         self.has_header = first.has_header
         self.is_text = not classes and any(part.is_text for part in parts)
         self.is_unlabelled = bool(classes)
-        self.nominal = {*first.nominal, *(["class"] if classes else [])}
+        self.nominal = {*first.nominal, *([label] if classes else [])}
         self.index, self.radix, self.label = first.index, dict(first.radix), first.label
         self.captions = first.captions
         self._sizes = [0] * len(parts)
@@ -90,6 +90,7 @@ class Joined(Source):
     def blocks(self) -> Iterator[Block]:
         for at, (part, places) in enumerate(zip(self._parts, self._places, strict=True)):
             self._sizes[at] = 0
+            part.keeps_empty_rows |= self.keeps_empty_rows
             with naming(part.file):
                 for block in part.blocks():
                     rows = len(block[0]) if block else len(part.windows or ())

@@ -16,6 +16,7 @@ from dnm2hw.data.options import Files, Reading, Splitting
 from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.forms import open_sources
 from dnm2hw.data.rows import labelled_table, read_test
+from dnm2hw.data.sides import detector_source
 from dnm2hw.data.source import Columns
 from dnm2hw.data.split import group_codes
 from dnm2hw.data.table import Table, column_among
@@ -35,7 +36,10 @@ def read_split(
 ) -> tuple[Table, Table | None]:
     """The training rows, and the test rows if there are any. Without a `seed`, none are drawn at random."""
     with open_sources(files, reading.layout) as sources:
-        source = join(sources, label_given=bool(reading.label))
+        if reading.task == "anomaly":
+            source, reading = detector_source(sources, reading, has_test=splitting.test is not None)
+        else:
+            source = join(sources, label_given=bool(reading.label))
         # A share other than the default asks for a split of the file's training rows.
         own_test = splitting.test is None and source.test and splitting.test_size == Splitting.test_size
         if own_test or splitting.test is not None or seed is None and not splitting.by_order:

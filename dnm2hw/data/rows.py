@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dnm2hw.data.cells import WRITTEN_FOR_GAPS, Notation, find
+from dnm2hw.data.cells import WRITTEN_FOR_GAPS, Notation, find, fold
 from dnm2hw.data.conform import Conformer
+from dnm2hw.data.infer.header import LABEL_NAMES
 from dnm2hw.data.infer.one_hot import decode
 from dnm2hw.data.joined import folder_and_name
 from dnm2hw.data.options import Files, Layout
@@ -26,6 +27,7 @@ from dnm2hw.progress import log
 from dnm2hw.text import listed, plain
 
 _DETECT = Layout()
+_UNLABELLED = "(no label)"  # stands for the label of a detector's test row that has none, and so is normal
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def stream_rows(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _D
     """Files of any length, in blocks. A row of empty cells is a row too, so that the nth label is the nth row's."""
     with open_sources(files, _with_gaps(layout, schema), schema) as sources:
         for frame, texts, _ in _blocks(sources, schema, layout, testing=False):
-            labels = None if texts is None else np.array([*find(texts.categories, schema.classes), -1])[texts.codes]
+            labels = None if texts is None else np.array([*_places(texts.categories, schema), -1])[texts.codes]
             yield Rows(frame, labels)
 
 
@@ -79,9 +81,10 @@ def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout, gr
     if not blocks:
         raise UserError(f"{file}: {_nothing(schema)}")
     texts = pd.api.types.union_categoricals([block.labels for block in blocks])
-    new = _new_classes(list(texts.categories), schema.classes)
+    _check_named_class(file, texts, schema)
+    new = [] if schema.sides else _new_classes(list(texts.categories), schema.classes)
     classes = (*schema.classes, *new)
-    labels = np.array([*find(texts.categories, classes), -1])[texts.codes]
+    labels = np.array([*_places(texts.categories, replace(schema, classes=classes)), -1])[texts.codes]
     if not np.any((labels >= 0) & (labels < len(schema.classes))):
         raise UserError(f"{file}: no row has one of the training classes, {listed(schema.classes)}")
     if new:
@@ -100,6 +103,44 @@ def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout, gr
         else None,
     )
     return table.take(np.flatnonzero(labels >= 0)) if unlabelled else table
+
+
+def _places(texts: Sequence[str], schema: Schema) -> Sequence[int]:
+    """The index of each label's class, or -1."""
+    if not schema.sides:
+        return find(texts, schema.classes)
+    places = dict(zip(texts, schema.sides.labels(list(texts)).tolist(), strict=True))
+    return [0 if text == _UNLABELLED else -1 if _is_gap(text, schema) else places[text] for text in texts]
+
+
+def _is_gap(text: str, schema: Schema) -> bool:
+    assert schema.sides
+    return text != schema.sides.named and text.casefold() in WRITTEN_FOR_GAPS
+
+
+def _check_named_class(file: str, texts: pd.Categorical, schema: Schema) -> None:
+    """A misspelt class would put every row on the other side."""
+    sides, given = schema.sides, [text for text in texts.categories if text != _UNLABELLED]
+    if not (sides and sides.required) or find([sides.named], given)[0] >= 0:
+        return
+    if sides.assumed:
+        if min(find(given, schema.classes), default=0) < 0:
+            raise UserError(f"{file}: the labels are {listed(given)}; train with --normal or --positive to name one")
+    elif given:
+        raise UserError(f"{file}: no row has the class {sides.named!r}; the labels are {listed(given)}")
+    else:
+        raise UserError(f"{file}: no column has the class {sides.named!r}; name the label's column with --label")
+
+
+def _detector_label(source: Source, schema: Schema) -> str:
+    """Training had no label, so the test rows may call theirs anything. It is the one column that is new."""
+    known = [*schema.columns, *schema.features]
+    new = [name for name, place in zip(source.names, find(source.names, known), strict=True) if place < 0]
+    called = [name for name in new if fold(name) in LABEL_NAMES or name == source.label]
+    is_lone = len(new) == 1 and schema.sides and not schema.sides.assumed
+    if not source.header or find([schema.label], source.names)[0] >= 0 or not (called or is_lone):
+        return schema.label
+    return (called or new)[0]
 
 
 def _groups(sources: Sequence[Source], schema: Schema, column: str | None) -> np.ndarray | None:
@@ -141,7 +182,8 @@ def _with_gaps(layout: Layout, schema: Schema) -> Layout:
 def _classes_by_name(sources: Sequence[Source], schema: Schema) -> Sequence[str]:
     """For files without a label column: their folders or their names, whichever more often are known classes."""
     choices = zip(*(folder_and_name(source.file) for source in sources), strict=True)
-    known = {names: sum(place >= 0 for place in find(names, schema.classes)) for names in choices}
+    classes = (*schema.classes, schema.sides.named) if schema.sides else schema.classes
+    known = {names: sum(place >= 0 for place in find(names, classes)) for names in choices}
     best = max(known, key=lambda names: (known[names], len(set(names))))
     return best if known[best] else [""] * len(sources)
 
@@ -175,9 +217,14 @@ def _conformed(
         counts.gaps.update({name: int(np.isnan(samples).sum()) for name, samples in channels.items()})
         label = source.label or schema.label
         schema = replace(schema, label=label, features=(), columns=(), needed={})
+    elif schema.detecting:
+        schema = replace(schema, label=_detector_label(source, schema))
     places = schema.locate(source.header and source.names, len(source.names)) if source.names else {}
     source.keeps_empty_rows = not testing or bool(schema.window)
     one_hot = _one_hot_places(schema, source) if testing and schema.label not in places else {}
+    if testing and schema.detecting and not (schema.label in places or one_hot or class_by_name):
+        log.info("The test rows have no label, so they all count as normal")
+        class_by_name = _UNLABELLED
     if testing and not (schema.label in places or one_hot or class_by_name):
         raise UserError(f"test rows need the label column, {schema.label!r}")
     conformer = replace(

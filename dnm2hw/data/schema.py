@@ -2,10 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
 
 from dnm2hw.data.cells import find
 from dnm2hw.errors import UserError
+from dnm2hw.metrics import DETECTOR_CLASSES
 from dnm2hw.text import listed, unnamed
+
+
+class Sides(NamedTuple):
+    """How labels fall into the two classes of an alarm or a detector."""
+
+    named: str  # as the table spells it
+    side: int  # the index of its class; every other label has the other one
+    required: bool = False  # test rows must show it, since nothing else has shown that it is spelled right
+    assumed: bool = False  # the user named no class
+
+    def labels(self, texts: Sequence[str]) -> np.ndarray:
+        """The index of the class for each of `texts`."""
+        [place] = find([self.named], texts)
+        return np.where(np.arange(len(texts)) == place, self.side, 1 - self.side)
+
+
+PLAINLY_NORMAL = Sides(DETECTOR_CLASSES[0], 0, required=True, assumed=True)
 
 
 @dataclass(frozen=True)
@@ -22,6 +43,12 @@ class Schema:
     units: Mapping[str, str] = field(default_factory=dict)  # the text round a column's numbers, such as "{} V"
     window: int | None = None  # for a signal, the samples in a window; the features are then its channels
     gap_codes: frozenset[str] = frozenset()  # the columns of numbers whose gaps are not filled, but have a code
+    sides: Sides | None = None  # where the labels are not the `classes` themselves
+
+    @property
+    def detecting(self) -> bool:
+        """Whether it is a detector's, whose rows are normal unless they have a label."""
+        return self.sides is not None and self.classes == DETECTOR_CLASSES
 
     def locate(self, header: Sequence[str] | None, width: int) -> dict[str, int]:
         """The position of each needed column, and of the label if it is there."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.cells import find, tidy
-from dnm2hw.data.schema import Schema
+from dnm2hw.data.schema import Schema, Sides
 from dnm2hw.data.windows import Windows
 from dnm2hw.errors import UserError
 from dnm2hw.files import Fingerprint
@@ -34,6 +34,7 @@ class Table:
     recordings: np.ndarray | None = None  # for a table of several files, the number of each row's file
     windows: Windows | None = None  # one for each row; `features` then has a column for each channel
     files: tuple[Fingerprint, ...] = ()  # that the rows were read from
+    sides: Sides | None = None  # how the file's labels became the two `classes`, if they are others
     preselected: bool = False  # the features were chosen by these very labels, so held-out ones flatter a small circuit
 
     def __len__(self) -> int:
@@ -83,9 +84,8 @@ class Table:
             for name, cells in self.features.items()
         }
         window = self.windows.length if self.windows else None
-        return Schema(
-            self.label, tuple(needed), self.columns, needed, self.missing, self.classes, self.radix, self.units, window
-        )
+        schema = Schema(self.label, tuple(needed), self.columns, needed, self.missing, self.classes, self.radix)
+        return replace(schema, units=self.units, window=window, sides=self.sides)
 
 
 def column_among(names: Sequence[str], column: str) -> str:

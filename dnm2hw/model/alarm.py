@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dnm2hw.errors import UserError
+from dnm2hw.metrics import DETECTOR_CLASSES as DETECTOR_CLASSES
 from dnm2hw.model.body import Body
 from dnm2hw.model.checks import MAX_COUNT, require
 from dnm2hw.model.evaluate import Evaluation
@@ -23,7 +24,6 @@ from dnm2hw.model.tally import Tally
 from dnm2hw.model.wording import fence_name, synapse_text
 from dnm2hw.text import name
 
-DETECTOR_CLASSES = ("normal", "anomaly")
 _MAX_THRESHOLD = 1 << 40
 
 _Voting = TypeVar("_Voting", bound=Struct)
@@ -47,6 +47,8 @@ class Alarm(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", t
         settings: How other thresholds do. No two have the same one.
         held_negatives: How many rows of the other class the `settings` were measured on.
         held_positives: And how many of the positive class.
+        sides: Where labelled rows have other classes than the model: one of those, and the index that it stands for.
+            Every other label stands for the other index.
     """
 
     positive: int
@@ -54,6 +56,7 @@ class Alarm(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", t
     settings: tuple[OperatingPoint, ...]
     held_negatives: int
     held_positives: int
+    sides: tuple[str, int] | None = None
 
     def head(self, classes: tuple[str, ...]) -> "AlarmHead":
         """The head of a model with this task."""
@@ -130,6 +133,7 @@ class AlarmHead(ClassHead):
         require(len(self.classes) == 2, f"an alarm has two classes, not {len(self.classes)}")
         super().validate(body, columns)
         require(task.positive in (0, 1), f"an alarm's positive class is 0 or 1, not {task.positive}")
+        require(not task.sides or task.sides[1] in (0, 1), "the alarm's sides name no class of it")
         require(0 < task.max_fpr < 1, f"a false-positive rate lies between 0 and 1, not at {task.max_fpr}")
         counts = task.held_negatives, task.held_positives
         require(all(0 <= count < MAX_COUNT for count in counts), "the alarm's counts of rows are impossible")

@@ -223,9 +223,10 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     @property
     def schema(self) -> Schema:
         """What a reader must know to find the inputs in a table."""
-        from dnm2hw.data.schema import Schema  # here, for the same reason
+        from dnm2hw.data.schema import PLAINLY_NORMAL, Schema, Sides  # here, for the same reason
 
         needed = {port.column: port.categories if isinstance(port, CategoryInput) else None for port in self.inputs}
+        sides = PLAINLY_NORMAL if isinstance(self.task, Detector) else None
         return Schema(
             self.label,
             self.features,
@@ -237,6 +238,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
             units=self.units,
             window=self.window,
             gap_codes=frozenset(port.column for port in self.inputs if isinstance(port, NumberInput) and port.gap_code),
+            sides=Sides(*self.task.sides) if isinstance(self.task, Alarm) and self.task.sides else sides,
         )
 
     def values(self, frame: pd.DataFrame) -> Values:

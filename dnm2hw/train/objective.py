@@ -11,7 +11,7 @@ from dnm2hw.settings import Settings
 from dnm2hw.text import listed
 
 _F1_POWERS = (0.25, 0.125, 0.375, 0.0, 0.5, 0.75)  # of the balanced weights; the first is the guess
-_TEMPER = 1.0
+_SPARE_ALARMS = 2  # beyond an alarm's rate, since the very highest of a few scores is mostly luck
 _MOST_SURPRISE = 10  # how far a teacher may move an alarm's weights from the guess
 
 
@@ -48,6 +48,11 @@ def score(metric: Metric, rows: Sample, answers: np.ndarray) -> float:
     return Confusion.of(rows.labels, answers, rows.classes, rows.weights).score(metric)
 
 
+def resolvable(rate: float, negatives: int) -> float:
+    """The rate that stands for `rate` in validation on so many `negatives`."""
+    return min(rate + _SPARE_ALARMS / negatives, (1 + rate) / 2)
+
+
 def _for_rate(
     sample: Sample, settings: Settings, balanced: np.ndarray, held: tuple[Sample, np.ndarray] | None
 ) -> np.ndarray:
@@ -57,7 +62,7 @@ def _for_rate(
     odds = balanced[negative] / balanced[1 - negative] * settings.max_fpr**-0.25
     if held and (is_negative := held[0].labels == negative).any():
         doubts, weights = held[1][is_negative, negative].astype(float), held[0].weights[is_negative]
-        doubt = np.quantile(doubts, _TEMPER * settings.max_fpr, method="inverted_cdf", weights=weights)
+        doubt = np.quantile(doubts, resolvable(settings.max_fpr, len(doubts)), method="inverted_cdf", weights=weights)
         odds = np.clip((1 - doubt) / max(doubt, 1e-9), odds / _MOST_SURPRISE, odds * _MOST_SURPRISE)
     return np.where(np.arange(2) == negative, odds, 1.0)
 

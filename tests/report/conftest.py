@@ -107,6 +107,6 @@ def detector(loans):
     """Its margins for `table` are 3, 0, -3, -2, 0 and -3, and the last row lies beyond a fence."""
     ballots = Ballot((0, 3), ((YOUNG,),)), Ballot((2, 0), ((OLD,),)), Ballot((1, 0), ((OLD, CLERK),))
     settings = tuple(OperatingPoint(at, fpr, 2 * fpr, None) for at, fpr in [(0, 0.1), (1, 0.004), (4, 0.0)])
-    task = Detector(1, 0.01, settings, 500, 0, (AtLeast("age", 56.0),))
+    task = Detector(1, 0.01, settings, 500, 0, fences=(AtLeast("age", 56.0),))
     soma = Vote(ballots, (0, 0))
     return replace(loans, classes=DETECTOR_CLASSES, task=task, soma=soma, evidence=None, curve=(), training=None)

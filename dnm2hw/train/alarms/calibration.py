@@ -44,9 +44,9 @@ class Calibration:
     def __call__(self, model: Model) -> Model:
         """`model` with its task, and with the threshold in its biases."""
         held, soma = self.rows.held, model.soma.simplified()
-        task = (Detector if self.fencing else Alarm)(
-            self.positive, self.rate, (), self.negatives, len(held) - self.negatives
-        )
+        sides = (held.sides.named, held.sides.side) if held.sides and not held.sides.assumed else None
+        kind = Detector if self.fencing else Alarm
+        task = kind(self.positive, self.rate, (), self.negatives, len(held) - self.negatives, sides)
         model = replace(model, task=task, soma=soma if soma.tally else Priority((), 1 - self.positive))
         if self.fencing:
             model = self.fencing.around(model, held, max(0, self.allowed) // 2)

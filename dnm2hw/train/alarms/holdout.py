@@ -7,13 +7,14 @@ import numpy as np
 from dnm2hw.data.split_windows import grouped, timing
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
+from dnm2hw.model import Alarm, Model
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.alarms.bound import alarms_allowed, rows_needed
 from dnm2hw.train.select.folds import clusters_of
 
 _USUAL_SHARE = 0.3  # of the negative rows
-_LARGE_SHARE = 0.5  # which is worth it while they allow only a few alarms
-_FEW_ALARMS, _PLENTY_OF_ALARMS = 3, 300
+_LARGE_SHARE = 0.6  # which is worth it while they allow only a few alarms
+_FEW_ALARMS, _PLENTY_OF_ALARMS = 7, 300  # that the rate would give among the held rows
 _POSITIVE_SHARE = 0.15  # these only measure the recall
 _LEAST_LEARNED = 10  # negative rows, and at least a tenth of those that are held
 
@@ -35,6 +36,17 @@ def negatives_needed(rate: float) -> int:
     """To confirm `rate`, and to leave some to learn from."""
     held = rows_needed(rate)
     return held + max(_LEAST_LEARNED, held // 10)
+
+
+def unconfirmed(model: Model, rate: float) -> str | None:
+    """A warning, if the detector `model` had too few rows to confirm `rate`."""
+    assert isinstance(model.task, Alarm)
+    if model.task.max_fpr <= rate:
+        return None
+    return (
+        f"the normal rows are too few to confirm a false-positive rate of {rate:g}, which needs "
+        f"{negatives_needed(rate):,}. They show only that the rate is at most {model.task.max_fpr:.2g}"
+    )
 
 
 def hold_out(table: Table, positive: int, rate: float, rng: np.random.Generator, *, insist: bool) -> Holdout:
@@ -67,7 +79,7 @@ def hold_out(table: Table, positive: int, rate: float, rng: np.random.Generator,
 def _wanted(available: int, rate: float) -> int:
     """More held rows let the threshold come nearer to the rate, but are lost to learning."""
     usual = min(_USUAL_SHARE * available, _PLENTY_OF_ALARMS / rate)
-    for_a_few = min(_LARGE_SHARE * available, (2 * _FEW_ALARMS + 2) / rate)
+    for_a_few = min(_LARGE_SHARE * available, _FEW_ALARMS / rate)
     counts = np.arange(rows_needed(rate), max(rows_needed(rate), int(max(usual, for_a_few))) + 1)
     # Rows that allow no further alarm are better learned from.
     low, high, allowed = 0, len(counts) - 1, alarms_allowed(counts[-1], rate)

@@ -8,14 +8,16 @@ from operator import attrgetter
 import numpy as np
 from msgspec.structs import replace
 
+from dnm2hw.data.sides import positive_class
 from dnm2hw.data.table import Table
 from dnm2hw.errors import UserError
 from dnm2hw.model import CurvePoint, Model, annotate
 from dnm2hw.progress import log
 from dnm2hw.settings import Settings
+from dnm2hw.text import listed
 from dnm2hw.train.alarms.calibration import CalibratedToolchain, Calibration
 from dnm2hw.train.alarms.fences import Fencing
-from dnm2hw.train.alarms.holdout import hold_out
+from dnm2hw.train.alarms.holdout import hold_out, unconfirmed
 from dnm2hw.train.alarms.unusual_rows import with_unusual_rows
 from dnm2hw.train.alarms.unusual_windows import with_unusual_windows
 from dnm2hw.train.pipeline import Interrupted, Trained
@@ -32,9 +34,14 @@ _CHANGED = ("task", "max_fpr", "positive", "soma", "form")  # the settings that 
 
 
 def train_alarm(table: Table, settings: Settings, toolchain: Toolchain, train: Trainer) -> Trained:
-    """`table` has two classes, and `settings.positive` is one of them."""
-    table, rate = _weighing(table), settings.false_positive_rate
+    """`table` has two classes."""
+    table, rate = _weighing(table), settings.max_fpr
     assert rate
+    if settings.ports_like:
+        table = table.with_classes(settings.ports_like.classes)
+    if len(table.classes) != 2:
+        raise UserError(f"an alarm has two classes, and the classes are given as {listed(table.classes)}")
+    settings = dataclasses.replace(settings, positive=positive_class(table, settings.positive))
     positive = table.classes.index(str(settings.positive))
     rows = hold_out(table, positive, rate, _rng(settings), insist=True)
     positives = rows.held.take(np.flatnonzero(rows.held.labels == positive))
@@ -43,12 +50,15 @@ def train_alarm(table: Table, settings: Settings, toolchain: Toolchain, train: T
 
 
 def train_detector(table: Table, settings: Settings, toolchain: Toolchain, train: Trainer, *, insist: bool) -> Trained:
-    """`table` has a detector's classes, and only normal rows. Without `insist`, it may be too small for the rate."""
+    """`table` has a detector's classes, and only normal rows.
+
+    It may be too small for the default rate, with a warning, or without `insist` for any.
+    """
     table, rate, rng = _weighing(table), settings.false_positive_rate, _rng(settings)
     assert rate
     if len(table) < _FEWEST_NORMAL:
         raise UserError(f"a detector needs at least {_FEWEST_NORMAL} normal rows, and has {len(table)} sample(s)")
-    rows = hold_out(table, 1, rate, rng, insist=insist)
+    rows = hold_out(table, 1, rate, rng, insist=insist and settings.max_fpr is not None)
     log.info("Inventing anomalies")
     if table.windows:
         both = with_unusual_windows(rows.learned, rng)
@@ -61,7 +71,10 @@ def train_detector(table: Table, settings: Settings, toolchain: Toolchain, train
     # Windows have no distance teacher, so theirs is a classifier's.
     inner = dataclasses.replace(settings, task="classify" if table.windows else "anomaly", max_fpr=rate)
     inner = dataclasses.replace(inner, form="rules" if settings.form == "auto" else settings.form)
-    return _train_vote(both.take(np.flatnonzero(~tried)), inner, toolchain, train, finish)
+    trained = _train_vote(both.take(np.flatnonzero(~tried)), inner, toolchain, train, finish)
+    if insist and (doubt := unconfirmed(trained.model, rate)):
+        log.warning("%s", doubt)
+    return trained
 
 
 def _weighing(table: Table) -> Table:

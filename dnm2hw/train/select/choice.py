@@ -105,6 +105,8 @@ class Judge:
         regret = stakes.max(axis=1) - stakes[np.arange(len(stakes)), trial.answers]
         if self._held.table.preselected:  # the columns were chosen on these very labels, which so flatter any circuit
             return self._held.weights * regret
+        if self._plan.settings.max_fpr:  # the labels of a few false alarms would drown all else in noise
+            return self._held.weights * regret
         return (wrong + self._held.weights * regret) / 2
 
     def _wrong(self, answers: np.ndarray) -> np.ndarray:

@@ -56,5 +56,6 @@ class LutPlan:
 
     def _schedule(self, luts: float, steps: float, hot: float, route: Route) -> Schedule:
         steps *= self.rules.scale * self.rules.settings.effort
-        least_price = min(_LEAST_PRICE, 0.003 / luts) if route.taught else self.rules.least_price(route)
+        taught_price = self.rules.at_stake * min(_LEAST_PRICE, 0.003 / luts)
+        least_price = taught_price if route.taught else self.rules.least_price(route)
         return Schedule(float(luts), max(80, int(steps)), hot, 0.0, least_price)

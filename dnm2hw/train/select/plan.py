@@ -32,6 +32,7 @@ class WorkPlan:
     rows: int  # that refinement learns from
     settings: Settings
     needed: int = 0  # LUTs that the table's shape may call for
+    at_stake: float = 1.0  # scales the least price, where an alarm's weights leave little loss to remove
 
     @property
     def ceiling(self) -> float:
@@ -100,7 +101,7 @@ class WorkPlan:
 
     def least_price(self, route: Route) -> float:
         """The fall in loss that a LUT must bring to be worth having."""
-        return min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
+        return self.at_stake * min(_LEAST_PRICE / self.rows, _LEAST_TAUGHT_PRICE if route.taught else 1)
 
     def _schedule(self, luts: float, steps: float, route: Route) -> Schedule:
         least_price = self.least_price(route)

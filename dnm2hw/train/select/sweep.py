@@ -17,6 +17,7 @@ from dnm2hw.train.select.plan import ROWS_EXPLAINED, Route, WorkPlan
 from dnm2hw.train.select.trial import SizeTrial
 
 _VOTE_LUTS_PER_CLASS = 12  # with fewer, the adders leave too little for dendrites
+_FIRST_PRICE = 0.003  # of a LUT, as a share of the loss at stake where that is small
 _SHRINKS = 4  # searches for a smaller exact circuit
 
 
@@ -46,7 +47,7 @@ def sweep_fold(
 ) -> list[SizeTrial]:
     """One fold's trials of a route. Each size starts from the circuit of the last, unless that had LUTs to spare."""
     blanks = fold.blanks(vote=route.vote)
-    best = blanks[0]
+    best = blanks[0] if plan.at_stake == 1 else replace(blanks[0], price=_FIRST_PRICE * plan.at_stake)
     trials: list[SizeTrial] = []
     for size in sizes_of(route, plan, held.classes):
         last = trials[-1].size if trials else 0
