@@ -14,7 +14,7 @@ from dnm2hw.train.run import TrainingRun
 
 
 def judge_at_rate(run: TrainingRun) -> None:
-    """Revises `run.folds` and `run.plan`. A vote whose scores are too coarse to come near the rate then loses its recall."""
+    """Revises `run.folds` and `run.plan`. A vote too coarse to come near the rate then loses its recall."""
     if run.folds and run.settings.max_fpr:
         positive = run.table.classes.index(str(run.settings.positive))
         helds = [_AtRate(**_fields(held), positive=positive, rate=run.settings.max_fpr) for held in run.folds.helds]
