@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from dnm2hw.api.programming import flash as flash
     from dnm2hw.api.programming import list_boards as list_boards
     from dnm2hw.api.programming import run as run
+    from dnm2hw.api.regressor import DendriticRegressor as DendriticRegressor
     from dnm2hw.api.reporting import write_report as write_report
     from dnm2hw.api.training import TrainingResult as TrainingResult
     from dnm2hw.api.training import train_model as train_model
@@ -84,6 +85,7 @@ _EXPORTS = {
     "api.comparing": ["compare_files"],
     "api.detector": ["DendriticDetector"],
     "api.estimator": ["DendriticClassifier"],
+    "api.regressor": ["DendriticRegressor"],
     "api.hardware": ["VerificationFailed", "emit", "synth", "verify"],
     "api.importing": ["ImportResult", "import_model", "import_trees"],
     "api.inspecting": ["inspect"],

@@ -113,6 +113,7 @@ class Settings:
             raise UserError(f"an image is given by its width and height, as in 28x28, not as {self.image!r}")
         if self.form == "luts" and not self.refine:
             raise UserError("LUTs are learned in refinement; leave out --form luts or --no-refine")
+        self._check_regression()
         self._check_rate()
         self._check_papers()
 
@@ -134,6 +135,17 @@ class Settings:
         """Whether the result may be a LUT network."""
         free_choice = self.form == "auto" and (self.soma == "auto" or bool(self.max_fpr)) and self.refine
         return self.form == "luts" or (free_choice and self.max_luts is not None)
+
+    def _check_regression(self) -> None:
+        if self.ports_like and (self.task == "regress") == bool(self.ports_like.classes):
+            raise UserError("--ports-like cannot keep a classifier's ports for a regression, or the other way round")
+        if self.task != "regress":
+            return
+        if self.soma == "priority":
+            raise UserError("a regression's number is the sum of a vote, so it cannot have a priority soma")
+        for name in ("metric", "class_weight", "resample", "fitness"):
+            if getattr(self, name) != getattr(Settings, name):
+                raise UserError(f"--{name.replace('_', '-')} is for classes, and a regression has none; leave it out")
 
     def _check_rate(self) -> None:
         if self.max_fpr is not None and not (isinstance(self.max_fpr, Real) and 0 < self.max_fpr < 1):

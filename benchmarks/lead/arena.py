@@ -37,13 +37,18 @@ def find(folder, table):
 def record(results, path):
     """Replace the rows of these tables, and keep the others."""
     old = pd.read_csv(path) if path.exists() else results
-    pd.concat([old[~old.table.isin(results.table)], results]).to_csv(path, index=False, float_format="%.4f")
+    pd.concat([old[~old.table.isin(results.table)], results]).to_csv(path, index=False, float_format="%.5g")
 
 
 def integer_table(path):
-    """Numeric columns as codes of at most 8 bits, categories one-hot, gaps filled with the median."""
+    """The codes of a file's features, and the indices of its classes."""
     frame = pd.read_csv(path)
     labels = pd.factorize(frame.pop("class"), sort=True)[0]
+    return integer_codes(frame), labels
+
+
+def integer_codes(frame):
+    """Numeric columns as codes of at most 8 bits, categories one-hot, gaps filled with the median."""
     frame = pd.get_dummies(frame).astype(float)
     values = frame.fillna(frame.median()).to_numpy()
     codes = np.zeros(values.shape, np.int64)
@@ -55,7 +60,7 @@ def integer_table(path):
             low, top = np.quantile(column, [0.001, 0.999])
             high = top if top > low else high
             codes[:, i] = np.clip(np.round((column - low) / (high - low) * 255), 0, 255)
-    return codes, labels
+    return codes
 
 
 def widths(codes):

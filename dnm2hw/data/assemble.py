@@ -13,13 +13,14 @@ from dnm2hw.data.infer.labels import classes_of, refuse_doubtful_gaps, refuse_on
 from dnm2hw.data.infer.left_out import suspects
 from dnm2hw.data.infer.one_hot import decode, refuse_part_of_label
 from dnm2hw.data.infer.roles import Roles
+from dnm2hw.data.infer.targets import targets_of
 from dnm2hw.data.options import Reading, Splitting
 from dnm2hw.data.recordings import clock_jumps, cut, without_gaps
 from dnm2hw.data.sides import for_detector
 from dnm2hw.data.source import Source
 from dnm2hw.data.split import group_codes, held_out, unmix
 from dnm2hw.data.split_windows import split_windows
-from dnm2hw.data.table import Table, column_among
+from dnm2hw.data.table import Table, column_among, strata_of
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 from dnm2hw.text import listed, plain
@@ -45,12 +46,16 @@ def tables_in(
     source.keeps_empty_rows |= signal  # an empty row is a gap in time
     roles = Roles.of(source, reading, splitting)
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
-    columns = gather(source, wanted, {*roles.label_columns, *roles.categorical})
-    classes, labels = _take_labels(columns, roles, source, declared=bool(reading.classes), apart=label_apart)
+    regression = reading.task == "regress"
+    columns = gather(source, wanted, {*roles.categorical, *([] if regression else roles.label_columns)})
+    if regression:
+        classes, labels = (), targets_of(roles.label, columns.pop(roles.label), source)
+    else:
+        classes, labels = _take_labels(columns, roles, source, declared=bool(reading.classes), apart=label_apart)
     if not (inspecting and source.is_unlabelled or reading.task == "anomaly"):
         refuse_one_class(roles.label, classes)
     rows_read = len(labels)
-    labelled = np.flatnonzero(labels >= 0)
+    labelled = np.flatnonzero(strata_of(labels) >= 0)
     labels = _drop_unlabelled(columns, labels, source)
     groups = group_codes(columns[roles.group]) if roles.group else None
     held = held_out(labels, 0 if signal else splitting.test_size, seed, by_order=splitting.by_order, groups=groups)
@@ -58,8 +63,9 @@ def tables_in(
     columns = {name: cells for name, cells in columns.items() if name not in roles.left_out}
     candidates = dict(columns) if signal else {}
     left_out = roles.left_out | _choose_features(columns, roles, ~held, source)
-    radix = {name: radix for name, radix in source.radix.items() if name in columns and radix != "dec"}
-    units = {name: unit for name, unit in source.units.items() if name in columns}
+    numbers = {*columns, *[roles.label] * regression}
+    radix = {name: radix for name, radix in source.radix.items() if name in numbers and radix != "dec"}
+    units = {name: unit for name, unit in source.units.items() if name in numbers}
     recordings = source.recordings()
     order = () if source.names == [*columns, roles.label] else tuple(source.names)
     sides = [~held, held] if held.any() else [~held]
@@ -164,7 +170,7 @@ def _deal(columns: dict[str, pd.Series], sides: Sequence[np.ndarray]) -> list[pd
 
 
 def _drop_unlabelled(columns: dict[str, pd.Series], labels: np.ndarray, source: Source) -> np.ndarray:
-    labelled = labels >= 0
+    labelled = strata_of(labels) >= 0
     if not labelled.all():
         log.warning(
             "Dropped %d row(s) without a label, first %s", (~labelled).sum(), source.place(int(labelled.argmin()))

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dnm2hw.data.cells import Notation, find, tidy
+from dnm2hw.data.infer.targets import refuse_unless_finite
 from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
@@ -27,15 +28,7 @@ class Conformer:
         """Numbers with NaN for a gap, or indices of categories that end with one for other or missing."""
         categories = self.schema.needed[name]
         if categories is None:
-            radix, unit = self.schema.radix.get(name, "dec"), self.schema.units.get(name, "{}")
-            numbers, words = replace(self.notation, radix=radix, unit=unit).numbers(cells)
-            if len(words):
-                word = tidy(cells[words[0]].as_py())
-                spelling = f" as in {brief(unit.replace('{}', '1'))}" if name in self.schema.units else ""
-                raise UserError(
-                    f"column {name!r} holds numbers{spelling}, but {place(words[0])} has {brief(word)}; "
-                    "mend the cell, or see --missing, --radix, --skip-lines and --skip-bad-lines"
-                )
+            numbers = self._numbers(name, cells, place)
             if name not in self.schema.gap_codes:
                 self.gaps[name] += int(np.isnan(numbers).sum())
             return numbers
@@ -45,6 +38,30 @@ class Conformer:
         if not any(map(is_withheld, categories)):  # else training may have seen what is not named here
             self.unseen[name] += int(((codes < 0) & (texts.codes >= 0)).sum())
         return np.where(codes < 0, len(categories), codes)
+
+    def targets(self, cells: pa.Array, place: Callable[[int], str], *, testing: bool) -> np.ndarray:
+        """A regression's labels. Test rows need them all, and elsewhere whatever is no number is NaN."""
+        name = self.schema.label
+        if not testing:
+            return self._notation_of(name).numbers(cells)[0]
+        numbers = self._numbers(name, cells, place)
+        refuse_unless_finite(name, numbers, place)
+        return numbers
+
+    def _notation_of(self, name: str) -> Notation:
+        return replace(self.notation, radix=self.schema.radix.get(name, "dec"), unit=self.schema.units.get(name, "{}"))
+
+    def _numbers(self, name: str, cells: pa.Array, place: Callable[[int], str]) -> np.ndarray:
+        notation = self._notation_of(name)
+        numbers, words = notation.numbers(cells)
+        if len(words):
+            word = tidy(cells[words[0]].as_py())
+            spelling = f" as in {brief(notation.unit.replace('{}', '1'))}" if name in self.schema.units else ""
+            raise UserError(
+                f"column {name!r} holds numbers{spelling}, but {place(words[0])} has {brief(word)}; "
+                "mend the cell, or see --missing, --radix, --skip-lines and --skip-bad-lines"
+            )
+        return numbers
 
     def report(self) -> None:
         """Warn of what was counted."""

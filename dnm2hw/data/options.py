@@ -53,6 +53,9 @@ class Reading:
     layout: Layout = Layout()
 
     def __post_init__(self) -> None:
+        one_label = isinstance(self.label, str) or len(self.label or ()) <= 1
+        if self.task == "regress" and (self.classes or not one_label):
+            raise UserError("a regression learns one column of numbers, so it takes one --label and no --classes")
         if self.normal is not None and self.task != "anomaly":
             raise UserError("--normal names the normal class for --task anomaly; an alarm's class is --positive")
         if self.normal is not None and self.positive is not None:

@@ -88,7 +88,7 @@ def table_from(
     if weights.shape != labels.shape or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
         raise UserError("there is one weight for each row; they are finite and not negative, and not all zero")
     weights = weights[table.features.index]
-    if len(np.unique(table.labels[weights > 0])) < 2:
+    if table.classes and len(np.unique(table.labels[weights > 0])) < 2:
         raise UserError("only one class has any weight, so there is nothing to tell apart")
     ratios = weights / weights.max()  # only these matter, and no sum may overflow
     return table if (ratios == 1).all() else replace(table, weights=ratios)

@@ -32,7 +32,8 @@ def cut(samples: Table, length: int, restarts: np.ndarray, place: Place) -> Tabl
     """The windows of a table of `samples`, whose index counts the files' rows. They overlap if they would be few.
 
     A new recording starts with each file, each group and each of `restarts`, which are places in the table. The
-    windows that the hardware would take of it are those whose start is a multiple of `length`.
+    windows that the hardware would take of it are those whose start is a multiple of `length`. A number may change from
+    one sample to the next, and a window takes that of its last.
     """
     if words := [str(name) for name in samples.features.select_dtypes("category")]:
         raise UserError(f"a channel holds numbers, and {listed(words)} does not; give it to --ignore or to --group")
@@ -49,17 +50,17 @@ def cut(samples: Table, length: int, restarts: np.ndarray, place: Place) -> Tabl
     recording, offset = np.repeat(np.arange(len(sizes)), [*map(len, offsets)]), np.concatenate(offsets)
     first = firsts[recording] + offset
     values = samples.features.to_numpy(np.float64)
-    changes = _any_within((np.diff(samples.labels) != 0) | (np.diff(rows) != 1), first, length - 1)
+    changes = _any_within((np.diff(samples.strata) != 0) | (np.diff(rows) != 1), first, length - 1)
     gaps = _any_within(~np.isfinite(values).all(axis=1), first, length)
     taken = offset % length == 0
     _report(changes[taken], gaps[taken], length, lambda window: place(rows[first[taken][window]]))
 
     kept = ~(changes | gaps)
     recording, offset, first = recording[kept], offset[kept], first[kept]
-    _check_classes(samples, samples.labels[first], length)
+    _check_classes(samples, samples.strata[first], length)
     starts = offset + length * np.cumsum(sizes // length + 4)[recording] - length * (sizes // length)[recording]
     windows = np.lib.stride_tricks.sliding_window_view(values, length, axis=0)[first]
-    table = replace(samples.take(first), recordings=recording)
+    table = replace(samples.take(first), labels=samples.labels[first + length - 1], recordings=recording)
     return table.with_windows(Windows(windows, tuple(samples.features), starts))
 
 
@@ -69,7 +70,7 @@ def without_gaps(table: Table) -> Table:
     check_limit("channels", len(table.windows.channels), "X", "its axes must be (windows, channels, samples)")
     gaps = ~np.isfinite(table.windows.samples).all(axis=(1, 2))
     _report(np.zeros(len(gaps), bool), gaps, table.windows.length, lambda window: f"window {window + 1}")
-    _check_classes(table, table.labels[~gaps], table.windows.length)
+    _check_classes(table, table.strata[~gaps], table.windows.length)
     table = table.take(np.flatnonzero(~gaps)) if gaps.any() else table
     return table.with_windows(table.windows)
 
@@ -92,7 +93,7 @@ def clock_jumps(columns: Mapping[str, pd.Series], files: np.ndarray | None, plac
 
 
 def in_windows(blocks: Iterable[Block], length: int, file: str, *, testing: bool) -> Iterator[Block]:
-    """The consecutive windows in the `blocks` of one recording. One whose label changes has none."""
+    """The consecutive windows in the `blocks` of one recording. One whose class changes has none."""
     rest: Block | None = None
     count = changing = 0
     for frame, labels in blocks:
@@ -103,8 +104,8 @@ def in_windows(blocks: Iterable[Block], length: int, file: str, *, testing: bool
         rest = Block(frame.iloc[whole * length :], None if labels is None else labels[whole * length :])
         if labels is not None:
             codes = consecutive(labels.codes, length)
-            steady = (codes == codes[:, :1]).all(axis=1)
-            labels = pd.Categorical.from_codes(np.where(steady, codes[:, 0], -1), labels.categories)
+            steady = (codes == codes[:, :1]).all(axis=1) | (labels.categories.dtype == float)
+            labels = pd.Categorical.from_codes(np.where(steady, codes[:, -1], -1), labels.categories)
             changing += int(np.count_nonzero(~steady))
         count += whole
         if whole:
@@ -147,7 +148,9 @@ def _report(changes: np.ndarray, gaps: np.ndarray, length: int, place: Place) ->
 
 
 def _check_classes(table: Table, labels: np.ndarray, length: int) -> None:
-    if lost := [table.classes[label] for label in np.setdiff1d(table.labels, labels)]:
+    if not table.classes and not len(labels):
+        raise UserError(f"no recording has {length:,} samples without a gap; give a smaller --window, or mend the gaps")
+    if lost := [table.classes[label] for label in np.setdiff1d(table.strata, labels)]:
         raise UserError(
             f"class {listed(lost)} has no window: no recording keeps to it for {length:,} samples without a gap; "
             "give a smaller --window, mend the gaps, or remove those rows"

@@ -20,7 +20,7 @@ from dnm2hw.data.recordings import Block, in_windows
 from dnm2hw.data.schema import Schema
 from dnm2hw.data.source import Source
 from dnm2hw.data.split import group_codes
-from dnm2hw.data.table import Table, column_among
+from dnm2hw.data.table import Table, column_among, strata_of
 from dnm2hw.data.windows import frame_of
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
@@ -35,7 +35,7 @@ class Rows:
     """New rows for a model."""
 
     frame: pd.DataFrame  # the model's inputs, as `Model.classify` takes them
-    labels: np.ndarray | None  # indices of the model's classes, else -1; None if the file has no label column
+    labels: np.ndarray | None  # indices of the model's classes, else -1, or numbers; None without a label column
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -51,8 +51,14 @@ def stream_rows(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _D
     """Files of any length, in blocks. A row of empty cells is a row too, so that the nth label is the nth row's."""
     with open_sources(files, _with_gaps(layout, schema), schema) as sources:
         for frame, texts, _ in _blocks(sources, schema, layout, testing=False):
-            labels = None if texts is None else np.array([*_places(texts.categories, schema), -1])[texts.codes]
-            yield Rows(frame, labels)
+            yield Rows(frame, None if texts is None else _labels(texts, schema))
+
+
+def _labels(texts: pd.Categorical, schema: Schema) -> np.ndarray:
+    """Each row's index among the classes, or -1. Without classes, its number."""
+    return (
+        np.array([*_places(texts.categories, schema), -1])[texts.codes] if schema.classes else np.asarray(texts, float)
+    )
 
 
 def read_rows(files: Files | pd.DataFrame, schema: Schema, layout: Layout = _DETECT) -> Rows:
@@ -82,14 +88,14 @@ def labelled_table(sources: Sequence[Source], schema: Schema, layout: Layout, gr
         raise UserError(f"{file}: {_nothing(schema)}")
     texts = pd.api.types.union_categoricals([block.labels for block in blocks])
     _check_named_class(file, texts, schema)
-    new = [] if schema.sides else _new_classes(list(texts.categories), schema.classes)
+    new = _new_classes(list(texts.categories), schema.classes) if schema.classes and not schema.sides else []
     classes = (*schema.classes, *new)
-    labels = np.array([*_places(texts.categories, replace(schema, classes=classes)), -1])[texts.codes]
-    if not np.any((labels >= 0) & (labels < len(schema.classes))):
+    labels = _labels(texts, replace(schema, classes=classes))
+    if classes and not np.any((labels >= 0) & (labels < len(schema.classes))):
         raise UserError(f"{file}: no row has one of the training classes, {listed(schema.classes)}")
     if new:
         log.warning("Training never saw class %s, so its test rows count as wrong", listed(new))
-    if unlabelled := int((labels < 0).sum()):
+    if unlabelled := int((strata_of(labels) < 0).sum()):
         log.warning("Dropped %d test row(s) without a label", unlabelled)
     table = Table(
         pd.concat([block.frame for block in blocks]),
@@ -246,7 +252,9 @@ def _conformed(
                 columns[name] = values
             rows = len(block[0]) if block else len(source.windows or ())
             labels = None
-            if schema.label in places:
+            if schema.label in places and not schema.classes:
+                labels = pd.Categorical(conformer.targets(block[places[schema.label]], place, testing=testing))
+            elif schema.label in places:
                 labels = source.notation.texts(block[places[schema.label]])
             elif one_hot:
                 marks = [pd.Series(source.notation.texts(block[at])) for at in one_hot.values()]

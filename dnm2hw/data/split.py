@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dnm2hw.data.table import Table
+from dnm2hw.data.table import Table, strata_of
 from dnm2hw.errors import UserError
 
 
@@ -35,7 +35,9 @@ def held_out(
         return np.zeros(len(labels), bool)
     rng = np.random.default_rng(seed)
     if groups is None:
-        return np.arange(len(labels)) >= len(labels) - wanted if by_order else _stratified(labels, wanted, rng)
+        return (
+            np.arange(len(labels)) >= len(labels) - wanted if by_order else _stratified(strata_of(labels), wanted, rng)
+        )
     members, names = pd.factorize(groups)
     if len(names) < 2:
         raise UserError("a split by group needs at least two groups, and every row is in the same one")
@@ -59,11 +61,11 @@ def _stratified(labels: np.ndarray, wanted: int, rng: np.random.Generator) -> np
 
 def unmix(train: Table, test: Table) -> tuple[Table, Table]:
     """Take out of `train` the categories and classes that only `test` has."""
-    if len(np.unique(train.labels)) < 2:
+    if train.classes and len(np.unique(train.labels)) < 2:
         raise UserError(f"this split leaves one class of {train.label!r} in the training rows; split another way")
     features = train.features.copy(deep=False)
     for name in features.select_dtypes("category"):
         features[name] = features[name].cat.remove_unused_categories()
-    only_tested = [train.classes[label] for label in np.setdiff1d(test.labels, train.labels)]
+    only_tested = [train.classes[label] for label in np.setdiff1d(test.strata, train.strata)]
     known = [name for name in train.classes if name not in only_tested]
     return replace(train, features=features).with_classes(known), test.with_classes([*known, *only_tested])

@@ -17,19 +17,19 @@ _MATCHED = 8  # samples that two windows must share, to be known to overlap
 
 def split_windows(table: Table, test_size: float, seed: int) -> list[Table]:
     """The training windows, and the test windows if there are any."""
-    held = held_out(table.labels, test_size, seed, by_order=table.ordered, groups=table.groups)
+    held = held_out(table.strata, test_size, seed, by_order=table.ordered, groups=table.groups)
     if not held.any():
         return [table]
     starts, length = timing(table)
     if table.groups is None and not table.ordered:
         if (recordings := _whole_recordings(table)) is not None:
-            held = _some_of_each_class(table.labels, recordings, test_size, seed)
+            held = _some_of_each_class(table.strata, recordings, test_size, seed)
         if recordings is None or not held.any():
             log.info("Testing on the last windows of each class, as there are too few recordings to set some aside")
-            held = _share_before(table.labels) >= 1 - test_size
+            held = _share_before(table.strata) >= 1 - test_size
     tested = held & (starts % length == 0) if table.windows and table.windows.names else held
     learned = ~held & ~_near(starts, starts[tested], length)
-    if not tested.any() or len(np.setdiff1d(table.labels[~held], table.labels[learned])):
+    if not tested.any() or len(np.setdiff1d(table.strata[~held], table.strata[learned])):
         raise UserError(
             "the recordings are too short to set windows aside for testing; "
             "give a smaller --window, --test with other recordings, or --test-size 0"
@@ -44,7 +44,7 @@ def grouped(table: Table) -> Table:
     if not table.ordered and (recordings := _whole_recordings(table)) is not None:
         return replace(table, groups=recordings)
     starts, length = timing(table)
-    kinds = np.zeros(len(table), np.intp) if table.ordered else table.labels
+    kinds = np.zeros(len(table), np.intp) if table.ordered else table.strata
     hop = min(length, np.diff(starts).min(initial=length))
     counts = np.bincount(kinds) * hop // (_LEAST_STRETCH * length) if length > 1 else np.bincount(kinds)
     counts = counts.clip(1, _STRETCHES)[kinds]
@@ -60,7 +60,7 @@ def _whole_recordings(table: Table) -> np.ndarray | None:
     """Each window's recording, if every class has at least two."""
     if table.recordings is None:
         return None
-    labels = np.unique([table.labels, table.recordings], axis=1)[0]
+    labels = np.unique([table.strata, table.recordings], axis=1)[0]
     return table.recordings if np.unique(labels, return_counts=True)[1].min() >= 2 else None
 
 

@@ -21,7 +21,7 @@ class Table:
     features: pd.DataFrame
     label: str
     classes: tuple[str, ...]
-    labels: np.ndarray  # indices into `classes`
+    labels: np.ndarray  # indices into `classes`; in regression there are none, and these are the numbers
     weights: np.ndarray | None = None  # of the rows, where the user gave them
     columns: tuple[str, ...] = ()  # all of the file's, in order, unless they are just the features and the label
     left_out: Mapping[str, str] = field(default_factory=dict)  # the reason for each column that is no feature
@@ -39,6 +39,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @property
+    def strata(self) -> np.ndarray:
+        """The kinds of row that a split shares out evenly: the classes, or in regression just one."""
+        return strata_of(self.labels)
 
     def take(self, rows: np.ndarray) -> "Table":
         """The rows at these positions."""
@@ -63,6 +68,8 @@ class Table:
 
     def with_classes(self, order: Sequence[str]) -> "Table":
         """The same rows with their classes in this order, which may hold more. A class that has rows must be in it."""
+        if not self.classes and not order:
+            return self
         places = np.array(find(self.classes, order))
         present = np.unique(self.labels)
         if lacking := [self.classes[label] for label in present if places[label] < 0]:
@@ -86,6 +93,11 @@ class Table:
         window = self.windows.length if self.windows else None
         schema = Schema(self.label, tuple(needed), self.columns, needed, self.missing, self.classes, self.radix)
         return replace(schema, units=self.units, window=window, sides=self.sides)
+
+
+def strata_of(labels: np.ndarray) -> np.ndarray:
+    """`Table.strata`, for these `labels`."""
+    return np.zeros(len(labels), np.intp) if labels.dtype.kind == "f" else labels
 
 
 def column_among(names: Sequence[str], column: str) -> str:

@@ -8,10 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from dnm2hw.data.table import Table
-from dnm2hw.model import Body, Priority, Values
+from dnm2hw.data.table import Table, strata_of
+from dnm2hw.model import Body, Priority, Regression, Soma, Values, Vote
 from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.model.model import AnyBody
 from dnm2hw.sample.columns import Column, inputs_for, name_of
+from dnm2hw.sample.scale import Scale
 
 _BLOCK_CELLS = 1 << 21
 
@@ -33,7 +35,10 @@ class Sample:
         """All rows of `table`, read as `columns` describe."""
         weights = np.ones(len(table)) if table.weights is None else table.weights
         cells = [column.values(table.features[name_of(column)]) for column in columns]
-        return cls(columns, len(table.classes), table.labels, weights, np.arange(len(table)), cells, table)
+        if table.classes:
+            return cls(columns, len(table.classes), table.labels, weights, np.arange(len(table)), cells, table)
+        scale = Scale.of(table.labels, weights)
+        return NumberSample(columns, 0, scale.steps(table.labels), weights, np.arange(len(table)), cells, table, scale)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -43,13 +48,44 @@ class Sample:
         return self.cells[source][self.rows]
 
     def answers(self, soma: Body) -> np.ndarray:
-        """The class that a circuit gives each row."""
+        """The class, or the number of steps, that a circuit gives each row."""
         inputs = inputs_for(soma, self.columns, keep_unused=False)
         return soma.labels(Evaluation(inputs, self._values, len(self)))
 
     def error(self, soma: Body) -> float:
-        """The weighted share of the rows that a circuit gets wrong."""
-        return float(np.average(self.answers(soma) != self.labels, weights=self.weights))
+        """The weighted mean of a circuit's `losses`."""
+        return float(np.average(self.losses(self.answers(soma)), weights=self.weights))
+
+    def losses(self, answers: np.ndarray) -> np.ndarray:
+        """For each row, whether its answer is wrong."""
+        return answers != self.labels
+
+    def agreement(self, answers: np.ndarray, others: np.ndarray) -> float:
+        """The share of the rows on which two sets of answers are the same."""
+        return float(np.mean(answers == others))
+
+    def best_answers(self, opinions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's best class by a teacher's `opinions`, which go by row and class, and its lead over the next."""
+        top_two = np.partition(opinions, -2, axis=1)[:, -2:]
+        return opinions.argmax(axis=1), top_two[:, 1] - top_two[:, 0]
+
+    def regrets(self, opinions: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        """By how much more than the best answers these `answers` lose, if the `opinions` are right."""
+        return opinions.max(axis=1) - opinions[np.arange(len(opinions)), answers]
+
+    @property
+    def ideal_opinions(self) -> np.ndarray:
+        """Those of a teacher who knows every label."""
+        return self.labels[:, None] == np.arange(self.classes)
+
+    @property
+    def strata(self) -> np.ndarray:
+        """The kinds of row that sampling and class weights tell apart."""
+        return strata_of(self.labels)
+
+    def restored(self, body: AnyBody) -> tuple[AnyBody, Regression | None]:
+        """A body that was trained on these rows as a model holds it, and the task that says how to read it."""
+        return body, None
 
     @cached_property
     def _values(self) -> Values:
@@ -58,10 +94,10 @@ class Sample:
     @property
     def masses(self) -> np.ndarray:
         """The weight of each class's rows."""
-        return np.bincount(self.labels, self.weights, self.classes)
+        return np.bincount(self.strata, self.weights, self.classes)
 
     @property
-    def constant(self) -> Priority:
+    def constant(self) -> Soma:
         """The best circuit that looks at nothing."""
         return Priority((), int(self.masses.argmax()))
 
@@ -76,14 +112,54 @@ class Sample:
 
     def weighted(self, class_weights: np.ndarray) -> Sample:
         """The same rows, with each weight multiplied by that of its class."""
-        return replace(self, weights=self.weights * class_weights[self.labels])
+        return replace(self, weights=self.weights * class_weights[self.strata])
 
     def at_most(self, most: int) -> Sample:
         """About `most` rows or fewer. Each class keeps its weight, and a rare one all its rows."""
         if len(self) <= most:
             return self
-        counts = np.bincount(self.labels)
+        counts = np.bincount(self.strata)
         rare = np.minimum(counts, most / (4 * len(counts)))
-        chances = ((rare + (counts - rare) * (most - rare.sum()) / (counts - rare).sum()) / counts.clip(1))[self.labels]
+        chances = ((rare + (counts - rare) * (most - rare.sum()) / (counts - rare).sum()) / counts.clip(1))[self.strata]
         drawn = np.random.default_rng(0).random(len(self)) < chances
         return replace(self, weights=self.weights / chances).take(np.flatnonzero(drawn))
+
+
+@dataclass(frozen=True)
+class NumberSample(Sample):
+    """Rows whose labels are numbers, counted in the steps of `scale`. A teacher's opinion is one such number."""
+
+    scale: Scale
+
+    def losses(self, answers: np.ndarray) -> np.ndarray:
+        """The squared errors."""
+        return (answers - self.labels) ** 2
+
+    def agreement(self, answers: np.ndarray, others: np.ndarray) -> float:
+        """R²: the share of the variance of `answers` that the `others` explain."""
+        mean = np.average(answers, weights=self.weights)
+        missed, spread = (np.average((answers - guess) ** 2.0, weights=self.weights) for guess in (others, mean))
+        return float(1 - missed / max(spread, 1.0))
+
+    def restored(self, body: AnyBody) -> tuple[AnyBody, Regression | None]:
+        """In the target's own units."""
+        assert not isinstance(body, Priority)
+        return self.scale.restored(body)
+
+    def best_answers(self, opinions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The opinions themselves. Every row matters alike."""
+        return opinions[:, 0], np.ones(len(opinions))
+
+    def regrets(self, opinions: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        """The squared distances from the opinions."""
+        return (answers - opinions[:, 0].astype(float)) ** 2
+
+    @property
+    def ideal_opinions(self) -> np.ndarray:
+        """The labels, as one column."""
+        return self.labels[:, None]
+
+    @property
+    def constant(self) -> Soma:
+        """The mean."""
+        return Vote((), (round(np.average(self.labels, weights=self.weights)),))

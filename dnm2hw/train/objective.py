@@ -17,6 +17,8 @@ _MOST_SURPRISE = 10  # how far a teacher may move an alarm's weights from the gu
 
 def class_weights(sample: Sample, settings: Settings, held: tuple[Sample, np.ndarray] | None = None) -> np.ndarray:
     """F1's weights depend on what can be reached. `held` rows, with a teacher's probabilities for them, tell that."""
+    if not sample.classes:
+        return np.ones(1)
     mass = sample.masses
     balanced = np.divide(mass.max(), mass, out=np.ones(len(mass)), where=mass > 0)
     if settings.max_fpr and settings.task == "classify":
@@ -33,8 +35,10 @@ def class_weights(sample: Sample, settings: Settings, held: tuple[Sample, np.nda
     return max(choices, key=lambda weights: score("f1", rows, (probabilities * weights).argmax(axis=1)))
 
 
-def measure(settings: Settings, sample: Sample) -> Metric | Literal["weighted-accuracy"]:
+def measure(settings: Settings, sample: Sample) -> Metric | Literal["weighted-accuracy", "r2"]:
     """The name of what training aims at, and the curve shows."""
+    if not sample.classes:
+        return "r2"
     if settings.metric == "f1":
         return "f1"
     rows_differ = sample.table.weights is not None and np.ptp(sample.table.weights) > 0
@@ -43,8 +47,10 @@ def measure(settings: Settings, sample: Sample) -> Metric | Literal["weighted-ac
     return "balanced-accuracy" if settings.class_weight or settings.resample != "none" else settings.metric
 
 
-def score(metric: Metric, rows: Sample, answers: np.ndarray) -> float:
+def score(metric: Metric | Literal["r2"], rows: Sample, answers: np.ndarray) -> float:
     """The `metric` of `answers` for weighted `rows`."""
+    if metric == "r2":
+        return rows.agreement(rows.labels, answers)
     return Confusion.of(rows.labels, answers, rows.classes, rows.weights).score(metric)
 
 

@@ -3,7 +3,6 @@
 from dataclasses import fields
 from math import ceil
 
-import numpy as np
 from msgspec.structs import replace
 
 from dnm2hw.model import CurvePoint, Model, Origin, Training, annotate
@@ -44,12 +43,12 @@ def _annotated(run: TrainingRun, point: Point) -> Model:
         training = replace(training, convergence=run.evolved.convergence, neuron=neuron)
     if point.origin:
         training = replace(training, origin=_origin(run, point, point.origin))
-    weights = run.class_weights[table.labels] * (1 if table.weights is None else table.weights)
+    weights = run.class_weights[table.strata] * (1 if table.weights is None else table.weights)
     return annotate(replace(run.model_of(soma), training=training), table.features, table.labels, weights)
 
 
 def _origin(run: TrainingRun, network: Point, rules: Point) -> Origin:
-    agreement = float(np.mean(run.real.answers(network.soma) == run.real.answers(rules.soma)))
+    agreement = max(0.0, run.real.agreement(run.real.answers(network.soma), run.real.answers(rules.soma)))
     scores = [None if point.validation is None else round(point.validation, 6) for point in (rules, network)]
     return Origin(_annotated(run, rules), round(agreement, 6), ceil(rules.luts), *scores)
 

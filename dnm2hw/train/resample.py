@@ -17,7 +17,7 @@ _NEIGHBOURS = 5
 
 def check_resampling(table: Table, settings: Settings) -> None:
     """Refuse a table that could not be balanced."""
-    counts = np.bincount(table.labels)
+    counts = np.bincount(table.strata)
     if settings.resample == "smote" and (counts == 1).any() and len(table) > 1:
         lonely = table.classes[(counts == 1).argmax()]
         raise UserError(f"SMOTE draws new rows between two of a class, and {lonely!r} has only one training row")
@@ -42,7 +42,7 @@ def _smote(table: Table, state: np.random.RandomState) -> Table:
     """The real rows stay as they are. A new one has no missing number, and its class's mean weight."""
     from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
 
-    counts = np.bincount(table.labels)
+    counts = np.bincount(table.strata)
     wanted = dict.fromkeys(np.flatnonzero(counts > 1).tolist(), counts.max())
     if not wanted:
         return table

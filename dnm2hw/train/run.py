@@ -119,9 +119,11 @@ class TrainingRun:
     def model_of(self, soma: AnyBody) -> Model:
         """A circuit with its ports, but with no record of its training."""
         table = self.table
+        soma, task = self.sample.restored(soma)
         return Model(
             label=table.label,
             classes=table.classes,
+            task=task,
             features=tuple(table.features.columns),
             columns=table.columns,
             missing=table.missing,

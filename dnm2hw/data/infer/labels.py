@@ -38,7 +38,7 @@ def classes_of(
         if not declared and _continuous(list(numbers.values()), cells.count()):
             raise UserError(
                 f"the label {name!r} looks continuous, with {len(numbers):,} different numbers in {cells.count():,} "
-                "rows, and dnm2hw only classifies; choose another column with --label, bin this one, or list its "
+                "rows; give --task regress to learn it as a number, choose another column with --label, or list its "
                 "--classes"
             )
         classes = sorted(numbers, key=lambda text: (numbers[text], text))
@@ -74,6 +74,8 @@ def _continuous(distinct: Sequence[float], rows: int) -> bool:
 
 def warn_of_pitfalls(table: Table) -> None:
     """Warn of rare or misspelt classes, and of features that tell everything or nothing."""
+    if not table.classes:
+        return
     counts = np.bincount(table.labels, minlength=len(table.classes))
     if rare := [name for name, count in zip(table.classes, counts, strict=True) if count < 3]:
         log.warning("There are fewer than three training rows of class %s", listed(rare))

@@ -1,15 +1,22 @@
 """The scikit-learn models that a teacher blends. They fail in different ways."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 from scipy.optimize import nnls
 from sklearn.base import BaseEstimator
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+from dnm2hw.sample.rows import Sample
 from dnm2hw.train.fading import fade
 
 _FEW_ROWS = 2500  # below this, models with a closed form are quicker and no worse
@@ -19,8 +26,15 @@ _LEAST_ROUNDS = 10  # at a learning rate of a quarter, fewer leave over a twenti
 _BOOSTED_COLUMNS = 250, 500  # between which boosting gives up its rounds, since each tree reads every column
 
 
-class TeacherModel:
+class TeacherModel(Protocol):
     """One model of the blend. The table's size decides its kind, so that every fold has the same."""
+
+    def probabilities(self, features: np.ndarray, classes: int) -> np.ndarray:
+        """float32 (rows, classes), or in regression (rows, 1)."""
+
+
+class ClassModel:
+    """It learns each class's probability."""
 
     def __init__(self, kind: str, features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> None:
         self.present, labels = np.unique(labels, return_inverse=True)
@@ -39,24 +53,39 @@ class TeacherModel:
         return probabilities
 
 
+class NumberModel:
+    """It learns a number."""
+
+    def __init__(self, kind: str, features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> None:
+        self.mean, self.deviation = labels.mean(), labels.std() or 1.0
+        self.ends = labels.min(), labels.max()
+        self.model = _model(kind, features, 0, seed)
+        targets = ((labels - self.mean) / self.deviation).astype(np.float32)
+        self.model.fit(features, targets, sample_weight=(weights / weights.mean()).astype(np.float32))
+
+    def probabilities(self, features: np.ndarray, classes: int) -> np.ndarray:
+        """float32 (rows, 1). It never strays beyond the labels that it saw."""
+        return np.clip(self.mean + self.deviation * self.model.predict(features), *self.ends, dtype=np.float32)[:, None]
+
+
 def kinds_for(rows: int, columns: int, classes: int) -> list[str]:
     """The models that suit a table of this shape."""
     if rows < _FEW_ROWS:
-        return ["forest", "kernel", "linear"]
+        return ["forest", "kernel", "linear"] if classes else ["forest", "kernel", "linear", "boosted"]
     worth_boosting = _boosting_rounds(columns, classes) >= _LEAST_ROUNDS
     return ["network", "forest", "boosted"] if worth_boosting else ["network", "forest"]
 
 
 def _boosting_rounds(columns: int, classes: int) -> int:
-    return round(min(70, _MOST_TREES // classes) * fade(columns, *_BOOSTED_COLUMNS))
+    return round((min(70, _MOST_TREES // classes) if classes else _MOST_TREES) * fade(columns, *_BOOSTED_COLUMNS))
 
 
-def shares(probabilities: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The blend with the least squared error on held-out rows, drawn towards equal shares where those are few."""
-    count, root = len(probabilities), np.sqrt(weights / weights.mean())[:, None]
-    truth = labels[:, None] == np.arange(probabilities[0].shape[1])
-    misses = np.column_stack([((guess - truth) * root).ravel() for guess in probabilities])
-    gram = misses.T @ misses + np.eye(count)
+def shares(opinions: Sequence[np.ndarray], held: Sample) -> np.ndarray:
+    """The blend with the least squared error on `held` rows, drawn towards equal shares where those are few."""
+    count, root, truth = len(opinions), np.sqrt(held.weights / held.weights.mean())[:, None], held.ideal_opinions
+    misses = np.column_stack([((guess - truth) * root).ravel() for guess in opinions])
+    one_miss = 1.0 if held.classes else 1 + 4 * np.min(np.mean(misses**2, axis=0))
+    gram = misses.T @ misses / one_miss + np.eye(count)
     root_gram = np.linalg.cholesky(gram).T
     blend = nnls(root_gram, np.linalg.solve(root_gram.T, np.ones(count)))[0]
     blend[blend < _LEAST_SHARE * blend.sum()] = 0
@@ -64,17 +93,18 @@ def shares(probabilities: Sequence[np.ndarray], labels: np.ndarray, weights: np.
 
 
 def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> BaseEstimator:
-    """Each is sized so that its time grows gently with the table's."""
+    """Each is sized so that its time grows gently with the table's. With no `classes` it learns a number."""
     rows, columns = features.shape
     match kind:
         case "forest":
-            tried = max(1, round(min(0.3 * columns, 2 * np.sqrt(columns))))
+            tried = max(1, round(min((0.3 if classes else 0.6) * columns, 2 * np.sqrt(columns))))
             leaf = 1 + rows // 12_000 + rows * classes // 2_000_000
-            return ExtraTreesClassifier(32, max_features=tried, min_samples_leaf=leaf, random_state=seed)
+            forest = ExtraTreesClassifier if classes else ExtraTreesRegressor
+            return forest(32, max_features=tried, min_samples_leaf=leaf, random_state=seed)
         case "boosted":
-            return HistGradientBoostingClassifier(
+            return (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
                 max_iter=max(_LEAST_ROUNDS, _boosting_rounds(columns, classes)),
-                learning_rate=0.13 if classes == 2 else 0.25,
+                learning_rate=0.13 if classes <= 2 else 0.25,
                 l2_regularization=1,
                 early_stopping=False,
                 random_state=seed,
@@ -82,8 +112,8 @@ def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> BaseEsti
         case "network":
             width = 1 - fade(columns, 100, 200)  # a wide table needs more units, which learn in smaller steps
             units = round(64 * 2**width)
-            return MLPClassifier(
-                (2 * units, units),
+            return (MLPClassifier if classes else MLPRegressor)(
+                hidden_layer_sizes=(2 * units, units),
                 alpha=0.01,
                 learning_rate_init=0.005 / 5**width,
                 batch_size=min(rows, 200),
@@ -92,4 +122,4 @@ def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> BaseEsti
             )
         case "kernel":
             return KernelRidge(alpha=0.3, kernel="rbf", gamma=1 / (features.var(axis=0).sum() + 1e-9))
-    return LogisticRegression(C=0.5)
+    return LogisticRegression(C=0.5) if classes else Ridge()

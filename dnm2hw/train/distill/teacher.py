@@ -9,7 +9,7 @@ import numpy as np
 
 from dnm2hw.sample.rows import Sample
 from dnm2hw.train.distill.invent import invent, neighbours
-from dnm2hw.train.distill.models import TeacherModel
+from dnm2hw.train.distill.models import ClassModel, NumberModel, TeacherModel
 from dnm2hw.train.distill.shift import DIRECTIONS, shifted
 from dnm2hw.train.distill.space import Space
 
@@ -45,9 +45,7 @@ class Teacher:
 
     def label(self, values: Callable[[int], np.ndarray], rows: int) -> tuple[np.ndarray, np.ndarray]:
         """Each row's best class under the class weights, and its lead over the second best."""
-        stakes = self.class_weights * self.probabilities(values, rows)
-        top_two = np.partition(stakes, -2, axis=1)[:, -2:]
-        return stakes.argmax(axis=1), top_two[:, 1] - top_two[:, 0]
+        return self.sample.best_answers(self.class_weights * self.probabilities(values, rows))
 
     def invent(self, count: int, rng: np.random.Generator) -> Iterator[LabelledRows]:
         """`count` new rows like the real ones, in blocks, since a wide table's would fill the memory."""
@@ -82,7 +80,8 @@ class Teacher:
 def fit_model(kind: str, sample: Sample, space: Space, seed: int) -> TeacherModel:
     """One model for a teacher of `sample`."""
     rows = _studied(sample)
-    return TeacherModel(kind, space.features(space.points(rows.values, len(rows))), rows.labels, rows.weights, seed)
+    features = space.features(space.points(rows.values, len(rows)))
+    return (ClassModel if rows.classes else NumberModel)(kind, features, rows.labels, rows.weights, seed)
 
 
 def _studied(sample: Sample) -> Sample:
@@ -91,7 +90,7 @@ def _studied(sample: Sample) -> Sample:
 
 def _anchors(sample: Sample, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Rows to invent around, evenly but more often in a rare class, and the weights that undo that."""
-    boost = np.bincount(sample.labels, sample.weights)[sample.labels] ** -0.5
+    boost = sample.masses[sample.strata] ** -0.5
     reach = np.cumsum(sample.weights * boost)
     anchors = np.searchsorted(reach, (np.arange(count) + 0.5) / count * reach[-1])
     return anchors, 1 / boost[anchors] / np.mean(1 / boost[anchors])

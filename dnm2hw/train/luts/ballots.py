@@ -3,23 +3,33 @@
 import numpy as np
 
 from dnm2hw.jit import kernel
-from dnm2hw.train.bits import EVERY, find, pick
+from dnm2hw.train.bits import EVERY, find, pick, total
 from dnm2hw.train.luts import chances
 from dnm2hw.train.luts.network import FREE, LOW, LutArrays
 from dnm2hw.train.luts.problem import LutProblem
 from dnm2hw.train.luts.simulation import Simulation
+from dnm2hw.train.luts.sum_head import Sums, add_tap
 from dnm2hw.train.luts.vectors import add_where
 from dnm2hw.train.luts.vote_head import Votes, apply_shifts, improvement, shift_odds, update_merits
 from dnm2hw.train.softmax import ballot_for
+from dnm2hw.train.squared_error import better_weight, opening_weight, squared_error
 
 
 @kernel
-def open_ballot(problem: LutProblem, network: LutArrays, votes: Votes, rng: np.random.Generator) -> int:
+def open_ballot(
+    problem: LutProblem, network: LutArrays, simulation: Simulation, votes: Votes, sums: Sums, rng: np.random.Generator
+) -> int:
     """Give an unused tap a class and a weight that would help some badly served row. Return it, or FREE."""
     tap = find(network.taps, LOW, 0)
     if tap == FREE:
         return FREE
-    if network.inverted[tap]:  # it always fires
+    if len(problem.targets):
+        if network.inverted[tap]:  # it always fires
+            add_tap(network, simulation, sums, tap, -network.weights[tap])
+            squared_error(sums.residuals, problem.weights, network.biases)
+        network.weights[tap], network.inverted[tap] = opening_weight(sums.residuals, rng), False
+        return tap
+    if network.inverted[tap]:
         network.biases[network.labels[tap]] += network.weights[tap]
         network.inverted[tap] = False
     row = _needy_row(problem, votes, rng)
@@ -50,10 +60,7 @@ def reweigh(
     rng: np.random.Generator,
 ) -> None:
     """Try to double or halve a ballot's weight, with the bias that keeps one of its two sides, or to step a bias."""
-    tap = pick(rng, len(network.taps))
-    for _ in range(20):
-        if network.taps[tap] == LOW:
-            tap = pick(rng, len(network.taps))
+    tap = _any_ballot(network, rng)
     label, weight = network.labels[tap], network.weights[tap]
     if network.taps[tap] == LOW or rng.random() < chances.STEP_BIAS:
         change, bias = 0, 2 * pick(rng, 2) - 1
@@ -73,3 +80,32 @@ def reweigh(
         network.biases[label] += bias
         apply_shifts(problem, votes, label)
         update_merits(problem, votes)
+
+
+@kernel
+def reweigh_term(
+    problem: LutProblem, network: LutArrays, simulation: Simulation, sums: Sums, slack: float, rng: np.random.Generator
+) -> None:
+    """The same in regression, where the bias follows by itself."""
+    tap, weighted, residuals, weights = _any_ballot(network, rng), sums.stakes, sums.residuals.by_row, problem.weights
+    if network.taps[tap] == LOW:
+        return
+    for row in range(len(weighted)):
+        weighted[row] = weights[row] * residuals[row]
+    high, sign = simulation.values[network.taps[tap]], -1 if network.inverted[tap] else 1
+    explained, share = total(weighted, high), total(weights, high)
+    change, gain = better_weight(sums.residuals, sign * network.weights[tap], explained, share)
+    if gain > -slack:
+        network.weights[tap] += sign * change
+        add_tap(network, simulation, sums, tap, sign * change)
+        squared_error(sums.residuals, weights, network.biases)
+
+
+@kernel
+def _any_ballot(network: LutArrays, rng: np.random.Generator) -> int:
+    """A random tap that is in use, if one turns up."""
+    tap = pick(rng, len(network.taps))
+    for _ in range(20):
+        if network.taps[tap] == LOW:
+            tap = pick(rng, len(network.taps))
+    return tap

@@ -26,6 +26,8 @@ def to_arrays(body: LutNetwork, offer: Offer, luts: float, depth: int, most_ball
         for label, weight in enumerate(weights)
         if weight
     ]
+    if not body.classes:  # each bit of a weight takes an adder, and a sum's weights have many
+        ballots = [(output, 0, part) for output, _, weight in ballots for part in _powers_of_two(weight)]
     taps = max(len(ballots), int(0.6 * luts)) + 8 if vote else len(body.outputs)
     if most_ballots:
         taps, ballots = most_ballots, sorted(ballots, key=lambda ballot: -abs(ballot[2]))[:most_ballots]
@@ -57,7 +59,7 @@ def to_arrays(body: LutNetwork, offer: Offer, luts: float, depth: int, most_ball
 
 def to_body(network: LutArrays, offer: Offer, *, vote: bool) -> LutNetwork:
     """The part of `network` that the taps depend on, with each column in the offer's format."""
-    classes = len(network.biases)
+    classes = len(network.biases) if len(network.biases) > 1 else 0
     luts = {lut: _lut(network, lut) for lut in _in_order(network)}
     if vote:
         outputs, weights, biases = _ballots(network)
@@ -105,6 +107,10 @@ def coarsened(body: LutNetwork, fixed: set[str]) -> LutNetwork:
         for read in body.reads
     )
     return replace(body, formats=formats, reads=reads)
+
+
+def _powers_of_two(weight: int) -> list[int]:
+    return [np.sign(weight) << place for place in range(abs(weight).bit_length()) if abs(weight) >> place & 1]
 
 
 def _heights(body: LutNetwork) -> list[int]:

@@ -28,11 +28,12 @@ class LutProblem(NamedTuple):
 
     sources: Sources
     values: np.ndarray  # uint64 (sources, words): the rows on which each source is 1
-    labels: np.ndarray  # int16 (rows,)
+    labels: np.ndarray  # int16 (rows,): all 0 in regression
+    targets: np.ndarray  # float32 (rows,) in regression, and else empty
     label_bits: np.ndarray  # uint64 (bits of a label, words)
     weights: np.ndarray  # float32 (rows,): they sum to 1
     noise: np.ndarray  # float32: uniform numbers, cheaper to read than to draw; any row can start a run for each signal
-    classes: int
+    classes: int  # none in regression
 
 
 class Limits(NamedTuple):

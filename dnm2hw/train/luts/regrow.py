@@ -30,6 +30,7 @@ def regrow(
     draft: LutDraft,
     site: int,
     worth: float,
+    idle_gain: float,
     limits: Limits,
     price: float,
     slack: float,
@@ -37,10 +38,11 @@ def regrow(
 ) -> tuple[bool, float]:
     """Try another LUT at `site`, where the present one earns `worth`. The other may be worse by up to `slack`.
 
+    A constant would earn `idle_gain` more than the rows' gains show.
     Return whether the LUT changed, and what it now earns.
     """
     sources, old = problem.sources, network.inputs[site, : network.sizes[site]]
-    adders = 0.0
+    adders = idle_gain / price  # what a LUT forgoes by not being constant counts as a cost, as its adders do
     for tap in network.taps:
         adders += limits.ballot_luts * (tap == site)
     old_luts = luts_of(len(old), adders) - connect_all(sources, network, wiring, old, np.int64(-1))

@@ -9,6 +9,7 @@ from dnm2hw.train.bits import aligned, bits_of
 from dnm2hw.train.distill.teacher import LabelledRows
 from dnm2hw.train.luts.offer import Offer
 from dnm2hw.train.luts.problem import LutProblem
+from dnm2hw.train.squared_error import classes_and_targets
 
 _ROW_BLOCK = 512
 _MOST_LUTS = 1 << 15  # that the noise must reach beyond the sources
@@ -35,7 +36,7 @@ def make_lut_problem(offer: Offer, blocks: Iterable[LabelledRows], classes: int)
         eight_sources = np.concatenate([block[first // 8] for block in packed])[order]
         for bit, target in enumerate(values[first : first + 8]):
             target[:] = bits_of(eight_sources & (1 << bit) != 0)
-    shuffled_labels = np.concatenate(labels)[order].astype(np.int16)
+    shuffled_labels, targets = classes_and_targets(np.concatenate(labels)[order], classes)
     shuffled_weights = aligned(len(order), np.float32)
     all_weights = np.concatenate(weights)
     shuffled_weights[:count] = all_weights[order[:count]] / all_weights.sum()
@@ -44,6 +45,7 @@ def make_lut_problem(offer: Offer, blocks: Iterable[LabelledRows], classes: int)
         sources=offer.sources(),
         values=values,
         labels=shuffled_labels,
+        targets=targets,
         label_bits=bits_of(shuffled_labels >> places & 1 == 1),
         weights=shuffled_weights,
         noise=rng.random(2 * len(order) + len(offer) + _MOST_LUTS, np.float32),

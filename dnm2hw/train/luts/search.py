@@ -7,7 +7,7 @@ import numpy as np
 from dnm2hw.jit import compiled, kernel
 from dnm2hw.train.bits import copy
 from dnm2hw.train.luts import chances
-from dnm2hw.train.luts.ballots import reweigh
+from dnm2hw.train.luts.ballots import reweigh, reweigh_term
 from dnm2hw.train.luts.draft import LutDraft, new_draft
 from dnm2hw.train.luts.gains import GainList, gather, new_gains
 from dnm2hw.train.luts.label_head import label_gains, label_loss
@@ -24,10 +24,12 @@ from dnm2hw.train.luts.simulation import (
     simulate,
 )
 from dnm2hw.train.luts.sites import build_comparators, choose_site
+from dnm2hw.train.luts.sum_head import Sums, add_tap, follow_sums, new_sums, sum_gains
 from dnm2hw.train.luts.vote_head import Votes, count_votes, follow_change, new_votes, vote_gains, vote_loss
 from dnm2hw.train.luts.wiring import Wiring, new_wiring, trace
 from dnm2hw.train.schedule import Schedule, steer, temperature, tolerance
 from dnm2hw.train.softmax import Softmax
+from dnm2hw.train.squared_error import squared_error
 
 _TRIES = 3  # new LUTs that one visit tries, since the gains stay true while only that LUT changes
 _STALE = 48  # visits after which the rows that propose inputs are copied afresh
@@ -61,8 +63,8 @@ def anneal(
     # In a larger network each LUT matters on fewer rows, and has more signals to tell apart.
     simulation = new_simulation(problem, network, window=512 * (56 + int(schedule.luts) // 10))
     gains = new_gains(simulation, sample=min(900 + int(1.5 * schedule.luts), 2500))
-    votes = new_votes(problem, softmax, rows if limits.ballot_luts else 0)
-    tools = new_wiring(problem.sources, network), simulation, votes, gains, new_draft(network, rows)
+    votes = new_votes(problem, softmax, rows if limits.ballot_luts and problem.classes else 0)
+    tools = new_wiring(problem.sources, network), simulation, votes, new_sums(problem), gains, new_draft(network, rows)
     price = begin.price or 0.03 / schedule.luts
     return LutCandidate(best, *_search(problem, network, best, *tools, limits, schedule, price, rng, stop))
 
@@ -84,6 +86,7 @@ def _visit(
     wiring: Wiring,
     simulation: Simulation,
     votes: Votes,
+    sums: Sums,
     gains: GainList,
     draft: LutDraft,
     limits: Limits,
@@ -92,18 +95,25 @@ def _visit(
     rng: np.random.Generator,
 ) -> bool:
     """Work on one LUT. Return whether the network needs tidying."""
-    vote = limits.ballot_luts > 0
+    vote, regression = limits.ballot_luts > 0, not problem.classes
     if vote and rng.random() < chances.REWEIGH:
-        reweigh(problem, network, simulation, votes, tolerance(heat, rng), rng)
-    site = choose_site(problem, network, wiring, simulation, votes, limits, rng)
+        if regression:
+            reweigh_term(problem, network, simulation, sums, tolerance(heat, rng), rng)
+        else:
+            reweigh(problem, network, simulation, votes, tolerance(heat, rng), rng)
+    site = choose_site(problem, network, wiring, simulation, votes, sums, limits, rng)
     if site == FREE:
         return False
     flip(network, wiring, simulation, site)
-    if vote:
+    stakes, idle_gain = problem.weights, 0.0
+    if regression:
+        stakes, idle_gain = sums.stakes, sum_gains(problem, network, simulation, sums, gains, site, rng)
+    elif vote:
+        stakes = votes.stakes
         vote_gains(problem, network, simulation, votes, gains, site, rng)
     else:
         label_gains(problem, network, simulation, gains, site)
-    gathered = gather(simulation, gains, votes.stakes if vote else problem.weights, site, rng)
+    gathered = gather(simulation, gains, stakes, site, rng)
     changed, worth = False, gathered.worth
     for _ in range(_TRIES):
         taken, worth = regrow(
@@ -116,6 +126,7 @@ def _visit(
             draft,
             site,
             worth,
+            idle_gain,
             limits,
             price,
             tolerance(heat, rng),
@@ -124,7 +135,9 @@ def _visit(
         changed |= taken
     if changed:
         find_changed(network, simulation, site)
-        if vote:
+        if regression:
+            follow_sums(problem, network, simulation, sums)
+        elif vote:
             follow_change(problem, network, simulation, votes)
         adopt_flipped(network, simulation)
         build_comparators(problem.sources, network, simulation, site)
@@ -152,6 +165,7 @@ def _search(
     wiring: Wiring,
     simulation: Simulation,
     votes: Votes,
+    sums: Sums,
     gains: GainList,
     draft: LutDraft,
     limits: Limits,
@@ -161,11 +175,14 @@ def _search(
     stop: np.ndarray,
 ) -> tuple[float, float, float]:
     """Fill `best`, and return its loss, its size and the last price."""
-    vote = limits.ballot_luts > 0
+    vote, regression = limits.ballot_luts > 0, not problem.classes
     size = _tidy(problem, network, wiring, limits)
     for place in range(wiring.in_use[0] - 1, -1, -1):
         simulate(network, simulation, wiring.order[place])
-    if vote:
+    if regression:
+        for tap in range(len(network.taps)):
+            add_tap(network, simulation, sums, tap, network.weights[tap])
+    elif vote:
         count_votes(problem, network, simulation, votes)
     step, least_energy, best_loss, best_luts = 0, _NONE_YET, 1.0, 0.0
     pace = min(0.15, 60 / schedule.steps)
@@ -174,13 +191,16 @@ def _search(
         if step % _STALE == 0:
             move_window(simulation)
         if step % _CHECK == 0 or (least_energy == _NONE_YET and size <= schedule.luts):
-            loss = vote_loss(problem, votes) if vote else label_loss(problem, network, simulation, gains)
+            if regression:
+                loss = squared_error(sums.residuals, problem.weights, network.biases)
+            else:
+                loss = vote_loss(problem, votes) if vote else label_loss(problem, network, simulation, gains)
             if size <= schedule.luts and loss + schedule.least_price * size < least_energy:
                 least_energy, best_loss, best_luts = loss + schedule.least_price * size, loss, size
                 _remember(network, best)
         price, asked = steer(schedule, size + 0.3, price, pace)  # sizes are whole, and the target itself must be met
         heat = asked * temperature(schedule, step)
-        if _visit(problem, network, wiring, simulation, votes, gains, draft, limits, asked, heat, rng):
+        if _visit(problem, network, wiring, simulation, votes, sums, gains, draft, limits, asked, heat, rng):
             size = _tidy(problem, network, wiring, limits)
         step += 1
     return best_loss, best_luts, price

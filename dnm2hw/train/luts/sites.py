@@ -9,6 +9,7 @@ from dnm2hw.train.luts.ballots import open_ballot
 from dnm2hw.train.luts.network import BUFFER, FREE, LOW, LutArrays, free_lut
 from dnm2hw.train.luts.problem import PREVIOUS, Limits, LutProblem, Sources
 from dnm2hw.train.luts.simulation import Simulation, simulate
+from dnm2hw.train.luts.sum_head import Sums
 from dnm2hw.train.luts.vote_head import Votes
 from dnm2hw.train.luts.wiring import Wiring, has_room, trace
 
@@ -20,6 +21,7 @@ def choose_site(
     wiring: Wiring,
     simulation: Simulation,
     votes: Votes,
+    sums: Sums,
     limits: Limits,
     rng: np.random.Generator,
 ) -> int:
@@ -30,7 +32,7 @@ def choose_site(
         return lut
     move, new = rng.random(), FREE
     if not count or move < (chances.OPEN_BALLOT if vote else chances.INSERT_AT_LABEL):
-        new = _insert_at_tap(problem, network, wiring, simulation, votes, limits, rng)
+        new = _insert_at_tap(problem, network, wiring, simulation, votes, sums, limits, rng)
     elif move > 1 - chances.INSERT_AFTER:
         new = _insert_after(network, wiring, simulation, lut, limits.depth)
     elif move > 1 - chances.INSERT_AFTER - chances.INSERT_ON_WIRE:
@@ -89,13 +91,14 @@ def _insert_at_tap(
     wiring: Wiring,
     simulation: Simulation,
     votes: Votes,
+    sums: Sums,
     limits: Limits,
     rng: np.random.Generator,
 ) -> int:
     """In a vote it is mostly a new ballot, since one that a LUT casts has the other moves."""
     tap = pick(rng, len(network.taps))
     if limits.ballot_luts > 0 and not LOW < network.taps[tap] < network.first:
-        tap = open_ballot(problem, network, votes, rng)
+        tap = open_ballot(problem, network, simulation, votes, sums, rng)
     if tap == FREE or wiring.levels[network.taps[tap]] >= limits.depth:
         return FREE
     network.taps[tap] = _buffer(network, simulation, network.taps[tap])

@@ -17,6 +17,7 @@ from dnm2hw.train.rules.state import (
 )
 from dnm2hw.train.schedule import tolerance
 from dnm2hw.train.softmax import ballot_for
+from dnm2hw.train.squared_error import better_weight, opening_weight
 
 Rng = np.random.Generator
 
@@ -27,6 +28,9 @@ def open_branch(problem: Problem, circuit: RuleArrays, state: SearchState, rng: 
     branch = find(state.dendrites, 0, 0)
     if branch == NONE:
         return NONE
+    if len(problem.targets):
+        circuit.weights[branch] = opening_weight(state.residuals, rng)
+        return branch
     if not circuit.vote:
         right_from(problem, circuit, state, 0, state.rows)
     worst, row = -1.0, 0
@@ -58,6 +62,8 @@ def reweigh(
     rng: Rng,
 ) -> bool:
     """Try to double or halve a ballot's weight or, now and then, to step its class's bias. This spoils `gains`."""
+    if len(problem.targets):
+        return _reweigh_term(problem, circuit, state, gains, branch, tolerance(heat, rng))
     label, weight, rows = circuit.labels[branch], circuit.weights[branch], state.rows
     if state.dendrites[branch] == 0 or rng.random() < chances.STEP_BIAS:
         numbers, index, change = circuit.biases, label, 2 * pick(rng, 2) - 1
@@ -77,6 +83,24 @@ def reweigh(
         return False
     unpack(rows, state.flags)
     add_to_score(problem, state, label, change)
+    return True
+
+
+@kernel
+def _reweigh_term(
+    problem: Problem, circuit: RuleArrays, state: SearchState, gains: Gains, branch: int, slack: float
+) -> bool:
+    """The same in regression, where the bias follows by itself."""
+    fired, weighted, residuals, weights = state.fired[branch], gains.by_row, state.residuals.by_row, problem.weights
+    for row in range(len(weighted)):
+        weighted[row] = weights[row] * residuals[row]
+    explained, share = total(weighted, fired), total(weights, fired)
+    change, gain = better_weight(state.residuals, circuit.weights[branch], explained, share)
+    if gain <= -slack:
+        return False
+    circuit.weights[branch] += change
+    unpack(fired, state.flags)
+    add_to_score(problem, state, np.int64(0), change)
     return True
 
 

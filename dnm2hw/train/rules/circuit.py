@@ -102,4 +102,4 @@ def from_soma(soma: Soma, views: Views, classes: int, *, vote: bool) -> RuleArra
     if soma.ordered and not vote:
         branches = [BranchLiterals(rule.main_class, 1, literals(rule.dendrites)) for rule in soma.branches]
         return assemble(vote, branches, np.arange(classes) == soma.case_labels(classes)[-1])
-    return assemble(vote, [], np.arange(classes) == (-1 if vote else 0))
+    return assemble(vote, [], np.arange(max(1, classes)) == (-1 if vote else 0))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from dnm2hw.jit import kernel
-from dnm2hw.train.bits import copy, find, keep, pick, total
+from dnm2hw.train.bits import copy, find, keep, pick
 from dnm2hw.train.rules import chances
 from dnm2hw.train.rules.circuit import FREE, MOST_SYNAPSES, RuleArrays
-from dnm2hw.train.rules.gains import Gains
+from dnm2hw.train.rules.gains import Gains, worth_of
 from dnm2hw.train.rules.grow import NONE, Draft, grow
 from dnm2hw.train.rules.problem import Problem
 from dnm2hw.train.rules.state import SearchState, count_uses, cover, luts, silent
@@ -46,10 +46,13 @@ def regrow(
     if replacing:
         copy(draft.open, draft.region)
         keep(draft.region, state.covers[dendrite], False)
-        old_worth = total(gains.by_row, draft.region) - price * luts(problem, circuit, state) + heat * _gumbel(rng)
+        old_worth = _net_worth(problem, circuit, state, gains, draft, price) + heat * _gumbel(rng)
         count_uses(problem, circuit, state, dendrite, -1)
         circuit.branch[dendrite] = FREE
     worth_without = -price * luts(problem, circuit, state) + heat * _gumbel(rng)
+    if len(problem.targets):
+        draft.region[:] = 0
+        worth_without += worth_of(problem, gains, draft.region, draft.open)
 
     parent = dendrite
     if not replacing:
@@ -58,7 +61,7 @@ def regrow(
     old_size = _exchange(circuit, draft, dendrite, size)
     circuit.branch[dendrite] = branch
     count_uses(problem, circuit, state, dendrite, 1)
-    new_worth = total(gains.by_row, draft.region) - price * luts(problem, circuit, state) + heat * _gumbel(rng)
+    new_worth = _net_worth(problem, circuit, state, gains, draft, price) + heat * _gumbel(rng)
     if size and new_worth > max(old_worth, worth_without):
         cover(problem, circuit, dendrite, state.covers[dendrite])
         return True
@@ -70,6 +73,14 @@ def regrow(
         return False
     circuit.branch[dendrite] = FREE
     return replacing
+
+
+@kernel
+def _net_worth(
+    problem: Problem, circuit: RuleArrays, state: SearchState, gains: Gains, draft: Draft, price: float
+) -> float:
+    """Of the circuit as it stands, in which the dendrite at work covers the draft's region."""
+    return worth_of(problem, gains, draft.region, draft.open) - price * luts(problem, circuit, state)
 
 
 @kernel

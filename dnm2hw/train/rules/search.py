@@ -107,7 +107,7 @@ def _search(
     pace = min(0.15, 250 / schedule.steps)
     # A start that is too large gets more steps, in which to shrink.
     while step <= schedule.steps * (1 if least_energy < 1e29 else 50) and not stop[0]:
-        if visit % 32 == 0 and circuit.vote:
+        if visit % 32 == 0 and len(state.odds):
             resum(problem, state)
         size = luts(problem, circuit, state)
         if visit % 4 == 0:

@@ -9,6 +9,7 @@ from dnm2hw.train.bits import EVERY, ONE, ZERO, aligned, copy, find, keep, total
 from dnm2hw.train.rules.circuit import FREE, RuleArrays
 from dnm2hw.train.rules.problem import Problem
 from dnm2hw.train.softmax import Softmax, merit
+from dnm2hw.train.squared_error import Residuals, new_residuals, squared_error
 
 
 class SearchState(NamedTuple):
@@ -21,10 +22,11 @@ class SearchState(NamedTuple):
     marginal_cost: np.ndarray  # float32 (comparators,): the LUTs that one more use would take
     # A vote's softmax
     softmax: Softmax
-    odds: np.ndarray  # float32 (classes, rows), or (0, rows) under priority: exp(logit)
+    odds: np.ndarray  # float32 (classes, rows), or (0, rows) without one: exp(logit)
     true_odds: np.ndarray  # float32 (rows,): the odds of the row's class
     other_odds: np.ndarray  # float32 (rows,): the sum of the others
     merit: np.ndarray  # float32 (rows,): as of the last call of `loss`
+    residuals: Residuals  # in regression
     # Scratch
     rows: np.ndarray  # uint64 (words,)
     other_rows: np.ndarray  # uint64 (words,)
@@ -42,10 +44,11 @@ def new_state(problem: Problem, circuit: RuleArrays, softmax: Softmax) -> Search
         uses=np.zeros(len(problem.luts), np.int64),
         marginal_cost=problem.luts + np.float32(problem.prices.synapse),
         softmax=softmax,
-        odds=aligned((len(circuit.biases) * circuit.vote, rows), np.float32),
+        odds=aligned((len(problem.members) * circuit.vote, rows), np.float32),
         true_odds=aligned(rows, np.float32),
         other_odds=aligned(rows, np.float32),
         merit=aligned(rows, np.float32),
+        residuals=new_residuals(problem.targets, problem.weights),
         rows=aligned(words, np.uint64),
         other_rows=aligned(words, np.uint64),
         flags=aligned(rows, np.uint8),
@@ -140,6 +143,11 @@ def refire(problem: Problem, circuit: RuleArrays, state: SearchState, branch: in
 @kernel
 def add_to_score(problem: Problem, state: SearchState, label: int, weight: int) -> None:
     """Add `weight` to a class's score on the flagged rows."""
+    if len(problem.targets):
+        residuals, flags = state.residuals.by_row, state.flags
+        for row in range(len(residuals)):
+            residuals[row] -= np.float32(weight) * np.float32(flags[row])
+        return
     odds, true_odds, other_odds = state.odds[label], state.true_odds, state.other_odds
     flags, labels = state.flags, problem.labels
     factor, wanted = np.float32(np.exp(state.softmax.sharpness * weight)), np.int16(label)
@@ -180,6 +188,8 @@ def right_from(problem: Problem, circuit: RuleArrays, state: SearchState, place:
 @kernel
 def loss(problem: Problem, circuit: RuleArrays, state: SearchState) -> float:
     """Under priority, the weight of the wrong rows. For a vote, the merit that is lacking, which this also updates."""
+    if len(problem.targets):
+        return squared_error(state.residuals, problem.weights, circuit.biases)
     if circuit.vote:
         true_odds, other_odds = state.true_odds, state.other_odds
         merits, weights = state.merit, problem.weights

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from dnm2hw.fabrics import Fabric
 from dnm2hw.model import AtLeast, Below, CategoryInput, In, NotIn, Synapse
@@ -166,7 +166,8 @@ def _tree_edges(sample: Sample) -> dict[int, list[float]]:
         return {}
     few = sample.at_most(max(2000, _TREE_CELLS // len(sources)))
     ranks = np.column_stack([np.searchsorted(distinct[source], few.values(source)) for source in sources])
-    tree = DecisionTreeClassifier(max_leaf_nodes=32, random_state=0).fit(ranks, few.labels, few.weights).tree_
+    kind = DecisionTreeClassifier if few.classes else DecisionTreeRegressor
+    tree = kind(max_leaf_nodes=32, random_state=0).fit(ranks, few.labels, few.weights).tree_
     cuts: dict[int, list[float]] = {}
     for feature, cut in zip(tree.feature, tree.threshold, strict=True):
         if feature >= 0:
@@ -182,7 +183,9 @@ def _category_views(source: int, column: CategoryInput, sample: Sample, fabric: 
         return []
     # Of two categories the rarer is tested, so that an unseen one goes with the commoner.
     rankings = [(np.arange(size) == code).astype(np.intp) for code in (seen[:_SINGLES] if len(seen) > 2 else seen[1:])]
-    if len(seen) > 3:
+    if len(seen) > 3 and not sample.classes:
+        rankings.append(_ranking(codes, counts, sample.labels))
+    elif len(seen) > 3:
         classes = np.argsort(-np.bincount(sample.labels), kind="stable")
         ranked = 1 if len(classes) == 2 else _RANKINGS if len(seen) <= _SINGLES else _WIDE_RANKINGS
         rankings += [_ranking(codes, counts, sample.labels == label) for label in classes[:ranked]]
@@ -190,7 +193,7 @@ def _category_views(source: int, column: CategoryInput, sample: Sample, fabric: 
 
 
 def _ranking(codes: np.ndarray, counts: np.ndarray, hits: np.ndarray) -> np.ndarray:
-    """Each category's bin, by the share of its rows that are `hits`."""
+    """Each category's bin, by the share of its rows that are `hits`, or by their mean if those are numbers."""
     hit_counts = np.bincount(codes, hits, len(counts))
     shares = (hit_counts + 10 * hits.mean()) / (counts + 10)  # few rows say little
     ranks = np.unique(shares, return_inverse=True)[1]

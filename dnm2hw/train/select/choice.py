@@ -53,7 +53,7 @@ class Judge:
         self._stakes = None if probabilities is None else probabilities * weights
         if self._stakes is not None:
             untaught = (self._wrong(trial.answers) for trial in trials if not trial.route.taught and self.admits(trial))
-            lead = self._wrong(self._stakes.argmax(axis=1)) - min(untaught, key=np.sum)
+            lead = self._wrong(self._held.best_answers(self._stakes)[0]) - min(untaught, key=np.sum)
             if lead.sum() > _OUTDONE * np.linalg.norm(lead):
                 self._stakes = None
 
@@ -102,7 +102,7 @@ class Judge:
         wrong, stakes = self._wrong(trial.answers), self._stakes
         if stakes is None:
             return wrong
-        regret = stakes.max(axis=1) - stakes[np.arange(len(stakes)), trial.answers]
+        regret = self._held.regrets(stakes, trial.answers)
         if self._held.table.preselected:  # the columns were chosen on these very labels, which so flatter any circuit
             return self._held.weights * regret
         if self._plan.settings.max_fpr:  # the labels of a few false alarms would drown all else in noise
@@ -111,7 +111,7 @@ class Judge:
 
     def _wrong(self, answers: np.ndarray) -> np.ndarray:
         held = self._held
-        return held.weights * self._weights[held.labels] * (answers != held.labels)
+        return held.weights * self._weights[held.strata] * held.losses(answers)
 
     def _standard_error(self, differences: np.ndarray) -> float:
         return float(np.linalg.norm(np.bincount(self._clusters, differences)))

@@ -28,6 +28,6 @@ class FoldData:
 
     def blanks(self, *, vote: bool) -> list[Candidate]:
         """Empty circuits. A search seldom changes the default class, so each gets its turn, the commonest first."""
-        commonest = np.argsort(-np.bincount(self.sample.labels, self.sample.weights), kind="stable")[:4]
+        commonest = np.argsort(-np.bincount(self.sample.strata, self.sample.weights), kind="stable")[:4]
         constants = [Priority((), label) for label in commonest.tolist()]
         return [Candidate(from_soma(soma, self.views, self.sample.classes, vote=vote)) for soma in constants]

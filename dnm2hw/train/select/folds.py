@@ -50,7 +50,7 @@ def cut(real: Sample, resampled: Sample, plan: WorkPlan, fabric: Fabric, pool: W
     indices = [index for index in range(used) if index in part] if (part != _NEVER).sum() >= _LEAST_ROWS else []
     helds = [np.flatnonzero(part == index) for index in indices]
     samples = [real.take(np.flatnonzero(part != index)) for index in indices]
-    balance = np.ones(real.classes)
+    balance = np.ones(len(real.masses))
     if plan.settings.resample != "none":
         tables = (resample(sample.table.take(sample.rows), plan.settings) for sample in samples)
         samples = [Sample.of(table, real.columns).at_most(MOST_ROWS) for table in tables]
@@ -73,7 +73,7 @@ def clusters_of(sample: Sample) -> np.ndarray:
 
 def parts_of(sample: Sample, clusters: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
     """The part in which each row is held out. A cluster stays whole, unless a class has no rows outside its part."""
-    labels, sizes = sample.labels, np.bincount(clusters)
+    labels, sizes = sample.strata, np.bincount(clusters)
     if sample.table.ordered:  # consecutive blocks of about equal size, the latest first
         part = (parts - 1 - (sizes.cumsum() - sizes // 2 - 1) * parts // len(sample))[clusters]
     else:  # dealt out class by class, the largest clusters first

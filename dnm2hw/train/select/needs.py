@@ -13,10 +13,10 @@ _MOST = 4096
 
 def luts_needed(sample: Sample, fabric: Fabric) -> int:
     """Room for a rule for each class, or for looking the class up in a column that decides it. A power of two."""
-    classes = len(np.unique(sample.labels))
+    classes = len(np.unique(sample.strata))
     needs = [float(_LUTS_PER_CLASS * classes)]
     for source, column in enumerate(sample.columns):
-        if isinstance(column, CategoryInput) and _decides(sample.values(source), sample.labels):
+        if isinstance(column, CategoryInput) and _decides(sample.values(source), sample.strata):
             one_class = np.arange(len(column.categories) + 1)[None] % classes == 0
             needs.append(1.25 * (classes - 1) * category_luts(column, one_class, fabric)[0])
     return min(_MOST, 2 ** int(np.ceil(np.log2(max(needs)))))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnm2hw.settings import DEFAULT_CEILING, Settings
+from dnm2hw.settings import DEFAULT_CEILING, Settings, SomaChoice
 from dnm2hw.train.fading import fade
 from dnm2hw.train.schedule import Schedule
 
@@ -32,7 +32,17 @@ class WorkPlan:
     rows: int  # that refinement learns from
     settings: Settings
     needed: int = 0  # LUTs that the table's shape may call for
-    at_stake: float = 1.0  # scales the least price, where an alarm's weights leave little loss to remove
+    at_stake: float = 1.0  # scales the least price, where little loss is worth removing
+
+    @property
+    def regression(self) -> bool:
+        """Whether the answer is a number."""
+        return self.settings.task == "regress"
+
+    @property
+    def soma(self) -> SomaChoice:
+        """The user's choice. A number can only be a vote's sum."""
+        return "vote" if self.regression else self.settings.soma
 
     @property
     def ceiling(self) -> float:
@@ -72,7 +82,7 @@ class WorkPlan:
     def regularised(self, luts: float, route: Route) -> float:
         """From 0 to 1: how far a vote is so large that, with no teacher, it could learn the rows by heart."""
         asked = self.settings.max_luts is not None  # a ceiling that many classes have raised is for their rules
-        if not asked or not route.vote or route.taught:
+        if not asked or not route.vote or route.taught or self.regression:
             return 0.0
         return 1 - fade(min(luts, self.ceiling), *_LARGE)
 

@@ -23,14 +23,14 @@ _SHRINKS = 4  # searches for a smaller exact circuit
 
 def routes(plan: WorkPlan, *, teacher: bool) -> list[Route]:
     """The slowest first."""
-    if plan.settings.soma == "auto":
+    if plan.soma == "auto":
         return [Route(True, True), Route(True, False), Route(False, True)] * teacher + [Route(False, False)]
-    return [Route(plan.settings.soma == "vote", taught) for taught in [True] * teacher + [False]]
+    return [Route(plan.soma == "vote", taught) for taught in [True] * teacher + [False]]
 
 
 def sizes_of(route: Route, plan: WorkPlan, classes: int) -> list[float]:
     """Unless a vote is asked for, it is tried only where it stands a chance. Without a teacher, that is when large."""
-    if not route.vote or plan.settings.soma != "auto":
+    if not route.vote or plan.soma != "auto":
         return plan.sizes
     least = _VOTE_LUTS_PER_CLASS * classes
     return [size for size in plan.sizes if size >= least and (route.taught or plan.regularised(size, route))]

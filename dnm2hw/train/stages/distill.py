@@ -33,7 +33,7 @@ def distill(run: TrainingRun) -> None:
     results = [[pool.start(validate, fold, held, kind) for kind in kinds] for fold, held in pairs]
     models_by_fold = [[result()[0] for result in same_fold] for same_fold in results]
     guesses = [np.concatenate([result()[1] for result in same_kind]) for same_kind in zip(*results, strict=True)]
-    blend = shares(guesses, folds.held.labels, folds.judged.weights)
+    blend = shares(guesses, folds.judged)
     probabilities = np.tensordot(blend, guesses, 1)
     run.class_weights = class_weights(sample, run.settings, (folds.held, probabilities))
 

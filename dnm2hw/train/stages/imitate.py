@@ -10,6 +10,7 @@ from dnm2hw.model import CategoryInput
 from dnm2hw.progress import log
 from dnm2hw.sample.columns import name_of
 from dnm2hw.sample.predictor import Predictor
+from dnm2hw.sample.rows import NumberSample
 from dnm2hw.train.distill.distilled_rows import DistilledRows, Taught, taught_problem
 from dnm2hw.train.distill.teacher import Teacher
 from dnm2hw.train.objective import class_weights
@@ -34,7 +35,8 @@ class GivenTeacher(Teacher):
                 cells[name] = pd.Categorical.from_codes(codes[cells[name].astype(np.intp)], dtype=real[name].dtype)
         # A column that the circuit has no port for takes the cells of any real rows.
         others = {name: real[name].values[np.arange(rows) % len(real)] for name in real if name not in cells}
-        return self.predictor.opinion(pd.DataFrame(cells | others, columns=real.columns))
+        opinions = self.predictor.opinion(pd.DataFrame(cells | others, columns=real.columns))
+        return self.sample.scale.steps(opinions) if isinstance(self.sample, NumberSample) else opinions
 
 
 def imitate(run: TrainingRun) -> None:

@@ -22,6 +22,7 @@ from dnm2hw.train.workers import return_freed_memory
 
 _HOPELESS = 1.6  # times the least error at its size, from which a kind of soma is not learned on
 _ROOM_TO_GROW = 100  # LUTs, up to which a network is quick to try whatever the rules did
+_ANY_DEPTH = 1000  # the network before the adders is then still held to one level more than the rules
 _DEPTH_AFRESH = 2  # of a vote that grows from nothing; a deeper one learns its rows by heart
 
 
@@ -49,7 +50,8 @@ def sweep_luts(run: TrainingRun) -> None:
         return
     _keep_only_teachers(run)
     rules_size = run.measure(run.outcome.best.soma)
-    run.depth_limit = run.settings.max_depth or rules_size.depth + 1
+    # Synthesis spends LUTs to shorten the carries of the rules' sum, and a network's smaller adders cannot match that.
+    run.depth_limit = run.settings.max_depth or (_ANY_DEPTH if run.plan.regression else rules_size.depth + 1)
     origins = _origins(run, rules)
     run.lut_formats = formats_for(run.sample.columns, (soma for origin in origins for soma in origin.somas))
     exact = rules is exact_rule(run.trials, folds.held, run.plan)  # then the labels know better than the teacher
@@ -120,7 +122,7 @@ def _starts(run: TrainingRun, origins: Sequence[SizeTrial], *, taught: bool) -> 
         starts.append(_Start(origin, route, aim, same_origin))
         if vote and mostly_single_bits(run.sample.columns):  # where the search builds as well as it improves
             blank = replace(
-                same_origin[0], formats={}, reads=(), luts=(), outputs=(), weights=(), biases=(0,) * classes
+                same_origin[0], formats={}, reads=(), luts=(), outputs=(), weights=(), biases=(0,) * max(1, classes)
             )
             softmax = run.lut_plan.softmax(origin.size, route, classes, afresh=True)
             aim = aim._replace(depth=min(depth, _DEPTH_AFRESH), softmax=softmax)
@@ -135,7 +137,7 @@ def _on_formats(run: TrainingRun, soma: Soma, formats: dict[str, Format]) -> Mod
         NumberInput(port.column, formats[port.column], port.fill) if isinstance(port, NumberInput) else port
         for port in model.inputs
     )
-    return replace(model, inputs=tuple(inputs))
+    return replace(model, inputs=tuple(inputs), soma=soma)
 
 
 def _head(run: TrainingRun, body: LutNetwork) -> _Head:
@@ -145,7 +147,7 @@ def _head(run: TrainingRun, body: LutNetwork) -> _Head:
         return _Head(guard, guard, body.heat)
     network_luts = run.fabric.prices.network_ballot * len(body.outputs)
     network_luts += sum(len(lut.inputs) > 1 for lut in body.luts) + sum(isinstance(read, In) for read in body.reads)
-    sizes = {heat: run.measure(replace(body, heat=heat)) for heat in HEATS[: body.classes - 1]}
+    sizes = {heat: run.measure(replace(body, heat=heat)) for heat in HEATS[: max(1, body.classes - 1)]}
     heat = min(sizes, key=lambda heat: (max(sizes[heat].depth, run.depth_limit), sizes[heat].luts))
     return _Head(sizes[heat].luts - network_luts, sizes[heat].depth - body.depth, heat)
 
