@@ -1,7 +1,8 @@
-"""Check a classifier in Icarus Verilog: `python3 bench.py`, in its build folder.
+"""Check a classifier in Icarus Verilog: `python3 bench.py [VECTORS]`, in its build folder.
 
-Needs only cocotb 2. It reads manifest.json, vectors.txt and, for a board, frames.txt. Each of their lines gives, in
-hexadecimal, what goes in and what must come out. What came out of the classifier is left in sim_build/answers.txt.
+Needs only cocotb 2. It reads manifest.json, vectors.txt or the file that you name and, for a board, frames.txt. Each of
+their lines gives, in hexadecimal, what goes in and what must come out. What came out of the classifier is left in
+sim_build/answers.txt.
 """
 
 import json
@@ -42,7 +43,7 @@ def number(signal: Handle) -> Seen:
 @cocotb.test()
 async def classifies(dut: Handle) -> None:
     """Every vector gets its answer."""
-    vectors = pairs("vectors.txt")
+    vectors = pairs(str(cocotb.plusargs["vectors"]))
     answers = await run(dut, [int(row, 16) for row, _ in vectors])
     (WORK / "answers.txt").write_text("".join("x\n" if answer is None else f"{answer:x}\n" for answer in answers))
     require(vectors, "there are no vectors")
@@ -120,7 +121,10 @@ def main() -> None:
         build_dir=WORK,
         always=True,
     )
-    results = runner.test("bench", "dnm2hw__bench", extra_env={"COCOTB_REWRITE_ASSERTION_FILES": ""})
+    vectors = Path(sys.argv[1]).resolve() if sys.argv[1:] else "vectors.txt"
+    results = runner.test(
+        "bench", "dnm2hw__bench", plusargs=[f"+vectors={vectors}"], extra_env={"COCOTB_REWRITE_ASSERTION_FILES": ""}
+    )
     tests, failed = get_results(results)
     sys.exit(0 if tests and not failed else 1)
 

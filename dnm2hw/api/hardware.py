@@ -16,11 +16,12 @@ from dnm2hw.api.options import Keywords, checks_of, hardware_of, layout_of
 from dnm2hw.api.records import add_record, record_beside
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.results import Synthesis, Verification
-from dnm2hw.errors import UserError
+from dnm2hw.errors import UsageError, UserError
 from dnm2hw.model import Model, Values
 from dnm2hw.report.terminal.hardware import failure_text
 from dnm2hw.synthesis import synth as synthesising
 from dnm2hw.verification import verify as verifying
+from dnm2hw.verification.export import check_exportable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,17 +60,29 @@ def emit(
 def verify(
     folder: FilePath = "build",
     data: Files | pd.DataFrame | np.ndarray | None = None,
+    *,
+    export_vectors: FilePath | None = None,
     **options: Unpack[VerifyOptions],
 ) -> Verification:
-    """Check the build in `folder` against its model, also on the rows of `data`, or raise `VerificationFailed`."""
+    """Check the build in `folder` against its model, also on the rows of `data`, or raise `VerificationFailed`.
+
+    The rows are kept nowhere, unless `export_vectors` names a file for them, which the folder's bench can run.
+    """
     check_keywords(options, VerifyOptions)
+    export = None if export_vectors is None else Path(export_vectors)
+    if export:
+        if data is None:
+            raise UsageError("--export-vectors writes the rows of --data; give that too")
+        check_exportable(export)
     read_rows = None if data is None else partial(values_in, data, options=options)
-    return verify_rows(Path(folder), checks_of(options), read_rows)
+    return verify_rows(Path(folder), checks_of(options), read_rows, export)
 
 
-def verify_rows(folder: Path, checks: verifying.Checks, read_rows: verifying.RowReader | None) -> Verification:
+def verify_rows(
+    folder: Path, checks: verifying.Checks, read_rows: verifying.RowReader | None, export: Path | None = None
+) -> Verification:
     """`verify`, once the options are checked."""
-    verification = verifying.verify(folder, checks, read_rows)
+    verification = verifying.verify(folder, checks, read_rows, export)
     if not verification.passed:
         raise VerificationFailed(verification)
     return verification

@@ -13,6 +13,12 @@ from dnm2hw.cli.table_options import TABLE, SpreadingCommand, layout_options
 @click.command("verify", cls=SpreadingCommand)
 @folder_argument
 @click.option("--data", type=TABLE, multiple=True, metavar="FILE...", help="Also check these rows. They are not kept.")
+@click.option(
+    "--export-vectors",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Do keep those rows: write them to FILE, as vectors for the bench.",
+)
 @verify_options
 @json_option
 @layout_options

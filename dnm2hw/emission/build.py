@@ -40,6 +40,17 @@ class Build:
         return hashlib.sha256(contents).hexdigest()
 
     @cached_property
+    def c_header(self) -> bytes | None:
+        """As it lies on disk, if the manifest names one and it is there."""
+        name = self.manifest.c_header
+        return (self.folder / name).read_bytes() if name and (self.folder / name).exists() else None
+
+    @property
+    def c_digest(self) -> str:
+        """It ties a verification to the C header."""
+        return hashlib.sha256(self.c_header or b"").hexdigest()
+
+    @cached_property
     def outside(self) -> Model:
         """The model as the ports show it."""
         return widened(self.model, self.manifest.saturate)
@@ -54,7 +65,8 @@ class Build:
         """None if there is none, or if a file has changed since."""
         result = self._result(VERIFICATION, Verification)
         unchecked = result and result.passed and self.manifest.wiring.checked and not result.checked
-        return None if unchecked else result
+        outdated = result and result.c and result.c.digest != self.c_digest
+        return None if unchecked or outdated else result
 
     @property
     def synthesis(self) -> Synthesis | None:

@@ -122,6 +122,7 @@ class Manifest(Ports, frozen=True, kw_only=True):
     board_top: Identifier | None
     registers: RegisterMap | None = None  # on a CPU's bus
     vhdl: Vhdl | None = None
+    c_header: Annotated[str, Meta(pattern=r"\A\w{1,100}\.h\Z")] | None = None  # a folder from release 0.1.0 has none
 
     def __post_init__(self) -> None:
         if self.interface not in INTERFACES:
@@ -214,6 +215,7 @@ def manifest_of(design: Design) -> Manifest:
         board_top=f"{options.name}_top" if board else None,
         registers=register_map(design.netlist, design.identity) if design.interface.has_registers else None,
         vhdl=_vhdl(design) if options.language == "vhdl" else None,
+        c_header=f"{options.name}.h",
     )
 
 

@@ -10,7 +10,7 @@ Proof = Literal["proved", "counterexample", "not proved", "skipped"]
 class Mismatch(Struct, frozen=True):
     """An input on which the Verilog and the model differ."""
 
-    source: str  # "data", "random", "directed" or "proof"
+    source: str  # "data", "random", "directed", "proof" or, for the C header, "awkward"
     row: dict[str, str]  # by column, in the data's units
     ports: dict[str, int]  # the same, as codes
     expected: str
@@ -30,6 +30,14 @@ class BusVerification(Struct, frozen=True):
 
     vectors: int  # of the core's vectors, the ones that also went through the bus
     proof: Proof  # that they carry every bit between the bus and the core as the map says
+
+
+class CVerification(Struct, frozen=True):
+    """Whether vectors were run through the C header."""
+
+    digest: str  # of the header, which has no part in the build's: to edit it does not outdate a bitstream
+    vectors: int = 0
+    not_run: str | None = None  # why not
 
 
 class Verification(Struct, frozen=True, kw_only=True):
@@ -54,6 +62,7 @@ class Verification(Struct, frozen=True, kw_only=True):
     entries_exercised: int = 0  # addressed while a path from their LUT to the label was sensitive
     bus: BusVerification | None = None  # once the core's vectors have passed; `proof` is then the weaker of the two
     vhdl: VhdlVerification | None = None  # once its vectors have passed; `proof` is then the weaker of the two
+    c: CVerification | None = None  # once the hardware has passed
     mismatch: Mismatch | None = None  # left out on disk if it is one of the user's rows
     failure: str | None = None  # why it did not pass, in one line
 

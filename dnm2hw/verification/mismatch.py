@@ -89,8 +89,8 @@ def compare(build: Build, vectors: Vectors, beats: Sequence[int | None]) -> tupl
         source=vectors.sources[row],
         row=cells,
         ports=ports,
-        expected=_answer_text(build, expected[row]),
-        got=_answer_text(build, beats[row]),
+        expected=_beat_text(build, expected[row]),
+        got=_beat_text(build, beats[row]),
     )
 
 
@@ -114,12 +114,18 @@ def _window(build: Build, codes: np.ndarray) -> tuple[dict[str, str], dict[str, 
     return cells, ports
 
 
-def _answer_text(build: Build, beat: int | None) -> str:
+def answer_text(build: Build, code: int) -> str:
+    """The class or the number that `code` stands for."""
+    head = build.model.head
+    is_answer = not head.classes or 0 <= code < len(head.classes)
+    return head.answer_text(code) if is_answer else f"the code {code}, which is no class"
+
+
+def _beat_text(build: Build, beat: int | None) -> str:
     if beat is None:
         return "X"
-    head = build.model.head
     code, *scores = from_beat(beat, build.manifest.outputs)
-    answer = f"the code {code}, which is no class" if 0 < len(head.classes) <= code else head.answer_text(code)
+    answer = answer_text(build, code)
     return f"{answer} (scores {', '.join(map(str, scores))})" if scores else answer
 
 

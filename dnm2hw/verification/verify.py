@@ -22,8 +22,10 @@ from dnm2hw.progress import log
 from dnm2hw.stopping import stopping_cleanly
 from dnm2hw.verification import ghdl
 from dnm2hw.verification.bus import bus_share, require_map, simulate_on_gates
+from dnm2hw.verification.c_header import check_header
 from dnm2hw.verification.circuit import Circuit, Machine, read_circuit, read_machine
 from dnm2hw.verification.directed import Directed, directed_rows
+from dnm2hw.verification.export import export_vectors
 from dnm2hw.verification.mismatch import Vectors, compare
 from dnm2hw.verification.proof import prove
 from dnm2hw.verification.proof.front_end import Roles, body_circuit, prove_step
@@ -59,17 +61,21 @@ class Checks:
             raise UserError(missing)
 
 
-def verify(path: Path, checks: Checks, read_rows: RowReader | None = None) -> Verification:
+def verify(path: Path, checks: Checks, read_rows: RowReader | None = None, export: Path | None = None) -> Verification:
     """The result, passed or not, is also left in the folder, without any row of the user's.
 
     A run that is broken off leaves the earlier result, which may be the failure that keeps `flash` from a board.
+    `export` names a file for the user's rows, as vectors.
     """
     with stopping_cleanly(), working_on(path) as (build, folder):
         if build.manifest.vhdl:
             ghdl.require_ghdl()
         rows = read_rows(build.model) if read_rows else None
         verifier = (_WindowVerifier if build.manifest.window else _Verifier)(build, checks)
-        result = verifier.run(Vectors.of_values(build, *rows) if rows else None)
+        data = Vectors.of_values(build, *rows) if rows else None
+        if data and export:
+            export_vectors(build.manifest, data, export)
+        result = verifier.run(data)
         if rows:
             result = replace(result, beyond_ports=Overflow(build.outside).add(rows[0]).counts.total())
         if not result.passed:
@@ -133,6 +139,8 @@ class _Verifier:
         if result.passed and self.checks.gate_level and self.whole.manifest.registers:
             gates = gate_level(build.verilog, self.whole.manifest)
             result = self._through_bus(result, share, gates, "the synthesised netlist's bus", engine="icarus")
+        if result.passed:
+            result = check_header(self.whole, result, vectors)
         if result.passed and self.checks.require_proof and result.proof != "proved":
             return replace(
                 result, passed=False, failure="a proof is required, and there is none; raise --proof-seconds"

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from dnm2hw.emission.backends import fusesoc, verilog, vhdl
+from dnm2hw.emission.backends import c, fusesoc, verilog, vhdl
 from dnm2hw.emission.design import Design
 
 BackEnd = Callable[[Design], dict[str, bytes]]
-BACK_ENDS: tuple[BackEnd, ...] = (verilog.files, vhdl.files, fusesoc.files)
+BACK_ENDS: tuple[BackEnd, ...] = (verilog.files, vhdl.files, c.files, fusesoc.files)
 
 
 def files_of(design: Design) -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.design import meanings, output_meanings, threshold_meaning
 from dnm2hw.emission.manifest import Ports
-from dnm2hw.emission.results import BusVerification, Mismatch, Synthesis, Verification, VhdlVerification
+from dnm2hw.emission.results import BusVerification, CVerification, Mismatch, Synthesis, Verification, VhdlVerification
 from dnm2hw.model import Model
 from dnm2hw.text import aligned, counted, name, percent, plain
 
@@ -29,7 +29,8 @@ def build_text(build: Build, *, every_port: bool = True) -> str:
     manifest = build.manifest
     interface = manifest.wiring
     kind = f"{interface.title}, latency {counted(manifest.latency, 'clock')}" if interface.clock else interface.title
-    written = str(build.folder / manifest.verilog) + (f" and {manifest.vhdl.file}" if manifest.vhdl else "")
+    written = str(build.folder / manifest.verilog) + (f", {manifest.vhdl.file}" if manifest.vhdl else "")
+    written += f" and {manifest.c_header}" if manifest.c_header else ""
     lines = [f"Wrote {plain(written)}: module {manifest.top}, {kind}"]
     if manifest.window:
         lines[0] += f", one result for each window of {manifest.window:,} samples"
@@ -77,7 +78,14 @@ def verification_rows(result: Verification) -> list[tuple[str, str]]:
         *proofs,
         *(_bus_rows(result.bus) if result.bus else []),
         *(_vhdl_rows(result.vhdl) if result.vhdl else []),
+        *([("C header", _c_text(result.c))] if result.c else []),
     ]
+
+
+def _c_text(result: CVerification) -> str:
+    if not result.vectors:
+        return f"not run, since {result.not_run}" if result.not_run else "could not be run"
+    return f"compiled, and run on {result.vectors:,} vectors, also with gaps and values beyond the ports"
 
 
 def _bus_rows(result: BusVerification) -> list[tuple[str, str]]:

@@ -48,7 +48,7 @@ def _vote(body: Vote, head: Head, reader: CodeReader) -> Logic:
             if any(weights := ballot.weights):  # type: ignore[attr-defined]
                 statements += _words(ballot, first, head)
                 statements.append(f"const int {dendrite_name(first)} = {bare(_fires(ballot, reader))};")
-                statements += _cast(dendrite_name(first), weights)
+                statements += cast(dendrite_name(first), weights)
         parts.append(statements)
     return Logic(parts)
 
@@ -83,7 +83,7 @@ def _network(body: LutNetwork, head: Head, reader: CodeReader) -> Logic:
             statements.append(f"const unsigned {names[signal]} = {_look_up(lut, names)};")
 
     if body.tally:
-        return Logic([statements + [line for at, weights in ballots for line in _cast(f"(int){names[at]}", weights)]])
+        return Logic([statements + [line for at, weights in ballots for line in cast(f"(int){names[at]}", weights)]])
     statements.append(f"label = (int){_spelled([names[signal] for signal in body.outputs])};")
     if body.classes < (codes := 1 << len(body.outputs)):
         statements.append(f"label -= label < {body.classes} ? 0 : {codes // 2};  // so that it is always a class")
@@ -114,7 +114,8 @@ def _fires(branch: Branch, reader: CodeReader) -> str:
     return joined("|", [joined("&", list(map(reader.test, dendrite)), "1") for dendrite in branch.dendrites], "0")
 
 
-def _cast(ballot: str, weights: Sequence[int]) -> Iterator[str]:
+def cast(ballot: str, weights: Sequence[int]) -> Iterator[str]:
+    """The statements that add `weights` to the scores if `ballot` is 1."""
     for score, weight in enumerate(weights):
         if weight:
             yield f"scores[{score}] {'+' if weight > 0 else '-'}= {f'{abs(weight)} * ' * (abs(weight) > 1)}{ballot};"

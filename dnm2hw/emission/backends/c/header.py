@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from dnm2hw.emission.backends.c import syntax
 from dnm2hw.emission.backends.c.bodies import logic_of
 from dnm2hw.emission.backends.c.front_end import member_of, step_of
 from dnm2hw.emission.backends.c.heads import alarm_of, answer_of
+from dnm2hw.emission.backends.c.masks import masked_logic
 from dnm2hw.emission.backends.c.readers import CodeReader, ValueReader
 from dnm2hw.emission.design import Design, meanings
 from dnm2hw.emission.manifest import Manifest, manifest_of
 from dnm2hw.emission.templates import render
-from dnm2hw.model import AtLeast, Below, Model, NumberInput
-
-_MOST_REPEATED = 2000  # synapses or LUTs of a body that is written a second time, for doubles
+from dnm2hw.model import Model
 
 
 def header_of(design: Design) -> str:
@@ -28,6 +25,7 @@ def header_of(design: Design) -> str:
 
     values = ValueReader(name, "row", "const double {}[]", columns, elements("row"), code_bits)
     codes = CodeReader(name, "codes", f"const {name}_code {{}}[]", columns, elements("codes"), code_bits)
+    body_reader = _feature_reader(model, codes) if model.front_end else codes
     return render(
         "c/header.h",
         name=name,
@@ -39,9 +37,10 @@ def header_of(design: Design) -> str:
         sum_bits=syntax.integer_bits(_sums(model, manifest)),
         encoded=[values.encoded(column) for column in model.inputs],
         step=model.front_end and step_of(model.front_end, codes),
-        codes=_feature_reader(model, codes) if model.front_end else codes,
-        values=values if _compares_doubles(model) else None,
-        logic_of=logic_of,
+        codes=body_reader,
+        logic=logic_of(model.soma, model.head, body_reader),
+        values=values,
+        masked=None if model.front_end else masked_logic(model.soma, values),
         answer_of=answer_of,
         alarm_of=alarm_of,
         c=syntax,
@@ -52,19 +51,6 @@ def _feature_reader(model: Model, codes: CodeReader) -> CodeReader:
     features = {column.column: column for column in model.body_inputs}
     members = {column: f"window->{member_of(index)}" for index, column in enumerate(features)}
     return CodeReader(codes.name, "window", f"const {codes.name}_window *{{}}", features, members, codes.code_bits)
-
-
-def _compares_doubles(model: Model) -> bool:
-    """Whether `predict` gets a body of its own, which saves it the way through the ports' codes.
-
-    Its thresholds must be exact where a double has only 32 bits.
-    """
-    tests = (*model.soma.synapses, *model.head.fences)
-    thresholds = np.array([test.threshold for test in tests if isinstance(test, AtLeast | Below)])
-    with np.errstate(over="ignore"):
-        exact = np.array_equal(thresholds, thresholds.astype(np.float32))
-    plain = not any(isinstance(port, NumberInput) and (port.float32 or port.gap_code) for port in model.inputs)
-    return exact and plain and not model.front_end and max(model.soma.size.values()) <= _MOST_REPEATED
 
 
 def _codes(model: Model) -> Sequence[int]:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from dnm2hw.emission.backends.c.syntax import joined, real
 from dnm2hw.model import AtLeast, Below, CategoryInput, Format, In, Input, NumberInput, Synapse
 
@@ -27,11 +29,12 @@ class CodeReader:
 
     def test(self, synapse: Synapse) -> str:
         """1 if `synapse` holds, and else 0."""
-        if isinstance(synapse, AtLeast | Below):
-            return self._comparison(synapse)
         column = self.columns[synapse.column]
+        code = self._code(column)
+        if isinstance(synapse, AtLeast | Below):
+            return f"({code} {'>=' if isinstance(synapse, AtLeast) else '<'} {synapse.code(column.format)})"
         assert isinstance(column, CategoryInput)
-        code, members = self._category(column), sorted(synapse.codes(column))
+        members = sorted(synapse.codes(column))
         if len(members) == 1:
             return f"({code} {'==' if isinstance(synapse, In) else '!='} {members[0]})"
         masks: dict[int, int] = {}
@@ -48,44 +51,27 @@ class CodeReader:
 
     def level(self, column: str, shift: int, least: int, most: int) -> str:
         """The code of a number without its lowest `shift` bits, saturated."""
-        code = self.operands[column]
+        code = self._code(self.columns[column])
         return f"{self.name}_clamp({f'{self.name}_shift({code}, {shift})' if shift else code}, {least}, {most})"
 
-    def _comparison(self, synapse: AtLeast | Below) -> str:
-        operator = ">=" if isinstance(synapse, AtLeast) else "<"
-        return f"({self.operands[synapse.column]} {operator} {synapse.code(self.columns[synapse.column].format)})"
-
-    def _category(self, column: CategoryInput) -> str:
+    def _code(self, column: Input) -> str:
         return self.operands[column.column]
 
 
 class ValueReader(CodeReader):
     """Writes expressions on doubles."""
 
+    def reading(self, column: Input) -> str:
+        """The value, as it is compared."""
+        rounds = isinstance(column, NumberInput) and column.float32
+        return "(double)(float)" * rounds + self.operands[column.column]
+
     def encoded(self, column: Input) -> str:
         """The code on the port of `column`."""
         if isinstance(column, CategoryInput):
-            return self._category(column)
-        return self._quantised(column, column.format, column.lowest)
+            return f"{self.name}_category({self.reading(column)}, {len(column.categories)})"
+        format, missing = column.format, column.encode(np.array([np.nan]))[0]
+        return f"{self.name}_quantise({self.reading(column)}, {real(format.step)}, {column.lowest}, {format.most}, {missing})"
 
-    def code(self, column: str, format: Format) -> str:
-        """It goes straight to `format`, which gives the same code as the way through the port."""
-        number = self.columns[column]
-        assert isinstance(number, NumberInput)
-        return self._quantised(number, format, format.least)
-
-    def _quantised(self, column: NumberInput, format: Format, lowest: int) -> str:
-        value = "(double)(float)" * column.float32 + self.operands[column.column]
-        missing = int(format.saturate(column.fill) // format.step)  # type: ignore[arg-type]
-        return f"{self.name}_quantise({value}, {real(format.step)}, {lowest}, {format.most}, {missing})"
-
-    def _comparison(self, synapse: AtLeast | Below) -> str:
-        """NaN fails every comparison, so the one that is written is the one that the fill value fails."""
-        column = self.columns[synapse.column]
-        assert isinstance(column, NumberInput)
-        fill_reaches = column.fill >= synapse.threshold
-        comparison = f"({self.operands[column.column]} {'<' if fill_reaches else '>='} {real(synapse.threshold)})"
-        return comparison if fill_reaches == isinstance(synapse, Below) else f"(!{comparison})"
-
-    def _category(self, column: CategoryInput) -> str:
-        return f"{self.name}_category({self.operands[column.column]}, {len(column.categories)})"
+    def _code(self, column: Input) -> str:
+        return self.encoded(column)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from textwrap import indent
 
 from dnm2hw import text
 
@@ -40,6 +41,15 @@ def joined(operator: str, terms: Sequence[str], empty: str) -> str:
         return terms[0] if terms else empty
     gap = " " if sum(map(len, terms)) < _LINE else "\n"
     return "(" + f"{gap}{operator} ".join(terms).replace("\n", f"\n{INDENT}") + ")"
+
+
+def initialiser(items: Sequence[str]) -> str:
+    """`items` in braces, several to a line."""
+    if sum(len(item) + 2 for item in items) < _LINE // 2:
+        return f"{{{', '.join(items)}}}"
+    count = max(1, _LINE // (max(map(len, items)) + 2))
+    lines = (", ".join(items[first : first + count]) for first in range(0, len(items), count))
+    return "{\n" + indent(",\n".join(lines), INDENT) + "\n}"
 
 
 def bare(expression: str) -> str:
