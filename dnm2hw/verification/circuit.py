@@ -121,7 +121,7 @@ class Machine:
     def require(self, direction: str, name: str, width: int) -> None:
         """Refuse a module without this port. `direction` is "i" or "o"."""
         if sorted(self.ports[direction].get(name, ())) != list(range(width)):
-            raise UserError(f"the Verilog has no port {name} of {width} bits, as its manifest says; emit it again")
+            raise UserError(f"the design has no port {name} of {width} bits, as its manifest says; emit it again")
 
     def clock(self, inputs: Mapping[str, Sequence[Known]]) -> Wires:
         """The outputs before the edge. Inputs that are not given are unknown."""

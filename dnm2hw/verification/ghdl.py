@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from dnm2hw import tools
+from dnm2hw.emission.backends.vhdl.words import sliced
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.emission.templates import render
@@ -44,8 +46,8 @@ def require_ghdl() -> str:
     return ghdl
 
 
-def netlist_of(build: Build) -> bytes:
-    """What GHDL synthesises, in Verilog, with the names that the build's Verilog has."""
+def synthesised(build: Build) -> Build:
+    """The build with GHDL's netlist in the place of its Verilog, under the names that the Verilog has."""
     manifest = build.manifest
     assert manifest.vhdl and build.vhdl is not None
     with tools.scratch() as folder:
@@ -54,7 +56,8 @@ def netlist_of(build: Build) -> bytes:
         command = ["synth", "--std=93", "--out=verilog", manifest.vhdl.file, "-e", manifest.board_top or manifest.top]
         written = _ghdl(command, folder, f"synthesising {manifest.vhdl.file}")
     netlist = _renamed(_repaired(written, manifest.vhdl.file), manifest, manifest.vhdl.ports)
-    return _with_luts(netlist, LutModule(manifest.top)).encode()
+    described = msgspec.structs.replace(manifest, verilog=f"GHDL's netlist of {manifest.vhdl.file}")  # for messages
+    return replace(build, manifest=described, verilog=_with_luts(netlist, LutModule(manifest.top)).encode())
 
 
 def _ghdl(arguments: Sequence[str], folder: Path, doing: str) -> str:
@@ -169,9 +172,7 @@ def _connections(manifest: Manifest, bus: str, widths: Mapping[str, int]) -> Ite
     for name, size in widths.items():
         ports = [(port.port, port.offset, port.width) for port in shared[name]] if name in shared else [(name, 0, size)]
         for port, offset, width in ports:
-            low = start + offset
-            place = f"{low + width - 1} downto {low}" if width > 1 else low
-            yield f"{manifest.vhdl.ports.get(port, port)} => {bus}({place})"
+            yield f"{manifest.vhdl.ports.get(port, port)} => {sliced(bus, start + offset, width)}"
         start += size
 
 

@@ -1,6 +1,5 @@
 """Holding the emitted file, as it lies on disk, to the software model: first on vectors, then by proof."""
 
-import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -167,7 +166,7 @@ class _Verifier:
         build = self.whole
         log.info("Checking the VHDL through GHDL")
         try:
-            verifier = type(self)(dataclasses.replace(build, verilog=ghdl.netlist_of(build)), self.checks, "the VHDL")
+            verifier = type(self)(ghdl.synthesised(build), self.checks, "the VHDL")
             result, share = verifier._simulate_and_prove(replace(unchecked, engine="yosys"), vectors)
             if not result.passed:
                 return result

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from hardware import QUICK_BOARD, fails, model_of, needs, succeeds
-from random_models import random_lut_model, random_model
+from random_models import random_head_model, random_lut_model, random_model
 from random_signals import random_signal_model
 
 import dnm2hw
@@ -45,8 +45,10 @@ def edit(folder, pattern, replacement):
     [
         (random_model(1, "vote"), {"pipeline": 2, "scores": True, "name": "Voter", "board": QUICK_BOARD}),
         (random_signal_model(1, features=3, window=7), {"pipeline": 2}),
+        (random_head_model(1, "alarm", "vote"), {"interface": "axi-lite", "threshold_port": True, "name": "Core"}),
+        (random_head_model(1, "regression", "luts"), {"interface": "wishbone", "pipeline": 1}),
     ],
-    ids=["board", "signals"],
+    ids=["board", "signals", "axi-lite", "wishbone"],
 )
 def test_a_clocked_design_is_simulated_and_proved(model, options, tmp_path):
     if "board" in options:
@@ -60,7 +62,7 @@ def test_a_clocked_design_is_simulated_and_proved(model, options, tmp_path):
 
 def test_a_network_keeps_its_luts_and_its_hints_through_ghdl(tmp_path):
     build = dnm2hw.emit(random_lut_model(2, lut_inputs=6, ballots=9), tmp_path, language="vhdl", target="xilinx")
-    netlist = ghdl.netlist_of(build)
+    netlist = ghdl.synthesised(build).verilog
     assert netlist.count(b"model_lut #") == build.verilog.count(b"model_lut #")
     hints = [read_circuit(verilog, build.manifest).wires.keys() for verilog in (build.verilog, netlist)]
     assert set() < hints[0] <= hints[1]
@@ -81,8 +83,9 @@ def test_a_network_keeps_its_luts_and_its_hints_through_ghdl(tmp_path):
         (r"end architecture;", "", r"reading model.vhd as VHDL-08 failed: model.vhd:\d+"),
         (r"end architecture;", "/* new */ end architecture;", "reading model.vhd as VHDL-93 failed"),
         (r"  label_out <= .*;", "", "the VHDL differs"),
+        (r"(dendrite_1 <= .*?) and ", r"\1 and branch_1 and ", "reading GHDL's netlist of model.vhd failed"),
     ],
-    ids=["a gate", "one input of 2**40", "a delay", "a halt", "cut short", "VHDL-2008 only", "undriven"],
+    ids=["a gate", "one input of 2**40", "a delay", "a halt", "cut short", "VHDL-2008 only", "undriven", "a loop"],
 )
 def test_an_edit_is_found(folder, pattern, replacement, failure):
     assert read_build(folder).verification.passed

@@ -76,7 +76,10 @@ class _Entity:
         }
         self.kept = [wire for section in sections for wire in section.wires if wire in self.wires]
         self.signals = {port: self._port_name(port) for port in self.flows}  # by wire
-        self.names = Namespace([*components, *self.signals.values()])
+        self.instances = {label: cell for label, cell in self.cells.items() if cell.type in components}
+        # GHDL names a wire after each output of an instance.
+        outputs = [f"{label}_{port}" for label, cell in self.instances.items() for port in self._results(cell)]
+        self.names = Namespace([*components, *self.signals.values(), *self.instances, *outputs])
         self.signals |= {wire: self.names.add(wire) for wire in self.kept if wire not in self.flows}
 
         self.places: dict[Bit, Place] = {}
@@ -94,9 +97,8 @@ class _Entity:
         for wire in copies:
             if (value := self._read(self.wires[wire])).text != self.signals[wire]:
                 self._assign(self.signals[wire], value)
-        for label, cell in self.cells.items():
-            if cell.type in self.components:
-                self._instantiate(label, cell)
+        for label, cell in self.instances.items():
+            self._instantiate(label, cell)
         return self._laid_out()
 
     def _port_name(self, port: str) -> str:
@@ -126,11 +128,11 @@ class _Entity:
         by_preference = [*self.kept, *self.flows, *sorted(self.wires, key=len)]
         by_preference.sort(key=lambda wire: wire in self.flows)
         whole: dict[tuple[Bit, ...], str] = {}
-        part: dict[Bit, str] = {}
+        part: dict[Bit, tuple[str, int]] = {}
         for wire in dict.fromkeys(by_preference):
             whole.setdefault(tuple(self.wires[wire]), wire)
             for position, bit in enumerate(self.wires[wire]):
-                part.setdefault(bit, f"{wire}_bit{position}")
+                part.setdefault(bit, (wire, position))
 
         inner = {}
         results = [(cell, cell.connections[port]) for cell in self.cells.values() for port in self._results(cell)]
@@ -145,8 +147,11 @@ class _Entity:
             elif read_once and len(word) == 1 and cell.type in cells.GATES:
                 inner[word[0]] = cell
                 continue
+            elif word[0] in part:
+                wire, position = part[word[0]]
+                signal = self.names.add(f"{wire}_bit{position}" if len(word) == 1 else f"{wire}_bits")
             else:
-                signal = self.names.add(part.get(word[0], f"wire_{number}"))
+                signal = self.names.add(f"wire_{number}")
             self._place(word, Expression(signal, len(word)))
             self.types[signal] = type_of(len(word))
             if cell.type in cells.REGISTERS:
@@ -183,7 +188,6 @@ class _Entity:
                 self._assign(signal := self.names.add(f"{label}_{port}"), value)
                 value = Expression(signal)
             connections.append(f"  {self._port_name(port)} => {value.text}")
-        label = self.names.add(f"U_{label}")
         listed = ",\n".join(connections).splitlines()
         self.statements[label] = [f"{label} : entity work.{cell.type} port map (", *listed, ");"]
 

@@ -1,39 +1,35 @@
 """The lines of the header that a reader copies into an architecture of their own."""
 
-import re
-
-from dnm2hw.emission.backends.vhdl.words import constant, type_of
+from dnm2hw.emission.backends.vhdl.words import constant, sliced, type_of
 from dnm2hw.emission.design import Design
 from dnm2hw.emission.manifest import Vhdl, manifest_of
 from dnm2hw.emission.templates import render
+from dnm2hw.emission.vhdl_names import Namespace
 from dnm2hw.model import CategoryInput, Input
 
 _INTEGER = 2**31 - 1  # the largest that VHDL promises
 
 
 def usage_of(design: Design, vhdl: Vhdl) -> str:
-    """A block with the instance, and a clamp for each input that is connected to it."""
+    """A block with the instance, and a clamp for each input that is connected to it. On a bus, none is."""
     manifest, interface = manifest_of(design), design.interface
-    clamped = [f"{vhdl.ports[port.port]}_clamped" for port in manifest.inputs]
-    inputs = dict(zip(clamped, zip(manifest.inputs, design.outside.inputs, strict=True), strict=True))
-    signals, clamps, connections = {}, [], []
-    for line in interface.header(design.netlist, manifest.latency, clamped).connections:
-        for port, connected in line.items():
-            name = vhdl.ports.get(port, port)
-            fed = [wire for wire in re.findall(r"\w+", connected) if wire in inputs and connected != port]
-            if connected != port:
-                signals[f"{name}_clamped"] = 8 * manifest.input_bytes if interface.packed else inputs[fed[0]][0].width
-            for field, input_ in (inputs[wire] for wire in reversed(fed)):
-                top = field.offset + field.width - 1
-                place = f"({top} downto {field.offset})" if field.width > 1 else f"({top})"
-                target = f"{name}_clamped{place if interface.packed else ''}"
-                clamps.append(f"{target} <= {_clamp(vhdl.ports[field.port], input_)};")
-            connections.append((name, name if connected == port else f"{name}_clamped"))
-    declarations = {
-        signal: type_of(width) + (" := (others => '0')" if interface.packed else "")
-        for signal, width in signals.items()
-    }
-    return render("usage.vhd", top=manifest.top, signals=declarations, clamps=clamps, connections=connections)
+    lines = interface.header(design.netlist, manifest.latency, ["CLAMPED"] * len(manifest.inputs)).connections
+    is_fed = {vhdl.ports.get(port, port): wire != port for line in lines for port, wire in line.items()}
+    names = Namespace([*is_fed, *vhdl.ports.values()])
+    clamped = {port: names.add(f"{port}_clamped") for port, fed in is_fed.items() if fed}
+    if interface.packed:
+        (beat,) = clamped.values()
+        signals = {beat: f"{type_of(8 * manifest.input_bytes)} := (others => '0')"}
+        targets = [sliced(beat, port.offset, port.width) for port in manifest.inputs]
+    else:
+        signals = {signal: type_of(port.width) for signal, port in zip(clamped.values(), manifest.inputs, strict=False)}
+        targets = list(signals)
+    clamps = [
+        f"{target} <= {_clamp(vhdl.ports[port.port], input_)};"
+        for target, port, input_ in zip(targets, manifest.inputs, design.outside.inputs, strict=False)
+    ]
+    connections = [(port, clamped.get(port, port)) for port in is_fed]
+    return render("usage.vhd", top=manifest.top, signals=signals, clamps=clamps, connections=connections)
 
 
 def _clamp(signal: str, input_: Input) -> str:

@@ -46,6 +46,11 @@ def type_of(width: int) -> str:
     return "std_logic" if width == 1 else f"std_logic_vector({width - 1} downto 0)"
 
 
+def sliced(vector: str, low: int, width: int) -> str:
+    """`width` bits of a `std_logic_vector`, from the bit `low` up."""
+    return f"{vector}({low})" if width == 1 else f"{vector}({low + width - 1} downto {low})"
+
+
 def literal(bits: Word) -> Expression:
     """A bit that Yosys leaves open, since nothing depends on it, becomes 0."""
     digits = "".join("1" if bit == "1" else "0" for bit in reversed(bits))
@@ -82,6 +87,4 @@ def joined(bits: Word, places: Mapping[Bit, Place]) -> Expression:
 
 def _slice(lowest: Place, width: int) -> Expression:
     word, low = lowest
-    if width == word.width:
-        return word
-    return Expression(f"{word.text}({low})" if width == 1 else f"{word.text}({low + width - 1} downto {low})", width)
+    return word if width == word.width else Expression(sliced(word.text, low, width), width)
