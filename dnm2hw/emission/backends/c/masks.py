@@ -52,17 +52,22 @@ def masked_logic(body: Body, reader: ValueReader) -> Logic | None:
 
 
 def _cuts(column: Input, body: RuleBody) -> np.ndarray:
-    """The thresholds on a column, rising. Where its readings are float32s, so are these."""
+    """The thresholds on a column, rising. Where its readings are float32s, so are these.
+
+    The last is repeated until each stride of the search is a power of two, since GCC would branch on any other.
+    """
+    if isinstance(column, CategoryInput):
+        return np.zeros(0)
     tests = (test for test in body.synapses if test.column == column.column and isinstance(test, AtLeast | Below))
-    cuts = np.array([test.threshold for test in tests])
-    return np.unique(cuts if isinstance(column, CategoryInput) else column.rounded(cuts)).astype(float)
+    cuts = np.unique(column.rounded(np.array([test.threshold for test in tests]))).astype(float)
+    return np.pad(cuts, (0, (1 << len(cuts).bit_length()) - 1 - len(cuts)), "edge")
 
 
 def _samples(column: Input, cuts: np.ndarray) -> np.ndarray:
-    """A value for each row of the column's table. The last is other or missing."""
+    """A value for each row of the column's table. Other categories have the last, as has a gap with a code."""
     if isinstance(column, CategoryInput):
         return np.arange(len(column.categories) + 1)
-    return np.array([-np.inf, *cuts, np.nan])
+    return np.array([-np.inf, *cuts, *[np.nan] * column.gap_code])
 
 
 def _masks(column: Input, samples: np.ndarray, dendrites: Sequence[Dendrite]) -> list[int]:
@@ -75,18 +80,22 @@ def _masks(column: Input, samples: np.ndarray, dendrites: Sequence[Dendrite]) ->
 
 
 def _search(column: Input, cuts: np.ndarray, number: int, reader: ValueReader) -> Iterator[str]:
-    """Each step is taken whatever the value is, so nothing branches."""
+    """Nothing branches. NaN fails every comparison, so each is written the way round that the fill value fails."""
     at, value = f"at_{number}", reader.reading(column)
     if isinstance(column, CategoryInput):
         yield f"const size_t {at} = (size_t){reader.encoded(column)};"
         return
     yield f"static const double cuts_{number}[] = {initialiser(list(map(real, cuts)))};"
-    # The first step may be short, so that all the others can be halvings.
-    half = 1 << len(cuts).bit_length() - 1
-    yield f"size_t {at} = {value} >= cuts_{number}[{len(cuts) - half}] ? {len(cuts) - half + 1} : 0;"
-    while half := half // 2:
-        yield f"{at} += {f'{half} * ' * (half > 1)}(size_t)({value} >= cuts_{number}[{at}{f' + {half - 1}' * (half > 1)}]);"
-    yield f"{at} = {reader.name}_is_missing({value}) ? {len(cuts) + 1} : {at};"
+    yield f"size_t {at} = 0;"
+    fill_at, stride = 0, len(cuts) + 1
+    while stride := stride // 2:
+        cut = f"cuts_{number}[{at}{f' + {stride - 1}' * (stride > 1)}]"
+        fill_reaches = column.fill >= cuts[fill_at + stride - 1]
+        test = f"!({value} < {cut})" if fill_reaches else f"({value} >= {cut})"
+        yield f"{at} += {f'{stride} * ' * (stride > 1)}(size_t){test};"
+        fill_at += stride * fill_reaches
+    if column.gap_code:
+        yield f"{at} = {value} >= {value} ? {at} : {len(cuts) + 1};  // for NaN"
 
 
 @singledispatch

@@ -71,7 +71,8 @@ class ValueReader(CodeReader):
         if isinstance(column, CategoryInput):
             return f"{self.name}_category({self.reading(column)}, {len(column.categories)})"
         format, missing = column.format, column.encode(np.array([np.nan]))[0]
-        return f"{self.name}_quantise({self.reading(column)}, {real(format.step)}, {column.lowest}, {format.most}, {missing})"
+        arguments = self.reading(column), real(format.step), column.lowest, format.most, missing
+        return f"{self.name}_quantise({', '.join(map(str, arguments))})"
 
     def _code(self, column: Input) -> str:
         return self.encoded(column)
