@@ -27,3 +27,9 @@ def test_recordings_become_a_core_within_its_budget(tmp_path, monkeypatch):
     built = json.loads(succeeds("build", "recordings", *options.split()))
     assert built["test_accuracy"] > 0.9 and built["mismatches"] == 0
     assert max(built["luts"], built["flip_flops"]) <= 100
+
+
+def test_a_cpu_on_wishbone_gets_the_answers_of_predict(capsys):
+    runpy.run_path(EXAMPLES / "wishbone_system.py")
+    answers = [line.partition("says ")[2].split(", and the lamp ") for line in capsys.readouterr().out.splitlines()]
+    assert answers == [[state, state] for state in ("sound", "sound", "worn", "sound")]

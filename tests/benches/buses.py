@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cocotb
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, RisingEdge
+from cocotb.triggers import ClockCycles, RisingEdge, Timer
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp
 from cocotbext.wishbone.driver import WBOp, WishboneMaster
 
@@ -125,7 +125,7 @@ async def classify_window(dut, bus, row, result):
 
 @cocotb.test(timeout_time=2, timeout_unit="ms")
 async def firmware_gets_the_answers(dut):
-    await cocotb.triggers.Timer(1, "ns")
+    await Timer(1, "ns")
     bus = {"axi-lite": Axi, "wishbone": Wishbone}[MANIFEST["interface"]](dut)
     bus.reset.value = bus.active
     Clock(bus.clock, 10, "ns").start(start_high=False)
@@ -135,10 +135,10 @@ async def firmware_gets_the_answers(dut):
     assert await get(bus, MAP["identity"]) == int(MANIFEST["identity"], 16)
     for register in MAP["settings"]:
         assert await get(bus, register) == MANIFEST[register["name"]]["default"]
-    top = (1 << MAP["address_bits"]) - 4
-    assert top > MAP["inputs"][-1]["address"] + 4, "this design was chosen for its unmapped addresses"
-    assert await bus.write(top, b"\xff" * 4) == bus.unmapped
-    assert await bus.read(top, 4) == (bytes(4), bus.unmapped)
+    last = MAP["inputs"][-1]
+    for address in range(last["address"] + size_of(last), 1 << MAP["address_bits"], 4):
+        assert await bus.write(address, b"\xff" * 4) == bus.unmapped
+        assert await bus.read(address, 4) == (bytes(4), bus.unmapped)
 
     lines = (BUILD / "vectors.txt").read_text().splitlines()
     classify = classify_window if "window" in MANIFEST else classify_row

@@ -22,14 +22,14 @@ WIDE = model_of(
     Vote(
         (
             Ballot((9, -3, 0), ((AtLeast("status", 2.0**35 + 1),),)),
-            Ballot((-7, 5, 0), ((AtLeast("irq", -100.0), AtLeast("bit", 1.0)),)),
+            Ballot((-7, 5, 0), ((AtLeast("irq", -100.0), AtLeast("flag", 1.0)),)),
         ),
         (0, 0, 1),
     ),
     tuple("abc"),
     status="s41",
     irq="s12",
-    bit="u1",
+    flag="u1",
 )
 DESIGNS = {
     "rows": (WIDE, {"scores": True}),
@@ -107,7 +107,7 @@ def test_the_map_of_a_known_design():
     registers = dnm2hw.WishboneCore(WIDE, stages=1, scores=True).registers
     assert [(register.name, register.address) for register in registers.all] == [
         *[("identity", 0), ("status", 4), ("control", 8), ("label", 12)],
-        *[("score_0", 16), ("score_1", 20), ("score_2", 24), ("status", 28), ("irq", 36), ("bit", 40)],
+        *[("score_0", 16), ("score_1", 20), ("score_2", 24), ("status", 28), ("irq", 36), ("flag", 40)],
     ]
     assert registers.address_bits == 6
 
@@ -130,6 +130,6 @@ def test_a_board_refuses_a_bus(tmp_path):
 def test_a_bus_is_timed_and_counted_with_its_registers(tmp_path):
     dnm2hw.save(WIDE, tmp_path / "model.json")
     options = "--interface", "axi-lite", "--clock-mhz", 50, "--pipeline", 1, "-o", tmp_path / "build"
-    assert re.search(r"bit +u1 +0x1c", succeeds("emit", tmp_path / "model.json", *options))
+    assert re.search(r"flag +u1 +0x1c", succeeds("emit", tmp_path / "model.json", *options))
     result = json.loads(succeeds("synth", tmp_path / "build", "--json"))
     assert result["top"] == "model" and result["flip_flops"] > 41 + 10 and result["fmax_mhz"] >= 50

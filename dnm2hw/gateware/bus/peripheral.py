@@ -50,7 +50,7 @@ class Peripheral(wiring.Component):
     @staticmethod
     @abstractmethod
     def serve(m: Module, bus: Any, registers: RegisterFile) -> None:
-        """Turn the accesses on `bus`, which has a signal for each member of that signature, into those of `registers`."""
+        """Turn the accesses on `bus`, which has the signals of that signature, into those of `registers`."""
 
     def elaborate(self, platform: Platform | None) -> Module:
         """The registers and the pipeline."""

@@ -2,7 +2,7 @@
 
 from amaranth.build import Platform
 from amaranth.hdl import Cat, Const, Module, Mux, Shape, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from dnm2hw.gateware.bus.registers import WORD_BITS, WORD_BYTES, Register, RegisterMap
@@ -22,12 +22,12 @@ class RegisterFile(wiring.Component):
         busy: The core has not finished with the last write. No access may begin while it is high.
         valid: The flag of that name.
         restart: High for one clock, on which the core must be reset.
-        settings: A field for each register of the map's `settings`.
+        threshold: Only if the map's `settings` have it.
     """
 
     def __init__(self, registers: RegisterMap, netlist: Netlist) -> None:
         self._map = registers
-        settings = {register.name: Shape(register.width, register.signed) for register in registers.settings}
+        settings = {register.name: Out(Shape(register.width, register.signed)) for register in registers.settings}
         super().__init__(
             {
                 "write": In(1),
@@ -41,7 +41,7 @@ class RegisterFile(wiring.Component):
                 "busy": Out(1),
                 "valid": Out(1),
                 "restart": Out(1),
-                "settings": Out(data.StructLayout(settings)),
+                **settings,
                 "rows": Out(beats(netlist.inputs)),
                 "results": In(beats(netlist.outputs)),
             }
@@ -50,24 +50,26 @@ class RegisterFile(wiring.Component):
     @property
     def beside(self) -> dict[str, Value]:
         """The settings, by the names of the core's ports for them."""
-        return {register.name: self.settings[register.name] for register in self._map.settings}
+        return {register.name: getattr(self, register.name) for register in self._map.settings}
 
     def elaborate(self, platform: Platform | None) -> Module:
         """In the `sync` domain. A reset gives every register its value from the map."""
         m = Module()
         registers = self._map
-        for register in registers.inputs:
-            m.d.comb += self.rows.payload.data[register.name].eq(self._store(m, register, "input"))
+        beat = self.rows.payload.data
+        writing = [
+            self._store(m, register, beat[register.name], f"input_{register.name}") for register in registers.inputs
+        ]
         for register in registers.settings:
-            m.d.comb += self.settings[register.name].eq(self._store(m, register, "setting"))
+            self._store(m, register, self.beside[register.name], register.name)
 
         m.d.comb += self.results.ready.eq(1)
-        flags, keep = (self._control_windows if registers.windowed else self._control_rows)(m)
+        flags, keep = self._control_windows(m, writing) if registers.windowed else self._control_rows(m)
 
         readable = {
             registers.identity: Const(registers.identity.reset, WORD_BITS),
             registers.status: Cat(flags[flag.name] for flag in registers.status.flags),
-            **{register: self.settings[register.name] for register in registers.settings},
+            **{register: self.beside[register.name] for register in registers.settings},
         }
         for register in registers.outputs:
             readable[register] = held = Signal(register.width, name=f"output_{register.name}")
@@ -101,13 +103,13 @@ class RegisterFile(wiring.Component):
         ]
         return {"valid": self.valid}, finished
 
-    def _control_windows(self, m: Module) -> tuple[dict[str, Value], Value]:
+    def _control_windows(self, m: Module, writing: list[Signal]) -> tuple[dict[str, Value], Value]:
         """The same for a signal. A result that is being read stays whole, so it is the newer one that is dropped."""
         rows, finished = self.rows, self.results.valid
         asked, cleared = self._ones(m, self._map.control), self._ones(m, self._map.status)
         push, last, unread, overrun = (Signal(name=name) for name in ("push", "last", "unread", "overrun"))
         m.d.comb += [
-            push.eq(asked["start"] | self._sample_is_whole(m)),
+            push.eq(asked["start"] | (self._completes(m, writing[-1]) if writing else 0)),
             unread.eq(self.valid & ~cleared["valid"]),
             rows.payload.last.eq(last),
             self.busy.eq(rows.valid | self.restart),
@@ -123,39 +125,42 @@ class RegisterFile(wiring.Component):
             m.d.sync += [flag.eq(0) for flag in (rows.valid, last, self.valid, overrun)]
         return {"valid": self.valid, "overrun": overrun}, finished & ~unread
 
-    def _sample_is_whole(self, m: Module) -> Value:
+    def _completes(self, m: Module, arriving: Signal) -> Value:
         """High on the write that brings the last channel its last missing byte, in whatever order they come."""
-        if not self._map.inputs:
-            return Const(0)
-        arriving = Cat(self._written(self._map.inputs[-1]))
         if len(arriving) == 1:
             return arriving
         arrived = Signal(len(arriving))
         m.d.sync += arrived.eq(Mux(self.busy, 0, arrived | arriving))
         return (arrived | arriving).all() & ~self.busy
 
-    def _store(self, m: Module, register: Register, kind: str) -> Value:
-        """Flip-flops that follow the writes to `register`."""
+    def _store(self, m: Module, register: Register, target: Value, name: str) -> Signal:
+        """Drive `target` from flip-flops that follow the writes. Gives the bytes that are being written."""
+        writing = self._decode(m, register, name)
         parts = []
-        for byte, written in enumerate(self._written(register)):
+        for byte in range(register.bytes):
             width = min(8, register.width - 8 * byte)
-            name = f"{kind}_{register.name}" + (f"_byte{byte}" if register.bytes > 1 else "")
-            parts.append(Signal(width, name=name, init=register.reset >> 8 * byte & (1 << width) - 1))
-            with m.If(written):
+            suffix = f"_byte{byte}" if register.bytes > 1 else ""
+            parts.append(Signal(width, name=name + suffix, init=register.reset >> 8 * byte & (1 << width) - 1))
+            with m.If(writing[byte]):
                 m.d.sync += parts[-1].eq(self.write_data.word_select(byte % WORD_BYTES, 8))
-        return Cat(parts)
+        m.d.comb += target.eq(Cat(parts))
+        return writing
 
     def _ones(self, m: Module, register: Register) -> dict[str, Signal]:
         """For each flag of `register`, whether a 1 is being written to it."""
-        (written,) = self._written(register)
+        written = self._decode(m, register, register.name)
         ones = {flag.name: Signal(name=f"{register.name}_{flag.name}") for flag in register.flags}
         m.d.comb += [ones[flag.name].eq(written & self.write_data[flag.bit]) for flag in register.flags]
         return ones
 
-    def _written(self, register: Register) -> list[Value]:
+    def _decode(self, m: Module, register: Register, name: str) -> Signal:
         """For each byte of `register`, whether it is being written."""
-        words = [self.write & (self.write_address == _word_address(register) + word) for word in range(register.words)]
-        return [words[byte // WORD_BYTES] & self.write_strobes[byte % WORD_BYTES] for byte in range(register.bytes)]
+        writing = Signal(register.bytes, name=f"writing_{name}")
+        for word in range(register.words):
+            lanes = writing[WORD_BYTES * word : WORD_BYTES * (word + 1)]
+            addressed = self.write & (self.write_address == _word_address(register) + word)
+            m.d.comb += lanes.eq(Mux(addressed, self.write_strobes[: len(lanes)], 0))
+        return writing
 
 
 def _word_address(register: Register) -> int:

@@ -31,7 +31,10 @@ class _Symbols(tuple[Known, ...]):
 def prove_registers(verilog: bytes, manifest: Manifest, seconds: float) -> tuple[Proof, str]:
     """Whether they are wired as the map says and, if not, what is wrong."""
     cut = f"expose -evert {manifest.top}/c:{_CORE} t:{manifest.core.top} %i"  # only if it is the module that is proved
-    wrapper = _Wrapper(read_machine(verilog, manifest, first=cut), manifest)
+    machine = read_machine(verilog, manifest, first=cut)
+    if f"{_CORE}.{ROWS.valid}" not in machine.ports["o"]:
+        return "counterexample", f"{manifest.top} has no instance of {manifest.core.top} that is called {_CORE}"
+    wrapper = _Wrapper(machine, manifest)
     solver = Solver(wrapper.aig, Deadline(seconds))
     try:
         for fault, happens in (*wrapper.wrong_writes(), *wrapper.wrong_reads()):
@@ -72,7 +75,7 @@ class _Wrapper:
             yield f"a write does not reach the core's {register.name} as the map says", self._unequal(after, wanted)
 
     def wrong_reads(self) -> Iterator[tuple[str, Literal]]:
-        """After any result, every address reads as the map says. The core's outputs are unknown from then on."""
+        """After any result, every address reads as the map says. The core's outputs change freely from then on."""
         registers, manifest = self.map, self.manifest
         self._reset()
         contents = self._any_contents()
@@ -142,7 +145,8 @@ class _Wrapper:
         inputs = {
             name: _constant(pin, self.driven[name]) if isinstance(pin, int) else pin for name, pin in pins.items()
         }
-        from_core = {ROWS.ready: [1], RESULTS.valid: [0]} | (core or {})
+        from_core = {ROWS.ready: [1], RESULTS.valid: [0], RESULTS.data: self._symbols(8 * self.manifest.output_bytes)}
+        from_core |= core or {}
         self.seen = self.machine.clock(inputs | {f"{_CORE}.{name}": bits for name, bits in from_core.items()})
         return {
             name: sum(bit << at for at, bit in enumerate(bits) if bit) if set(bits) <= {0, 1} else _Symbols(bits)
