@@ -33,3 +33,9 @@ def test_a_cpu_on_wishbone_gets_the_answers_of_predict(capsys):
     runpy.run_path(EXAMPLES / "wishbone_system.py")
     answers = [line.partition("says ")[2].split(", and the lamp ") for line in capsys.readouterr().out.splitlines()]
     assert answers == [[state, state] for state in ("sound", "sound", "worn", "sound")]
+
+
+@needs("verilator")
+def test_the_c_driver_gets_predicts_answers_from_the_axi_lite_core(capsys):
+    runpy.run_path(EXAMPLES / "c_driver" / "run.py")
+    assert capsys.readouterr().out.count("on 178 of 178 rows") == 2

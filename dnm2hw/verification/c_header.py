@@ -36,16 +36,32 @@ class _Batch(NamedTuple):
     readings: np.ndarray  # as the inputs' codes are laid out
 
 
-def check_header(build: Build, result: Verification, vectors: Vectors) -> Verification:
-    """`result` with what the header makes of `vectors`, or with the reason why it was not run."""
+class HeaderCheck(NamedTuple):
+    """What became of the header."""
+
+    verification: CVerification
+    failure: str | None = None
+    mismatches: int = 0
+    mismatch: Mismatch | None = None
+
+    def added_to(self, result: Verification) -> Verification:
+        """`result` is that of hardware which has passed."""
+        verification, failure, mismatches, mismatch = self
+        return replace(
+            result, c=verification, passed=not failure, failure=failure, mismatches=mismatches, mismatch=mismatch
+        )
+
+
+def check_header(build: Build, vectors: Vectors) -> HeaderCheck:
+    """Without a header in the manifest, or without a compiler, nothing fails, and the result says why."""
     name, checked = build.manifest.c_header, partial(CVerification, build.c_digest)
     if name is None:
-        return replace(result, c=checked(not_run="this folder has none; `dnm2hw emit` writes one"))
+        return HeaderCheck(checked(not_run="this folder has none; `dnm2hw emit` writes one"))
     if build.c_header is None:
-        return replace(result, passed=False, c=checked(), failure=f"{name} is missing; run `dnm2hw emit` again")
+        return HeaderCheck(checked(), f"{name} is missing; run `dnm2hw emit` again")
     if not (compiler := next(filter(None, map(tools.find, _COMPILERS)), None)):
-        return replace(result, c=checked(not_run="no C compiler (cc, gcc or clang) is installed"))
-    log.info("Running them through %s", name)
+        return HeaderCheck(checked(not_run="no C compiler (cc, gcc or clang) is installed"))
+    log.info("Running the vectors through %s", name)
     with tools.scratch() as folder:
         (folder / "header.h").write_bytes(build.c_header)
         try:
@@ -53,12 +69,10 @@ def check_header(build: Build, result: Verification, vectors: Vectors) -> Verifi
             count, wrong, mismatch = _run_all(build, vectors, program)
         except (tools.ToolFailed, PermissionError) as error:
             if not _works(compiler, folder):
-                return replace(result, c=checked(not_run=f"{Path(compiler).name} makes no program that runs here"))
-            return replace(result, passed=False, c=checked(), failure=text.plain(str(error)).replace("header.h", name))
-    if mismatch:
-        failure = f"{name} differs from the model on {wrong:,} of {count:,} vectors"
-        result = replace(result, passed=False, mismatches=wrong, mismatch=mismatch, failure=failure)
-    return replace(result, c=checked(vectors=count))
+                return HeaderCheck(checked(not_run=f"{Path(compiler).name} makes no program that runs here"))
+            return HeaderCheck(checked(), text.plain(str(error)).replace("header.h:", f"{name}:"))
+    failure = f"{name} differs from the model on {wrong:,} of {count:,} vectors" if wrong else None
+    return HeaderCheck(checked(vectors=count), failure, wrong, mismatch)
 
 
 def _compiled(compiler: str, source: str, folder: Path, doing: str) -> Path:

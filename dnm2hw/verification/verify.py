@@ -139,7 +139,7 @@ class _Verifier:
             gates = gate_level(build.verilog, self.whole.manifest)
             result = self._through_bus(result, share, gates, "the synthesised netlist's bus", engine="icarus")
         if result.passed:
-            result = check_header(self.whole, result, vectors)
+            result = check_header(self.whole, vectors).added_to(result)
         if result.passed and self.checks.require_proof and result.proof != "proved":
             return replace(
                 result, passed=False, failure="a proof is required, and there is none; raise --proof-seconds"
