@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from numbers import Integral
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -75,20 +76,27 @@ class DendriticEstimator(BaseEstimator):
         return twin.set_params(teacher=self.teacher)
 
     def save(self, path: FilePath) -> None:
-        """Write the model file that the command line would."""
+        """Write the model file that the command line would, and beside it the record of the training."""
+        from dnm2hw.api.records import record_for, save_record  # here, for the same reason as below
+
         check_is_fitted(self)
         save(self.model_, path)
+        if record := record_for(self, self.model_):
+            save_record(record, Path(path))
 
     def _train(
         self, X: Any, labels: pd.Series, sample_weight: ArrayLike | None, groups: ArrayLike | None, ordered: bool
     ) -> Model:
         """`X` comes from `_checked`."""
         from dnm2hw.api.training import train  # slow to load, and predicting does without it
+        from dnm2hw.report.record import record_of
 
         options = self._options(X)
         table = replace(table_from(X, labels, sample_weight, reading_of(options), groups), ordered=ordered)
         settings = with_formats(settings_of(options), options["formats"], table)
-        return train(table, with_teacher(settings, table, X), insist=self._insists).model
+        model = train(table, with_teacher(settings, table, X), insist=self._insists).model
+        self.record_ = record_of(model, table, None)
+        return model
 
     def _checked(self, X: ArrayLike, *, reset: bool) -> Any:
         if (windows := as_windows(X)) is not None:

@@ -13,7 +13,7 @@ from dnm2hw.api import emitting
 from dnm2hw.api.keywords import EmitOptions, FilePath, Files, VerifyOptions, check_keywords
 from dnm2hw.api.models import as_model
 from dnm2hw.api.options import Keywords, checks_of, hardware_of, layout_of
-from dnm2hw.api.records import add_record, record_beside
+from dnm2hw.api.records import add_record, record_for
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.results import Synthesis, Verification
 from dnm2hw.errors import UsageError, UserError
@@ -45,14 +45,14 @@ def emit(
 ) -> Build:
     """Write the Verilog of `model`, its manifest and a test bench into `folder`.
 
-    The folder's copy of the model has no curve, and names nothing unused. A record beside the model's file goes along.
+    The folder's copy of the model has no curve, and names nothing unused. Any record of its training goes along.
     """
     check_keywords(options, EmitOptions)
     source, model = model, as_model(model)
     chosen = options.get("target") or options.get("board")
     hardware = hardware_of(options if chosen else {**options, "target": model.target})
     build = emitting.emit(model, Path(folder), hardware)
-    if isinstance(source, str | PathLike) and (record := record_beside(Path(source), model)):
+    if record := record_for(source, model):
         add_record(record, build.folder)
     return build
 

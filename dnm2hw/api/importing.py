@@ -118,16 +118,35 @@ def import_trees(
         result = _tree_for_tree(ensemble, rows, test, settings, options.get("leaf_bits"))
     else:
         if not test:
-            strata = rows.table.labels if rows.table.classes else np.zeros(len(rows.table), np.intp)
+            strata = rows.table.strata
             held = held_out(strata, splitting.test_size, settings.seed, by_order=splitting.by_order, groups=None)
             rows, test = rows.take(np.flatnonzero(~held)), rows.take(np.flatnonzero(held)) if held.any() else None
         rows = replace(rows, table=replace(rows.table, ordered=splitting.by_order))
         result = _shrunk(ensemble, rows, test, settings, path)
+    result = replace(result, model=_noting_unlabelled(result.model, rows))
+    if not rows.labelled.all():
+        result = replace(result, model=_noting(result.model, labelled=False))
     if path:
         save(result.model, path)
         tested = test.table.take(np.flatnonzero(test.labelled)) if test else None
+        if tested and splitting.test is None:
+            tested = replace(tested, files=())  # they are part of the same data
         save_record(record_of(result.model, rows.table, tested or None), path)
     return result
+
+
+def _noting_unlabelled(model: Model, rows: Examples) -> Model:
+    """A report must not take the evidence of such rows for an accuracy."""
+    if rows.labelled.all() or not (training := model.training):
+        return model
+    settings = training.settings | {"unlabelled_rows": int(np.sum(~rows.labelled))}
+    return msgspec.structs.replace(model, training=msgspec.structs.replace(training, settings=settings))
+
+
+def _noting(model: Model, **settings: bool) -> Model:
+    assert model.training
+    training = msgspec.structs.replace(model.training, settings={**model.training.settings, **settings})
+    return msgspec.structs.replace(model, training=training)
 
 
 def _check_options(options: Keywords) -> None:

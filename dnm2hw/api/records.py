@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,6 +36,14 @@ def save_record(record: Record, model_file: Path) -> None:
 def record_beside(model_file: Path, model: Model) -> Record | None:
     """The record of `model`, which is in `model_file`, unless there is none or it is of another model."""
     record = _read(_beside(model_file))
+    return record and record.about(model)
+
+
+def record_for(source: object, model: Model) -> Record | None:
+    """That of `model`, if `source`, which is its file, a result of training or a fitted estimator, has one."""
+    if isinstance(source, str | PathLike):
+        return record_beside(Path(source), model)
+    record = getattr(source, "record_", None) or getattr(source, "record", None)
     return record and record.about(model)
 
 

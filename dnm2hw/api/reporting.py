@@ -5,15 +5,15 @@ from __future__ import annotations
 import dataclasses
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from dnm2hw.api.keywords import FilePath, Files
-from dnm2hw.api.records import add_record, record_beside, record_in
+from dnm2hw.api.records import add_record, record_for, record_in
 from dnm2hw.api.seal import write_sealed
 from dnm2hw.emission.build import PAGE, Build, read_build, working_on
-from dnm2hw.errors import UserError
+from dnm2hw.errors import UsageError, UserError
 from dnm2hw.model import CurvePoint, Model, load, published
 from dnm2hw.report.html.page import page
 from dnm2hw.report.pictures import picture_files
@@ -23,7 +23,7 @@ from dnm2hw.report.subject import Subject
 if TYPE_CHECKING:
     from dnm2hw.api.estimator import DendriticClassifier
     from dnm2hw.api.training import TrainingResult
-    from dnm2hw.data import Layout
+    from dnm2hw.data import Layout, Table
 
 
 def write_report(
@@ -32,6 +32,9 @@ def write_report(
     *,
     data: Files | None = None,
     layout: Layout | None = None,
+    group: str | None = None,
+    positive: str | None = None,
+    normal: str | None = None,
     figures: FilePath | None = None,
     format: str = "svg",
 ) -> Path:
@@ -40,16 +43,19 @@ def write_report(
     `source` is a build or its folder, a Model or its file, the result of `train_model`, or a fitted estimator. By
     default it is the folder build, or model.json if that has not been built. `data` holds labelled rows to score the
     circuit on, cut into cells as `layout` says. With `figures`, each figure is also saved there, as svg or png.
+
+    `group` names a column of `data` whose rows may be alike, which the confidence intervals then allow for. For a
+    detector, `positive` or `normal` names the class of `data` that is the anomaly, or that is normal.
     """
+    if data is None and (group, positive, normal) != (None, None, None):
+        raise UsageError("--group, --positive and --normal are about the rows of --data, so give that too")
     source = _latest() if source is None else source
     subject = _subject(source)
     target = _beside(source, subject) if path is None else Path(path)
     if target.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"the report's name ends in .html, and {target} does not")
     if data is not None:
-        from dnm2hw.data import Layout, read_test  # here, since pandas is slow to load
-
-        table = read_test(data, subject.model.schema, layout or Layout())
+        table = _read_given(data, subject.model, layout, group, positive, normal)
         subject = dataclasses.replace(subject, tested=subject.view.assess(table, "given rows"))
     drawn = {} if figures is None else picture_files(subject, Path(figures), format)
     if subject.build and target.resolve() == (subject.build.folder / PAGE).resolve():
@@ -74,6 +80,23 @@ def add_page(folder: Path, record: Record, curve: tuple[CurvePoint, ...] = ()) -
     return folder / PAGE
 
 
+def _read_given(
+    data: Files, model: Model, layout: Layout | None, group: str | None, positive: str | None, normal: str | None
+) -> Table:
+    from dnm2hw.data import Layout, Reading, read_test  # here, since pandas is slow to load
+    from dnm2hw.data.sides import sides_of
+
+    schema = model.schema
+    if positive is not None or normal is not None:
+        if not schema.detecting:
+            raise UserError("--positive and --normal sort the labels for a detector, and this model is none")
+        schema = dataclasses.replace(schema, sides=sides_of(Reading(task="anomaly", positive=positive, normal=normal)))
+    table = read_test(data, schema, layout or Layout(), group)
+    if group and table.groups is None:
+        raise UserError(f"--group needs a column {group!r} with a cell for each row or window, and the data has none")
+    return table
+
+
 def _latest() -> Path:
     model, built = Path("model.json"), Path("build", "model.json")
     if not built.is_file() or (model.is_file() and published(load(model)) != published(load(built))):
@@ -84,19 +107,14 @@ def _latest() -> Path:
 def _subject(source: object) -> Subject:
     where = getattr(source, "folder", source)
     if not isinstance(where, str | PathLike):
-        if not isinstance(model := _member(source, "model") or source, Model):
+        if not isinstance(model := getattr(source, "model_", None) or getattr(source, "model", source), Model):
             raise UserError(f"a report is of a build, a model or a fitted classifier, not a {type(source).__name__}")
-        return Subject(model, record=_member(source, "record"))
+        return Subject(model, record=record_for(source, model))
     if Path(where).is_dir():
         build = read_build(Path(where))
         return Subject(build.model, build, record=record_in(build))
     model = load(where)
-    return Subject(model, record=record_beside(Path(where), model))
-
-
-def _member(source: object, name: str) -> Any:
-    """Of a result, or of a fitted estimator, whose names end in an underscore."""
-    return getattr(source, f"{name}_", None) or getattr(source, name, None)
+    return Subject(model, record=record_for(where, model))
 
 
 def _beside(source: object, subject: Subject) -> Path:

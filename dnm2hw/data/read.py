@@ -14,7 +14,7 @@ from dnm2hw.data.infer.roles import new_name
 from dnm2hw.data.joined import join
 from dnm2hw.data.options import Files, Reading, Splitting
 from dnm2hw.data.readers.files import naming
-from dnm2hw.data.readers.forms import open_sources
+from dnm2hw.data.readers.forms import fingerprint_of, open_sources
 from dnm2hw.data.rows import labelled_table, read_test
 from dnm2hw.data.sides import detector_source
 from dnm2hw.data.source import Columns
@@ -76,6 +76,7 @@ def table_from(
         "data frame", [*header, label], columns, Notation(missing=tuple(reading.layout.missing)), windows
     )
     table, _ = tables_in(source, replace(reading, label=label), EVERY_ROW, 0, label_apart=True)
+    table = replace(table, files=(fingerprint_of(source),))
     if groups is not None:
         if np.shape(groups) != labels.shape:
             raise UserError(

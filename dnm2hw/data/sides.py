@@ -21,7 +21,7 @@ from dnm2hw.text import counted, listed
 
 def detector_source(sources: Sequence[Source], reading: Reading, *, has_test: bool) -> tuple[Source, Reading]:
     """One source with a label. Where the files have none, it is a column that calls every row normal."""
-    first, named = sources[0], _sides(reading)
+    first, named = sources[0], sides_of(reading)
     given = [reading.label] if isinstance(reading.label, str) else list(reading.label or ())
     spoken_for = {
         column_among(first.names, column) for column in (*reading.keep, *reading.ignore, *reading.categorical)
@@ -43,7 +43,7 @@ def detector_source(sources: Sequence[Source], reading: Reading, *, has_test: bo
 
 def for_detector(tables: Sequence[Table], reading: Reading) -> list[Table]:
     """The normal ones of the training rows, and any test rows, with a detector's classes."""
-    train, sides = tables[0], _sides(reading)
+    train, sides = tables[0], sides_of(reading)
     labelled = train.classes != DETECTOR_CLASSES[:1]
     if find([sides.named], train.classes)[0] >= 0:
         sides = sides._replace(required=sides.assumed or not labelled)
@@ -94,7 +94,7 @@ def against_the_rest(train: Table, test: Table | None, positive: str) -> tuple[T
     return pooled(train), test and pooled(test)
 
 
-def _sides(reading: Reading) -> Sides:
+def sides_of(reading: Reading) -> Sides:
     """Until the training rows show the class that the user named, the test rows must."""
     if reading.positive is not None:
         return Sides(reading.positive, 1, required=True)

@@ -38,13 +38,15 @@ def _of_front_end(subject: Subject) -> Iterator[tuple[str, Picture]]:
     model, build = subject.model, subject.build
     if not (record := model.training and model.training.windows):
         return
-    if record.typical:
+    blends = next(iter(record.typical.values()), ())  # too rare a class has none
+    kinds = zip(subject.view.kinds_of_windows, blends, strict=False)
+    if titles := {index: title for index, (title, blend) in enumerate(kinds) if blend}:
         caption = (
             "Each is a blend of several training windows. Dashes mark the thresholds on samples, where they apply."
         )
-        if max(len(record.typical), len(model.classes)) > windows.MOST_SHOWN:
+        if max(len(record.typical), len(titles)) > windows.MOST_SHOWN:
             caption += f" At most {windows.MOST_SHOWN} classes and channels are drawn."
-        yield "windows", Picture("A typical window of each class", caption, windows.typical(model))
+        yield "windows", Picture(subject.view.windows_title, caption, windows.typical(model, titles))
     if build and build.synthesis and not build.manifest.board:
         sizes = {
             "LUTs": (record.luts, build.synthesis.luts),

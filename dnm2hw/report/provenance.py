@@ -48,6 +48,9 @@ def facts(subject: Subject) -> Iterator[Fact]:
         yield Fact("Verilog", build.manifest.verilog, hashlib.sha256(build.verilog).hexdigest())
     if build and build.manifest.vhdl and build.vhdl:
         yield Fact("VHDL", build.manifest.vhdl.file, hashlib.sha256(build.vhdl).hexdigest())
+    settings = subject.model.training.settings if subject.model.training else {}
+    if isinstance(trees := settings.get("trees"), int):
+        yield Fact("Imported from", plain(f"{settings.get('source')}, {counted(trees, 'tree')}"))
     if record and record.data:
         yield from _files("Data", record.data)
     else:
@@ -81,6 +84,7 @@ def _budgeted(settings: _Settings) -> bool:
 
 def _may_be_luts(settings: _Settings) -> bool:
     free_choice = settings.get("form") == settings.get("soma") == "auto"
+    free_choice &= settings.get("task") != "anomaly"
     return settings.get("form") == "luts" or (free_choice and _refines(settings) and _budgeted(settings))
 
 
@@ -90,24 +94,34 @@ def _has_sigmoids(settings: _Settings) -> bool:
     return settings.get("fitness") == "neuron" or optimizer in ("bp", "sgd") or optimizer not in OPTIMIZERS
 
 
-def _weighs_classes(settings: _Settings) -> bool:
-    return settings.get("task", "classify") == "classify" and settings.get("max_fpr") is None
+def _has_rate(settings: _Settings) -> bool:
+    return settings.get("task") == "anomaly" or settings.get("max_fpr") is not None
 
+
+def _weighs_classes(settings: _Settings) -> bool:
+    return settings.get("task") != "regress" and not _has_rate(settings)
+
+
+_RESULTS = "measure", "rising_at", "source", "trees", "agreement", "unlabelled_rows"  # recorded among the settings
 
 # When a setting has an effect. One that is not listed has one whenever it has a value.
 _MATTERS: dict[str, Callable[[_Settings], bool]] = {
-    "measure": lambda _: False,  # these two are results
-    "rising_at": lambda _: False,
+    **dict.fromkeys(_RESULTS, lambda _: False),
     "task": lambda settings: settings["task"] != "classify",
     "target": lambda settings: _refines(settings) or _budgeted(settings) or bool(settings.get("max_depth")),
-    "form": lambda settings: settings["form"] == "luts" or (_refines(settings) and _budgeted(settings)),
+    "form": lambda settings: (
+        _may_be_luts(settings) or (settings["form"] == "rules" and _may_be_luts({**settings, "form": "auto"}))
+    ),
+    "soma": lambda settings: settings["soma"] != "auto" or _weighs_classes(settings),
     "image": lambda settings: _may_be_luts(settings) or (not _refines(settings) and settings.get("soma") == "vote"),
     "effort": _refines,
     "metric": _weighs_classes,
     "resample": lambda settings: settings["resample"] != "none",
     "loss": lambda settings: settings.get("fitness") == "neuron",
     "steepness": _has_sigmoids,
-    "soma_threshold": lambda settings: _has_sigmoids(settings) and settings.get("soma") != "vote",
+    "soma_threshold": lambda settings: (
+        _has_sigmoids(settings) and settings.get("soma") != "vote" and not _has_rate(settings)
+    ),
     "population": lambda settings: settings.get("optimizer") != "bp",
 }
 

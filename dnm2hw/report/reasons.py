@@ -11,6 +11,7 @@ from dnm2hw.model.wording import dendrite_name, dendrite_text, synapse_text
 from dnm2hw.text import aligned, counted
 
 _SHOWN_MISSES = 12
+_SHOWN_REASONS = 6
 _OPPOSITES = {AtLeast: Below, Below: AtLeast, In: NotIn, NotIn: In, Missing: Present, Present: Missing}
 
 
@@ -70,19 +71,24 @@ def vote_reasons(model: Model, body: RuleBody, row: Values) -> Iterator[str]:
 
 
 def reasons_for(model: Model, body: RuleBody, row: Values, label: int) -> list[tuple[str, str, str]]:
-    """What speaks for one of two classes: its dendrites that fired, and then the other's branches that did not."""
-    firings = _firings(model, body, row)
+    """The plainest few things that speak for one of two classes.
+
+    They are dendrites for it that fired or, if none did, what kept those for the other class from firing.
+    """
     favours = [branch.favours(np.array([label]))[0] for branch in body.branches]
-    held = [firing for firing in firings if firing.fired and favours[firing.branch]]
-    nearest: dict[int, _Firing] = {}  # in each such branch, the dendrite that came closest to firing
-    for firing in sorted(firings, key=lambda firing: len(firing.unmet)):
-        if not favours[firing.branch]:
-            nearest.setdefault(firing.branch, firing)
-    missed = [firing for firing in nearest.values() if not firing.fired][:_SHOWN_MISSES]
-    return [
-        *((firing.name, dendrite_text(firing.dendrite), f"counts {firing.outcome}") for firing in held),
-        *((firing.name, dendrite_text(firing.instead), f"loses {firing.outcome}") for firing in missed),
+    best: dict[int, _Firing] = {}  # of each branch, the shortest dendrite that fired, or else the nearest miss
+    for firing in sorted(_firings(model, body, row), key=lambda firing: (len(firing.unmet), len(firing.dendrite))):
+        best.setdefault(firing.branch, firing)
+    reasons = [
+        (firing.name, dendrite_text(firing.dendrite), f"counts {firing.outcome}")
+        for firing in best.values()
+        if firing.fired and favours[firing.branch]
+    ] or [
+        (firing.name, dendrite_text(firing.instead), f"misses {firing.outcome}")
+        for firing in best.values()
+        if not (firing.fired or favours[firing.branch])
     ]
+    return reasons[:_SHOWN_REASONS]
 
 
 def paragraph(heading: str, rows: Sequence[Sequence[str]]) -> str:

@@ -14,8 +14,10 @@ import dnm2hw
 from dnm2hw.api.records import record_beside, save_record
 from dnm2hw.data import Reading, Splitting, read_split, read_table
 from dnm2hw.model import Training
+from dnm2hw.report.html.tiles import tiles
 from dnm2hw.report.provenance import effective_settings
 from dnm2hw.report.record import record_of
+from dnm2hw.report.subject import Subject
 from dnm2hw.settings import Settings
 from dnm2hw.train.record import recorded
 
@@ -104,3 +106,19 @@ def test_only_settings_that_had_an_effect_are_listed(loans, options, listed, lef
     record = {name: recorded(value) for name, value in vars(Settings(**options)).items()} | {"measure": "accuracy"}
     shown = effective_settings(replace(loans, training=Training("refine", record))).keys()
     assert shown >= set(listed.split()) and not shown & {"measure", *left_out.split()}
+
+
+def test_an_estimator_keeps_the_record_of_its_data(run):
+    fitted = dnm2hw.DendriticClassifier(refine=False, evaluations=100).fit(FRAME[["x"]], FRAME.y)
+    [file] = fitted.record_.data
+    fitted.save("fitted.json")
+    dnm2hw.emit(fitted)
+    assert file == record_beside(Path("fitted.json"), fitted.model_).data[0]
+    assert file.sha256 in Path("build/test_totals.json").read_text()
+
+
+def test_an_import_without_labels_shows_its_agreement_and_no_accuracy(loans):
+    settings = {"source": "XGBoost", "trees": 3, "leaf_bits": 8, "agreement": 0.5, "unlabelled_rows": 6}
+    subject = Subject(replace(loans, training=Training("import", settings), curve=()))
+    assert [(tile.name, tile.value) for tile in tiles(subject)][:2] == [("Agreement", "50.00%"), ("Dendrites", "3")]
+    assert effective_settings(subject.model) == {"leaf-bits": "8"}

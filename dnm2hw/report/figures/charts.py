@@ -36,7 +36,7 @@ def curve(model: Model, measure: Measure) -> Figure:
     axes.set(xlabel="LUTs", ylabel=f"validation {label(measure.title)}")
     axes.margins(y=0.08)
     axes.grid()
-    axes.legend(loc="lower right")
+    axes.legend(loc="best")
     return figure
 
 

@@ -14,6 +14,7 @@ from dnm2hw.report.figures.sketch import CENTRE, RIGHT, Point, Sketch, text_widt
 from dnm2hw.text import counted, name, shortened
 
 _LABELLED = 30  # dendrites; a larger neuron is drawn as a fan, and its tests are left to the rules
+_WIDEST = 900  # points, of the tests of one dendrite; likewise
 _ROW, _BEND, _SOMA, _MARGIN = 27, 60, 27, 14
 _OPENING = 0.16  # radians left free on each side of the fan's axon
 
@@ -21,7 +22,7 @@ _OPENING = 0.16  # radians left free on each side of the fan's axon
 def morphology(model: Model, body: RuleBody) -> Picture:
     """`body` in the names of `model`, drawn as a tree or, if it is large, as a fan."""
     fences = " The fences are not drawn." if model.head.fences else ""
-    if len(body.dendrites) <= _LABELLED:
+    if len(body.dendrites) <= _LABELLED and _longest(body) <= _WIDEST:
         caption = "A dendrite fires when all its synapses hold, and a branch when any of its dendrites does."
         return Picture("Morphology", caption + fences, _tree(model, body))
     gathered = "the class that they affect most" if model.classes else "whether they raise or lower the estimate"
@@ -34,7 +35,7 @@ def _tree(model: Model, body: RuleBody) -> Figure:
     sketch = Sketch()
     dendrites = body.dendrites
     outcomes = [shortened(branch.outcome(model.head), 36) for branch in body.branches]
-    tips = _MARGIN + 26 + max((sum(map(_room, dendrite)) for dendrite in dendrites), default=0)
+    tips = _MARGIN + 26 + _longest(body)
     forks = tips + _BEND / 2
     stems = forks + max(map(text_width, outcomes), default=0) + 12
     height = max(len(dendrites), 3) * _ROW
@@ -91,7 +92,7 @@ def _fan(model: Model, body: RuleBody) -> Figure:
                     _synapse(sketch, bead, synapse, tint, min(2.6, 0.45 * roots * pitch, 0.4 * stride))
             size += len(angles)
         angle = first + pitch * (size + 1)
-        arc = np.linspace(first, angle - pitch, 49)
+        arc = np.linspace(first, angle - pitch, 181)
         sketch.line(place(np.column_stack([np.full_like(arc, rim), arc])), shade, 2.6)
         caption = _caption(title, size, rim * pitch * (size + 2))
         tilt = (90 if arc.mean() < math.pi else 270) - math.degrees(arc.mean())
@@ -112,6 +113,10 @@ def _caption(title: str, dendrites: int, room: float) -> str:
     title = shortened(title, 20)
     captions = f"{title}: {counted(dendrites, 'dendrite')}", title
     return next((caption for caption in captions if text_width(caption, 10) <= room), "")
+
+
+def _longest(body: RuleBody) -> float:
+    return max((sum(map(_room, dendrite)) for dendrite in body.dendrites), default=0)
 
 
 def _room(synapse: Synapse) -> float:

@@ -1,6 +1,6 @@
 """The figures of a front end: what it looks for in a window, and its share of the size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,22 +14,26 @@ from dnm2hw.report.figures.plotting import ACCENT, COLOURS, MUTED, colour, label
 MOST_SHOWN = 10  # classes, and channels
 
 
-def typical(model: Model) -> Figure:
-    """A panel for each class and channel, with a line at each threshold that samples are held against."""
+def typical(model: Model, titles: Mapping[int, str]) -> Figure:
+    """A panel for each channel and class, with a line at each threshold that samples are held against.
+
+    `titles` has the classes to draw, by their index.
+    """
     assert model.training and model.training.windows and model.window
-    channels, classes = list(model.training.windows.typical.items())[:MOST_SHOWN], model.classes[:MOST_SHOWN]
-    figure = new_figure(min(11, 1 + 2.4 * len(classes)), 0.7 + 1.2 * len(channels))
+    channels, classes = list(model.training.windows.typical.items())[:MOST_SHOWN], list(titles)[:MOST_SHOWN]
+    figure = new_figure(min(11, max(5, 1 + 2.4 * len(classes))), 0.7 + 1.2 * len(channels))
     panels = figure.subplots(len(channels), len(classes), sharex=True, sharey="row", squeeze=False)
     thresholds = dict.fromkeys(_thresholds(model))
     for row, (channel, windows) in zip(panels, channels, strict=True):
         row[0].set_ylabel(label(channel, 14))
-        for index, (axes, samples) in enumerate(zip(row, windows, strict=False)):
+        for axes, index in zip(row, classes, strict=True):
+            samples = windows[index]
             for trace, threshold, span in thresholds:
                 if trace.level.channel == channel and not trace.delay:
                     _mark(axes, threshold, span, both_signs=trace.magnitude)
             axes.plot(np.linspace(0, model.window - 1, len(samples)), samples, color=colour(index), linewidth=0.9)
-    for axes, name in zip(panels[0], classes, strict=True):
-        axes.set_title(label(name, 14), fontsize="medium")
+    for axes, index in zip(panels[0], classes, strict=True):
+        axes.set_title(label(titles[index], 14), fontsize="medium")
     figure.supxlabel("sample", fontsize="medium")
     return figure
 

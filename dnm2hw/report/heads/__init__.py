@@ -28,7 +28,10 @@ VIEWS: dict[type[Head], type[HeadView]] = {
 def head_view(model: Model, tested: Assessment | None = None) -> HeadView:
     """The view of `model`, with what it holds of its training rows and with the rows that were `tested`."""
     view = VIEWS[type(model.head)](model, tested=tested)
-    return replace(view, trained=view.from_evidence(model.evidence)) if model.evidence else view
+    # Rows without a label have taken an imported model's answers, against which no figure is an accuracy.
+    if not model.evidence or (model.training and model.training.settings.get("unlabelled_rows")):
+        return view
+    return replace(view, trained=view.from_evidence(model.evidence))
 
 
 def view_on(model: Model, train: Table, test: Table | None, neuron_answers: np.ndarray | None = None) -> HeadView:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -230,6 +230,7 @@ class DetectorView(AlarmView):
 
     task = "anomaly"
     tally_title = "adders, threshold and fences"
+    windows_title = "A typical normal window"
 
     _negative_row, _positive_row = "normal row", "anomalous row"
     _none = "no row is marked as an anomaly"
@@ -241,6 +242,11 @@ class DetectorView(AlarmView):
     @property
     def measure(self) -> Measure:
         return Measure("recall", "recall of invented anomalies")
+
+    @property
+    def kinds_of_windows(self) -> Sequence[str]:
+        """The anomalies were invented, and a blend of them shows nothing."""
+        return self.model.classes[:1]
 
     def reasons(self, row: Values, of_body: Iterable[str]) -> Iterator[str]:
         """What was unusual comes first. Where a fence holds, the body decides nothing."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from dnm2hw.model import Evidence, Values
 from dnm2hw.report.assessment import Assessment, Grid, Residuals
 from dnm2hw.report.curve import Measure
-from dnm2hw.report.heads.view import TRAINING_ROWS, Answered, HeadView, repeats_note
+from dnm2hw.report.heads.view import Answered, HeadView, repeats_note
 from dnm2hw.report.listing import Listing, in_brackets
 from dnm2hw.report.sampling import Interval, Sampling
 from dnm2hw.report.tile import Tile
@@ -33,13 +33,14 @@ class ValueView(HeadView):
     quality = "R²"
     ballots_heading = "Adds"
     tally_title = "adders"
-    matters = "the share of the estimate's variance that goes when it is taken from another row"
+    windows_title = "A typical window for each third of the targets"
+    matters = "how far the estimate moves when it is taken from another row, as a share of the estimates' variance"
 
     def from_evidence(self, evidence: Evidence) -> Assessment:
         errors = evidence.errors
         assert errors
         residuals = Residuals(errors.rows, errors.rmse, _r2(errors.rmse, errors.spread), errors.mean, errors.spread)
-        return Assessment(TRAINING_ROWS, supports=evidence.dendrites, residuals=residuals)
+        return Assessment(self.training_rows, supports=evidence.dendrites, residuals=residuals)
 
     def totals(self, table: Table, answers: np.ndarray, rows_are: str) -> Assessment:
         truth, estimates = table.labels, self.model.head.names(answers)
@@ -85,7 +86,8 @@ class ValueView(HeadView):
 
     @property
     def measure(self) -> Measure:
-        return _R2
+        is_taught = self.model.training and self.model.training.settings.get("teacher")
+        return _R2._replace(title="R² against the teacher") if is_taught else _R2
 
     def reasons(self, row: Values, of_body: Iterable[str]) -> Iterator[str]:
         yield from of_body
@@ -93,8 +95,12 @@ class ValueView(HeadView):
         text = self.model.head.answer_text
         yield f"The sum is {text(code)}, which the port carries as {code} steps of {text(1)}."
 
+    @property
+    def kinds_of_windows(self) -> Sequence[str]:
+        return "lowest third", "middle third", "highest third"
+
     def agreement(self, share: float) -> str:
-        return "give other estimates"
+        return f"follow its estimates on the training rows with an R² of {_R2.text(share)}"
 
     def headline(self, assessment: Assessment) -> tuple[Measure, float | None]:
         return _R2, _residuals(assessment).r2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -22,8 +22,6 @@ from dnm2hw.text import counted, percent
 if TYPE_CHECKING:
     from dnm2hw.data import Table
     from dnm2hw.report.figures.plotting import Picture
-
-TRAINING_ROWS = "training rows"
 
 
 class Answered(NamedTuple):
@@ -48,6 +46,7 @@ class HeadView(ABC):
     quality: ClassVar[str]  # what more LUTs buy
     ballots_heading: ClassVar[str] = "Votes"  # over the weights of rules
     tally_title: ClassVar[str]  # on the block that joins the ballots, in the schematic
+    windows_title: ClassVar[str] = "A typical window of each class"
     matters: ClassVar[str] = "the share of training rows whose answer changes when it is taken from another row"
 
     # Assessing
@@ -68,9 +67,15 @@ class HeadView(ABC):
     def _supports(self, table: Table) -> np.ndarray:
         """For each dendrite, the counts of its `Support`."""
 
+    @property
+    def training_rows(self) -> str:
+        """What to call them. Rows that came to an import without labels show its agreement, and no accuracy."""
+        is_unlabelled = self.model.training and self.model.training.settings.get("labelled") is False
+        return "rows labelled by the imported model" if is_unlabelled else "training rows"
+
     def fitted(self, train: Table) -> Assessment:
         """The totals of the training rows."""
-        return self.totals(train, self.model.classify(train.features), TRAINING_ROWS)
+        return self.totals(train, self.model.classify(train.features), self.training_rows)
 
     def assess(self, table: Table, rows_are: str, train: Table | None = None) -> Assessment:
         """The whole assessment on rows that training did not use. With `train`, it tells of repeated rows."""
@@ -112,6 +117,11 @@ class HeadView(ABC):
     @abstractmethod
     def reasons(self, row: Values, of_body: Iterable[str]) -> Iterator[str]:
         """The paragraphs that say why one `row` got its answer, with those `of_body` among them."""
+
+    @property
+    def kinds_of_windows(self) -> Sequence[str]:
+        """What each of the typical windows in the model's record stands for."""
+        return self.model.classes
 
     def agreement(self, share: float) -> str:
         """What is said of a network's rules, if they have this `Origin.agreement` with it."""

@@ -9,12 +9,12 @@ import jinja2
 from markupsafe import Markup
 
 from dnm2hw import text
+from dnm2hw.emission.design import Design
 from dnm2hw.emission.manifest import ports_of
 from dnm2hw.metrics import share
 from dnm2hw.model import wording
 from dnm2hw.model.front_end import formats_of
 from dnm2hw.model.front_end_wording import legend
-from dnm2hw.netlist.ports import comb_bus, widened
 from dnm2hw.report import bodies, network, provenance
 from dnm2hw.report.figures.plotting import branch_colour, render
 from dnm2hw.report.html.tiles import tiles
@@ -29,8 +29,7 @@ if TYPE_CHECKING:
 def page(subject: Subject) -> bytes:
     """The content of the HTML file about `subject`."""
     model, build = subject.model, subject.build
-    # Without a build, the ports are those that a combinational module would have.
-    outside = build.outside if build else widened(model, comb_bus(model, None))
+    outside = (build or Design(model)).outside
     ports = build.manifest if build else ports_of(outside, scores=False)
     html = _template().render(
         model=model,

@@ -8,17 +8,27 @@ from dnm2hw.report.bodies import view_of
 from dnm2hw.report.curve import chosen_point, luts_text
 from dnm2hw.report.subject import Subject
 from dnm2hw.report.tile import Tile
-from dnm2hw.text import counted
+from dnm2hw.text import counted, plain
 
 
 def tiles(subject: Subject) -> Iterator[Tile]:
     """How well the model answers, how large it is, and whether its HDL is right."""
     if subject.view.assessments:
         yield from subject.view.tiles()
+    yield from _agreement(subject)
     yield view_of(subject.model).size(subject.model.soma)
     yield from _resources(subject)
     build = subject.build
     yield _verdict("Verilog and VHDL" if build and build.vhdl else "Verilog", build.verification if build else None)
+
+
+def _agreement(subject: Subject) -> Iterator[Tile]:
+    """Of an imported model with its source."""
+    settings = subject.model.training.settings if subject.model.training else {}
+    if isinstance(agreement := settings.get("agreement"), float):
+        measure, source = subject.view.measure, plain(str(settings.get("source")))
+        title = "Agreement" if measure.is_share else f"Agreement, as {measure.title}"
+        yield Tile(title, measure.text(agreement), f"with {source}, on the rows given at import")
 
 
 def _resources(subject: Subject) -> Iterator[Tile]:

@@ -10,16 +10,22 @@ from dnm2hw.text import name, number
 
 
 def rules_text(model: Model, limit: int | None = None) -> str:
-    """The model in words. If it has more dendrites than `limit`, only the first are listed."""
+    """The model in words. With a `limit`, only the first of very many dendrites or fences are listed."""
     if own_text := view_of(model).text:
         return own_text(model, model.soma, limit)
-    if limit is None or len(model.soma.dendrites) <= limit:
-        return str(model)
-    *lines, fallback = model.rule_lines()
-    headings, dendrites = lines[: -len(model.soma.dendrites)], lines[-len(model.soma.dendrites) :]
-    shown = limit * 2 // 3
-    rest = f"  ... and {len(dendrites) - shown} more dendrites, which `dnm2hw explain` lists"
-    return "\n".join([*headings, *dendrites[:shown], rest, fallback])
+    lines = model.rule_lines()
+    if limit is not None:
+        body = len(lines) - len(model.soma.describe(model.label, model.head))  # where its lines start
+        _shorten(lines, len(lines) - 1, len(model.soma.dendrites), limit, "dendrites")
+        _shorten(lines, body, len(model.head.fences), limit // 2, "fences")
+    return "\n".join(lines)
+
+
+def _shorten(lines: list[str], end: int, count: int, limit: int, nouns: str) -> None:
+    """Of the `count` lines before `end`, keep only the first ones if there are more than `limit`."""
+    if count > limit:
+        hidden = count - limit * 2 // 3
+        lines[end - hidden : end] = [f"  ... and {hidden:,} more {nouns}, which `dnm2hw explain` lists"]
 
 
 def decision_text(model: Model, row: Values) -> str:

@@ -12,11 +12,14 @@ Typical = dict[str, tuple[tuple[float, ...], ...]]  # by channel, class and poin
 
 
 def typical_windows(table: Table, features: Table) -> Typical:
-    """From the windows whose `features` rank nearest to the middle of their class. A rare class has none."""
+    """From the windows whose `features` rank nearest to the middle of their class. A rare class has none.
+
+    In a regression, the lowest, the middle and the highest third of the targets stand for the classes.
+    """
     assert table.windows
     windows, (starts, length), blends = table.windows, timing(table), []
-    for label in range(len(features.classes)):
-        rows = np.flatnonzero(features.labels == label)
+    thirds = np.array_split(features.labels.argsort(kind="stable"), 3)
+    for rows in [np.flatnonzero(features.labels == label) for label in range(len(features.classes))] or thirds:
         ranks = features.features.iloc[rows].rank().to_numpy() - (len(rows) + 1) / 2
         nearest: list[int] = []
         for row in rows[np.square(ranks).sum(axis=1).argsort(kind="stable")]:

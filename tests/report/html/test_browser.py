@@ -61,7 +61,7 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    yield lambda model: browser.get(write_report(model, tmp_path / "report.html").as_uri())
+    yield lambda model, **options: browser.get(write_report(model, tmp_path / "report.html", **options).as_uri())
     assert browser.get_log("browser") == []  # no script failed, and nothing was asked of the network
 
 
@@ -92,6 +92,15 @@ def test_500_dendrites_are_legible_and_can_be_filtered(browser, show):
 def test_a_lut_network_is_legible(browser, show, shape):
     show(random_lut_model(1, **shape))
     assert_legible(browser, least=1)
+
+
+def test_a_detector_and_a_regression_are_legible(browser, show, detector, gauge, tmp_path):
+    (rows := tmp_path / "rows.csv").write_text("age,job,loan\n8,clerk,anomaly\n20,clerk,normal\n40,farmer,normal\n")
+    show(detector, data=rows)
+    assert_legible(browser, least=5)
+    rows.write_text("age,job,loan\n8,clerk,1\n20,clerk,2.5\n40,farmer,4\n")
+    show(gauge, data=rows)
+    assert_legible(browser, least=3)
 
 
 def test_names_stay_text(browser, show, hostile):
