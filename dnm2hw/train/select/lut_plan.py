@@ -29,6 +29,8 @@ class LutPlan:
         """A table has more to learn than a threshold, so it needs more rows, and a wider one more still."""
         for_size = (24_000 + 7000 * np.sqrt(luts)) * self.lut_inputs / 4
         rows = min(for_size, 10_000 + 60 * self.rules.rows, _MOST_ROWS) / (1 if final else 2)
+        if self.rules.regression:  # a number tells more than a class, and every row has a gain at every step
+            rows /= 2
         return int(np.clip(rows * np.sqrt(self.rules.settings.effort), 256, 4 * _MOST_ROWS))
 
     def trial(self, luts: float, route: Route) -> Schedule:
