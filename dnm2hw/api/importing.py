@@ -124,8 +124,6 @@ def import_trees(
         rows = replace(rows, table=replace(rows.table, ordered=splitting.by_order))
         result = _shrunk(ensemble, rows, test, settings, path)
     result = replace(result, model=_noting_unlabelled(result.model, rows))
-    if not rows.labelled.all():
-        result = replace(result, model=_noting(result.model, labelled=False))
     if path:
         save(result.model, path)
         tested = test.table.take(np.flatnonzero(test.labelled)) if test else None
@@ -141,12 +139,6 @@ def _noting_unlabelled(model: Model, rows: Examples) -> Model:
         return model
     settings = training.settings | {"unlabelled_rows": int(np.sum(~rows.labelled))}
     return msgspec.structs.replace(model, training=msgspec.structs.replace(training, settings=settings))
-
-
-def _noting(model: Model, **settings: bool) -> Model:
-    assert model.training
-    training = msgspec.structs.replace(model.training, settings={**model.training.settings, **settings})
-    return msgspec.structs.replace(model, training=training)
 
 
 def _check_options(options: Keywords) -> None:

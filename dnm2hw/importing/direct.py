@@ -13,9 +13,11 @@ from dnm2hw.importing.rows import Examples, matrix_of
 from dnm2hw.model import Ballot, Model, Priority, Regression, Rule, Soma, Vote
 from dnm2hw.model.tally import MAX_WEIGHT
 from dnm2hw.model.validate import validate
+from dnm2hw.progress import log
 from dnm2hw.settings import Settings
 
 MOST_DENDRITES = 500_000
+_MANY_DENDRITES = 20_000
 _SHRINK = "--max-luts gives a small circuit that imitates it"
 
 
@@ -40,6 +42,8 @@ def converted(ensemble: Ensemble, examples: Examples, settings: Settings, leaf_b
     else:
         rounding = rounded(ensemble, matrix, leaf_bits)
         soma = _vote(ensemble, columns, rounding)
+    if (dendrites := len(soma.dendrites)) > _MANY_DENDRITES:
+        log.warning("With %s dendrites, emit and verify take minutes or more; %s", f"{dendrites:,}", _SHRINK)
     read = soma.columns
     model = Model(
         label=table.label,
@@ -76,8 +80,8 @@ def _check_resolution(ensemble: Ensemble, columns: dict[int, Part], matrix: np.n
         )
         if not np.array_equal(*sides):
             raise UserError(
-                f"the tree tells values of {port.column!r} apart that no port of {port.format.width} bits can, since they "
-                "differ so much in size; train it on their logarithm, or accept a coarser port with --format"
+                f"the tree tells values of {port.column!r} apart that no port of {port.format.width} bits can, "
+                "since they differ so much in size; train it on their logarithm, or accept a --format"
             )
 
 

@@ -158,7 +158,7 @@ def _with_gaps(port: NumberInput, column: NumberColumn, splits: _Splits, *, has_
     least = thresholds[~splits.gap_left].max(initial=format.least * format.step)
     most = thresholds[splits.gap_left].min(initial=(format.most + 1) * format.step) - format.step
     if least <= most:
-        return msgspec.structs.replace(port, fill=float(np.clip(port.fill, least, most)))
+        return msgspec.structs.replace(port, fill=float(port.rounded(np.clip(np.array(port.fill), least, most))))
     if not has_gaps:
         return port
     format = port.wide or format

@@ -77,7 +77,8 @@ class Imitation:
         text = f"Beside {teacher}, on {rows}\n{aligned(lines, '<>')}"
         if self.score is None:
             return f"{text}\n  The rows have no labels, so only the agreement is known"
-        return f"{text}\n  If {teacher} was trained on these rows, both {'accuracies' if classifies else 'errors'} look better than they are"
+        scores = "accuracies" if classifies else "errors"
+        return f"{text}\n  If {teacher} was trained on these rows, both {scores} look better than they are"
 
     def summary(self) -> dict[str, float | None]:
         """Its members of `--json`."""

@@ -215,6 +215,8 @@ def _like(features: pd.DataFrame, port: Input, model: Model, settings: Settings)
     if isinstance(port, CategoryInput):
         _warn_of_uncoded(features[port.column], port)
         return port
+    if port.gap_code:
+        raise UserError(f"the port of {port.column!r} has a code for missing, which a trained circuit cannot keep")
     if settings.formats.get(port.column, port.format) not in (port.format, port.wide):
         raise UserError(f"the format that is declared for {port.column!r} is not that of the port to keep")
     if port.wide and settings.max_luts is None:

@@ -18,6 +18,8 @@ from dnm2hw.verification.entries import exercise
 _ROUNDS = 24
 _ROWS_A_ROUND = 8192
 _MOST_TRIES = 64  # for one synapse in one round
+_MANY_DENDRITES = 1000  # beyond, as in imported trees, fewer probes get fewer rows, or the work would be quadratic
+_FEWEST_PROBES = 256
 _FAR = 1 << 20
 
 
@@ -75,7 +77,7 @@ def _evaluation(model: Model, codes: np.ndarray) -> Evaluation:
 
 
 def directed_rows(model: Model, rng: np.random.Generator, most: int | None = None) -> Directed:
-    """For every probe of the model's body and fences, or for a sample of `most`."""
+    """For every probe of the model's body and fences, or for a sample: of `most`, or if the body is very large."""
     return _rows_for(model.soma, model, landmarks(model), rng, most)
 
 
@@ -90,15 +92,18 @@ def _rows_for(
 def _pairs(
     model: Model, probes: Iterable[Probe], marks: list[np.ndarray], rng: np.random.Generator, most: int | None
 ) -> Directed:
-    aims = _aims(model, probes, marks)
-    aims = [aims[at] for at in sorted(rng.permutation(len(aims))[:most])]
+    probes = list(probes)
+    share = min(1.0, _MANY_DENDRITES / max(1, len(model.soma.dendrites)))
+    rounds, rows_a_round = max(2, int(share * _ROUNDS)), max(_FEWEST_PROBES, int(share * _ROWS_A_ROUND))
+    chosen = rng.permutation(len(probes))[:most][: rows_a_round if share < 1 else None]
+    aims = _aims(model, [probes[at] for at in sorted(chosen)], marks)
     best = np.zeros((len(marks), len(aims), 2), np.int64)
     distance = np.full(len(aims), np.inf)
-    for turn in range(_ROUNDS):
+    for turn in range(rounds):
         pending = np.flatnonzero(distance)
         if not len(pending):
             break
-        tries = int(np.clip(_ROWS_A_ROUND // len(pending), 1, _MOST_TRIES))
+        tries = int(np.clip(rows_a_round // len(pending), 1, _MOST_TRIES))
         off, on = _offspring([aims[at] for at in pending], best[:, pending, 0], tries, marks, rng, afresh=turn == 0)
         rivals = np.repeat([aims[at].rivals for at in pending], tries, axis=0)
         distances = _distance(model, off, on, rivals).reshape(-1, tries)

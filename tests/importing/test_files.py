@@ -56,6 +56,20 @@ def test_rows_need_no_labels_and_no_names(saved, plant, tmp_path):
     assert (named.predict(plant[0]) == answers["boosted.json"]).all()
 
 
+def test_the_index_that_pandas_writes_is_no_feature(plant, tmp_path):
+    frame = plant[0][["pressure", "count"]]
+    estimator = xgb.XGBRegressor(n_estimators=2, max_depth=2, n_jobs=1).fit(frame.to_numpy(), plant[2])
+    frame.to_csv(tmp_path / "rows.csv")
+    assert dnm2hw.import_model(estimator, tmp_path / "rows.csv").features == ("pressure", "count")
+
+
+def test_a_regression_with_a_link_can_still_teach(plant):
+    frame, counts = plant[0][["pressure", "count"]], plant[0]["count"] ** 2
+    estimator = xgb.XGBRegressor(objective="count:poisson", n_estimators=10, max_depth=2, n_jobs=1).fit(frame, counts)
+    result = dnm2hw.import_trees(estimator, frame.assign(y=counts), max_luts=8, form="rules", effort=0.02, jobs=1)
+    assert result.summary()["agreement"] > 0.5 and result.summary()["test_rmse"] < counts.std()
+
+
 def test_classes_are_not_named_in_an_order_that_the_answers_contradict(saved, plant):
     renamed = plant[0].assign(state=np.char.replace(plant[1], "high", "top"))
     with pytest.raises(UserError, match="--classes"):

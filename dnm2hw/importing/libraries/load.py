@@ -63,8 +63,8 @@ def _reader_for(head: bytes) -> Callable[[bytes], Ensemble]:
         return lightgbm.from_bytes
     if _PICKLED.match(head):
         raise UserError(
-            "it looks like a pickle or a compressed file. A pickle can run any code, so dnm2hw opens none. If you trust "
-            "it, load it yourself and call dnm2hw.import_model(estimator, X), or write it with save_model"
+            "it looks like a pickle or a compressed file. A pickle can run any code, so dnm2hw opens none. "
+            "If you trust it, load it yourself and call dnm2hw.import_model(estimator, X), or use save_model"
         )
     raise UserError(
         "it is neither XGBoost's JSON or UBJSON nor LightGBM's text, as their save_model writes them. "

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from dnm2hw.data import Table
     from dnm2hw.report.figures.plotting import Picture
 
+TRAINING_ROWS = "training rows"
+
 
 class Answered(NamedTuple):
     """Rows that the circuit was not fitted to, with its answers."""
@@ -67,15 +69,9 @@ class HeadView(ABC):
     def _supports(self, table: Table) -> np.ndarray:
         """For each dendrite, the counts of its `Support`."""
 
-    @property
-    def training_rows(self) -> str:
-        """What to call them. Rows that came to an import without labels show its agreement, and no accuracy."""
-        is_unlabelled = self.model.training and self.model.training.settings.get("labelled") is False
-        return "rows labelled by the imported model" if is_unlabelled else "training rows"
-
     def fitted(self, train: Table) -> Assessment:
         """The totals of the training rows."""
-        return self.totals(train, self.model.classify(train.features), self.training_rows)
+        return self.totals(train, self.model.classify(train.features), TRAINING_ROWS)
 
     def assess(self, table: Table, rows_are: str, train: Table | None = None) -> Assessment:
         """The whole assessment on rows that training did not use. With `train`, it tells of repeated rows."""

@@ -4,7 +4,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
-from dnm2hw import DendriticClassifier, UserError, train_model
+from dnm2hw import DendriticClassifier, DendriticRegressor, UserError, train_model
 
 QUICK = {"effort": 0.05, "evaluations": 200}
 rng = np.random.default_rng(0)
@@ -35,6 +35,14 @@ def test_a_clone_of_an_estimator_keeps_its_fitted_teacher():
     pupil = clone(DendriticClassifier(teacher=teacher, n_jobs=1, **QUICK)).fit(X, LABELS)
     assert np.mean(pupil.predict(X) == teacher.predict(X)) > 0.9
     assert pupil.model_.training.settings["teacher"] == "DecisionTreeClassifier"
+
+
+def test_a_teacher_of_numbers_is_followed_in_its_own_units():
+    def line(rows):
+        return 5000 + 30 * rows[:, 1]
+
+    pupil = DendriticRegressor(teacher=line, n_jobs=1, **QUICK).fit(X, X.a / 100)
+    assert pupil.score(X, line(X.to_numpy())) > 0.8
 
 
 def test_an_alarm_takes_no_teacher():
