@@ -1,6 +1,6 @@
-"""A regression's sum. Each bit of a weight costs about one full adder, so weights are written with the fewest."""
+"""A regression's sum."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import count
 
@@ -16,25 +16,10 @@ def value(gates: Gates, tally: Tally, ballots: Sequence[Bit], width: int) -> Wor
     ((least, most),) = tally.ranges
     # From this place up, the sum has the bits of `least` or else those of `most`. So a large bias takes no adders.
     top = next(place for place in count() if (most >> place) - (least >> place) <= 1)
-    terms = [
-        (digit, ballot)
-        for (weight,), ballot in zip(tally.weights, ballots, strict=True)
-        for digit in signed_digits(weight)
-    ]
+    terms = zip(tally.weights_for(0), ballots, strict=True)
     packer = Packer(gates, gates.lut_inputs) if gates.lut_inputs else None
     adders = partial(counters.total, packer, "tally_0", traced=True) if packer else partial(full_adders, gates)
     low = total(adders, terms, tally.biases[0], min(top + 1, width))
     is_high = invert(low[-1], bool(least >> top & 1))
     word = (*low, *(gates.mux(is_high, most >> place & 1, least >> place & 1) for place in range(len(low), width)))
     return packer.port(map(Logic.of, word)) if packer else word
-
-
-def signed_digits(weight: int) -> Iterator[int]:
-    """The fewest powers of two, of either sign, that add up to `weight`: 7 is 8 - 1. An inverter is free."""
-    while weight:
-        lowest = weight & -weight
-        digit = lowest if weight > 0 else -lowest
-        if abs(weight) // lowest % 4 == 3 and abs(weight) != 3 * lowest:  # a run of ones; 3 is no shorter as 4 - 1
-            digit = -digit
-        yield digit
-        weight -= digit

@@ -33,7 +33,7 @@ def window_results(model: Model, windows: np.ndarray, *, scores: bool = False) -
 
 
 def by_length(windows: np.ndarray, answer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """What `answer` gives, by port and window. It gets the samples that are sent, for windows of one length at a time."""
+    """What `answer` gives, by port and window. It gets the samples that are sent, one length at a time."""
     sizes = lengths(windows)
     parts = [answer(windows[:-1, sizes == size, :size]) for size in np.unique(sizes)] or [answer(windows[:-1])]
     return np.hstack(parts)[:, np.argsort(np.argsort(sizes, kind="stable"))]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from amaranth.sim import Simulator
+from gates import outputs_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -10,29 +11,8 @@ from random_models import random_lut_model, random_values
 
 from dnm2hw import Core
 from dnm2hw.netlist import lower
-from dnm2hw.netlist.gates import Gate, KeptLut, Pin
 from dnm2hw.netlist.ports import widened
 from dnm2hw.synthesis.count import measure_logic
-
-
-def labels_of(netlist, codes):
-    values = {0: np.zeros(200, int)}
-
-    def value(bit):
-        return values[bit >> 1] ^ bit & 1
-
-    for index in netlist.live:
-        match netlist.gates.nodes[index]:
-            case Pin(port, position):
-                values[index] = codes[port] >> position & 1
-            case Gate(operator, left, right):
-                values[index] = value(left) & value(right) if operator == "&" else value(left) ^ value(right)
-            case KeptLut(inputs, table):
-                assert len(inputs) <= netlist.gates.lut_inputs
-                entries = sum(value(bit) << at for at, bit in enumerate(inputs))
-                values[index] = np.array([table >> entry & 1 for entry in entries.tolist()])
-    (label,) = netlist.outputs.values()
-    return sum(value(bit) << at for at, bit in enumerate(label))
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -58,7 +38,7 @@ def test_the_lowering_answers_as_the_model_does_on_any_port(model, saturate, hea
         port.name: input_.encode(values[input_.column])
         for port, input_ in zip(netlist.inputs, outside.inputs, strict=True)
     }
-    assert (labels_of(netlist, codes) == model.decide(values, 200)).all()
+    assert (outputs_of(netlist, codes, 200)[0] == model.decide(values, 200)).all()
 
 
 @pytest.mark.parametrize(("target", "lut_inputs", "most"), [("xilinx", 6, 345), ("ice40", 4, 570)])

@@ -4,8 +4,10 @@ A column holds the bits of one weight. A counter takes bits from one column, or 
 sum back in binary. Six-input LUTs do away with one bit for each LUT, and four-input ones with 0.6.
 """
 
+import heapq
 import itertools
 import operator
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -15,6 +17,7 @@ from dnm2hw.netlist.luts.packing import Logic, Packer
 
 _TALL = 12  # bits in a column; above this, the largest counter is always the best
 _REACH = 5  # columns that one counter can touch
+_BEAM = 8  # plans that are carried on from each height of a column
 _CHAIN = 7  # bits that three full adders take in five LUTs, where one at a time they would take six
 
 Heights = tuple[int, ...]  # of columns, the lowest first
@@ -117,20 +120,44 @@ class _Plan(NamedTuple):
     steps: tuple[tuple[int, _Counter], ...]  # each with its lowest column
 
 
-@lru_cache(1 << 16)
+_Rest = tuple[Heights, int]  # the columns that are not yet done, and the constant that is left for them
+_ByWork = dict[int, dict[_Rest, _Plan]]  # by the bits in the lowest of them; those that are done with it are at 1
+
+
+@lru_cache(1 << 12)
 def _plan(heights: Heights, constant: int, size: int) -> _Plan:
-    """The cheapest counters that leave at most one bit in each column, working upwards."""
-    if not heights:
-        return _Plan(0, 0, ())
-    if heights[0] + (constant & 1) <= 1:
-        rest = _plan(heights[1:], constant >> 1, size)
-        return rest._replace(steps=tuple((place + 1, counter) for place, counter in rest.steps))
-    plans = []
-    near = heights[:_REACH]
-    for counter, luts, changes in _moves(tuple(min(height, _CHAIN) for height in near), constant % (1 << _REACH), size):
-        rest = _plan((*map(operator.add, near, changes), *heights[_REACH:]), constant - counter.constant, size)
-        plans.append(_Plan(rest.luts + luts, rest.counters + 1, ((0, counter), *rest.steps)))
-    return min(plans)
+    """Cheap counters that leave at most one bit in each column, working upwards.
+
+    It is a beam search, which compares the plans that have as much left to do in the same column. Trying all would
+    take minutes for a sum of many tall columns.
+    """
+    luts_a_bit = 1 if size > 4 else 5 / 3
+
+    def promise(entry: tuple[_Rest, _Plan]) -> tuple[float, _Plan]:
+        (left, _), plan = entry
+        return plan.luts + luts_a_bit * sum(left), plan
+
+    plans = {(heights, constant): _Plan(0, 0, ())}
+    for place in range(len(heights)):
+        by_work: _ByWork = defaultdict(dict)
+        for rest, plan in plans.items():
+            _offer(by_work, *rest, plan)
+        while (work := max(by_work)) > 1:
+            for (left, constant), plan in heapq.nsmallest(_BEAM, by_work.pop(work).items(), key=promise):
+                near = tuple(min(height, _CHAIN) for height in left[:_REACH])
+                for counter, luts, changes in _moves(near, constant % (1 << _REACH), size):
+                    longer = _Plan(plan.luts + luts, plan.counters + 1, (*plan.steps, (place, counter)))
+                    after = (*map(operator.add, left, changes), *left[_REACH:])
+                    _offer(by_work, after, constant - counter.constant, longer)
+        plans = by_work[1]
+    return min(plans.values())
+
+
+def _offer(by_work: _ByWork, left: Heights, constant: int, plan: _Plan) -> None:
+    """Keep `plan` unless a cheaper one leaves the same to do."""
+    work = left[0] + (constant & 1)
+    rivals, rest = (by_work[work], (left, constant)) if work > 1 else (by_work[1], (left[1:], constant >> 1))
+    rivals[rest] = min(plan, rivals.get(rest, plan))
 
 
 @cache

@@ -84,7 +84,10 @@ def _adder(aig: Aig, gates: Gates, bits: Sequence[Literal]) -> tuple[Literal, Li
 
 
 def _small_functions(aig: Aig, word: Number, cut: Set[int]) -> Gates:
-    """Each gate under `word` that is a function of three nodes or fewer."""
+    """Each gate under `word` that is a function of three nodes or fewer.
+
+    Adders of several columns may build one function of the same bits in different ways. The first stands for all.
+    """
     gates: Gates = {}
     tables: dict[int, dict[Leaves, int]] = {}
     for node in sorted(aig.walk(word, cut)):
@@ -100,7 +103,12 @@ def _small_functions(aig: Aig, word: Number, cut: Set[int]) -> Gates:
             if len(leaves) <= 3:
                 a, b = (_spread(table, tuple(map(leaves.index, under))) for under, table in pair)
                 tables[node][leaves] = a & b
-                gates.setdefault(leaves, {}).update({a & b: 2 * node, a & b ^ _ALL: 2 * node + 1})
+        twins = (gates[leaves][table] for leaves, table in tables[node].items() if table in gates.get(leaves, ()))
+        literal = next(twins, 2 * node)
+        del tables[node][node,]
+        for leaves, table in tables[node].items():
+            gates.setdefault(leaves, {}).update({table: literal, table ^ _ALL: literal ^ 1})
+        tables[node][literal >> 1,] = _TABLES[0] ^ (_ALL if literal & 1 else 0)
     return gates
 
 

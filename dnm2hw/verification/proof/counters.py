@@ -1,8 +1,8 @@
 """Shortening a sum along the counters of a LUT network's head.
 
 The wire `tally_C_J_xW` is said to hold the bits of weight W that the J-th counter of sum C puts out. Where all cases
-show that their weighted total is a linear function of a few terms, it can take those terms' place. Any wire `tally_C_J_in`
-is said to hold those terms. Without one, they are searched for.
+show that their weighted total is a linear function of a few terms, it can take those terms' place.
+Any wire `tally_C_J_in` is said to hold those terms. Without one, they are searched for.
 """
 
 import re
@@ -41,4 +41,7 @@ def follow(
         slopes = totals[1 << np.arange(len(leaves))] - totals[0]
         if not ((totals - totals[0] - slopes @ cases) % (1 << width)).any():
             add([*outputs, (-totals[0], 1), *((-slope, 2 * leaf) for slope, leaf in zip(slopes, leaves, strict=True))])
-    return [(weight, 2 * node) for node, weight in weights.items() if node and weight % (1 << width)], weights[0]
+    left = [(weight, node) for node, weight in weights.items() if node and weight % (1 << width)]
+    # With positive weights, the bits of a finished sum add up without a carry, and so without a large diagram.
+    start = weights[0] + sum(min(weight, 0) for weight, _ in left)
+    return [(abs(weight), 2 * node + (weight < 0)) for weight, node in left], start

@@ -3,7 +3,8 @@
 Nothing here comes from `netlist`. Numbers are in two's complement.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from dnm2hw.verification.aig import Aig, Literal, Number
 
@@ -28,6 +29,16 @@ def add(aig: Aig, a: Number, b: Number, carry: Literal = 0) -> Number:
 def less(aig: Aig, a: Number, b: Number) -> Literal:
     """The sign of a - b, taken one bit wider so that it cannot overflow."""
     return add(aig, [*a, a[-1]], [bit ^ 1 for bit in (*b, b[-1])], 1)[-1]
+
+
+def by_node(terms: Iterable[Term], start: int) -> tuple[list[Term], int]:
+    """The same sum, with at most one term for each node, and none that is inverted or constant."""
+    weights: Counter[int] = Counter()
+    for weight, literal in terms:
+        node, inverted = divmod(literal, 2)
+        weights[node] += -weight if inverted else weight
+        start += weight if inverted else 0
+    return [(weight, 2 * node) for node, weight in weights.items() if node and weight], start
 
 
 def weighted_sum(aig: Aig, terms: Sequence[Term], start: int, width: int) -> Number:

@@ -1,4 +1,4 @@
-"""Holding the circuit's adders to a tally. Each result is the circuit's own word if that is proved, else the specified."""
+"""Holding the circuit's adders to a tally. Each result is the circuit's own word if that is proved right."""
 
 import math
 from collections.abc import Iterator, Sequence, Set
@@ -49,9 +49,8 @@ class Sums:
         least, most = _ends(weights, bias)
         assert len(word) >= _width(weights, bias) - (least >= 0), "the value overflows its port"
         place = next(place for place in count() if most >> place in (least >> place, (least >> place) + 1))
-        digits = [(part, ballot) for weight, ballot in zip(weights, ballots, strict=True) for part in _parts(weight)]
         low = word[: place + 1]
-        low = self._sum(0, low, [ballot for _, ballot in digits], [part for part, _ in digits], bias, len(low))
+        low = self._sum(0, low, ballots, weights, bias, len(low))
         at_least, at_most = (spec.constant(end, len(word))[len(low) :] for end in (least, most))
         return [*low, *spec.select(self.aig, low[-1] ^ least >> place & 1, at_most, at_least)]
 
@@ -78,9 +77,10 @@ class Sums:
 
     def _sum(self, index: int, word: Number, ballots: Number, weights: Sequence[int], bias: int, width: int) -> Number:
         """The top bits of a sum of `width` bits: `word` if it is proved to hold them, else the specification's."""
-        terms = [term for term in zip(weights, ballots, strict=True) if term[0]]
+        terms, bias = spec.by_node(zip(weights, ballots, strict=True), bias)
         if self.full_adders:
-            shortened = shorten(self.aig, word, self.cut, terms, bias)
+            digits = [(part, ballot) for weight, ballot in terms for part in _parts(weight)]
+            shortened = shorten(self.aig, word, self.cut, digits, bias)
         else:
             shortened = follow(self.aig, self.wires, index, terms, bias, width)
         equal, expected = self._compare(word, *shortened, width)
@@ -115,7 +115,7 @@ def _ends(weights: Sequence[int], bias: int) -> tuple[int, int]:
 
 
 def _parts(weight: int) -> Iterator[int]:
-    """Powers of two that add up to `weight`. Any would be right; with those that the circuit adds, the proof is quick."""
+    """Powers of two that add up to `weight`. Any would be right, but those that the circuit adds are quick."""
     sign, rest = (1, weight) if weight > 0 else (-1, -weight)
     for place in range(rest.bit_length() + 1):
         digit = -1 if rest % 4 == 3 and rest > 3 else rest % 2
