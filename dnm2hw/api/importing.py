@@ -79,7 +79,7 @@ def import_model(estimator: object, X: Files | pd.DataFrame | ArrayLike, **optio
     `X` has rows such as the model meets. They decide the ports, and the bits of an ensemble's leaves. With `max_luts`,
     a small circuit learns to imitate it on all of them. `import_trees` also gives the agreement and the accuracy.
     """
-    if options.get("max_luts") is not None and not options.get("test"):
+    if options.get("max_luts") is not None and options.get("test") is None:
         options.setdefault("test_size", 0)
     result = import_trees(estimator, X, **options)
     log.info("%s", result.imitation)
@@ -103,7 +103,9 @@ def import_trees(
     from dnm2hw.importing.libraries.load import load_ensemble
     from dnm2hw.importing.rows import read_examples, read_more
 
+    test_frame = options.pop("test") if isinstance(options.get("test"), pd.DataFrame) else None
     reading, splitting, settings = reading_of(options), splitting_of(options), settings_of(options)
+    test_data = splitting.test if test_frame is None else test_frame
     _check_options(options)
     path = None if path is None else Path(path)
     if path:
@@ -112,14 +114,15 @@ def import_trees(
         check_writable(path)
     ensemble = load_ensemble(source)
     rows = read_examples(_as_table(data), ensemble, reading)
-    test = read_more(splitting.test, ensemble, reading, rows) if splitting.test is not None else None
+    test = None if test_data is None else read_more(test_data, ensemble, reading, rows)
     settings = with_formats(settings, options.get("formats"), rows.table)
     if settings.max_luts is None:
         result = _tree_for_tree(ensemble, rows, test, settings, options.get("leaf_bits"))
     else:
         if not test:
-            strata = rows.table.strata
-            held = held_out(strata, splitting.test_size, settings.seed, by_order=splitting.by_order, groups=None)
+            held = held_out(
+                rows.table.strata, splitting.test_size, settings.seed, by_order=splitting.by_order, groups=None
+            )
             rows, test = rows.take(np.flatnonzero(~held)), rows.take(np.flatnonzero(held)) if held.any() else None
         rows = replace(rows, table=replace(rows.table, ordered=splitting.by_order))
         result = _shrunk(ensemble, rows, test, settings, path)
@@ -127,7 +130,7 @@ def import_trees(
     if path:
         save(result.model, path)
         tested = test.table.take(np.flatnonzero(test.labelled)) if test else None
-        if tested and splitting.test is None:
+        if tested and test_data is None:
             tested = replace(tested, files=())  # they are part of the same data
         save_record(record_of(result.model, rows.table, tested or None), path)
     return result

@@ -7,6 +7,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from dnm2hw.data.options import Task
     from dnm2hw.fabrics import Target
     from dnm2hw.model import Model
@@ -97,7 +99,7 @@ class ImportOptions(LayoutOptions, total=False):
     label: str | int | None  # the column with the true answers, if there is one
     ignore: ColumnChoice  # left out
     classes: Sequence[str]  # their names, in the model's order
-    test: Files | None  # measure on these rows
+    test: Files | pd.DataFrame | None  # measure on these rows
     leaf_bits: int | None  # of an ensemble's leaves; by default the fewest that change no answer
     formats: Mapping[str, str] | None  # from a column, or "*" for all other numbers, to a format such as "u12"
     target: Target | None  # the FPGA family

@@ -75,10 +75,8 @@ def _check_resolution(ensemble: Ensemble, columns: dict[int, Part], matrix: np.n
             continue
         port, boundaries = part.port, np.unique(tree.boundary[(tree.feature == feature) & (tree.left >= 0)])
         readings = matrix[np.isfinite(matrix[:, feature]), feature]
-        sides = (
-            np.searchsorted(boundaries, values, "right") for values in (readings, port.decode(port.encode(readings)))
-        )
-        if not np.array_equal(*sides):
+        carried = port.decode(port.encode(readings))
+        if (boundaries.searchsorted(readings, "right") != boundaries.searchsorted(carried, "right")).any():
             raise UserError(
                 f"the tree tells values of {port.column!r} apart that no port of {port.format.width} bits can, "
                 "since they differ so much in size; train it on their logarithm, or accept a --format"

@@ -83,7 +83,7 @@ class Ensemble:
     def terms(self) -> list[Term]:
         """A score is the sum of its terms, and a constant."""
         outputs = self._header("num_class")
-        firsts = self.model.get_header_accessor().get_field("class_id").clip(0).tolist()
+        firsts = np.clip(self.model.get_header_accessor().get_field("class_id"), 0, None).tolist()
         averaged = sum(tree.values.shape[1] for tree in self.trees) / outputs
         terms = []
         for index, (tree, first) in enumerate(zip(self.trees, firsts, strict=True)):

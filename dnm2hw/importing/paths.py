@@ -1,7 +1,7 @@
 """From sets of a tree's leaves to the dendrites that fire on just those."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain, product
 
 from dnm2hw.importing.ports import Part
@@ -21,7 +21,7 @@ class Paths:
         for node in self._order:
             parts, feature = open_parts.pop(node), int(tree.feature[node])
             if self._children[node][0] >= 0:
-                sides = parts.get(feature, columns[feature]).split(tree, node)
+                sides: Sequence[Part] = parts.get(feature, columns[feature]).split(tree, node)
                 for child, side in zip(self._children[node], sides, strict=True):
                     open_parts[child] = {**parts, feature: side}
                     self._tests[child] = {**self._tests[node], feature: side.dendrites()}

@@ -42,7 +42,7 @@ class Interval(NamedTuple):
         """Their OR holds just within it."""
         port, low, high, gaps = self
         ends = (AtLeast(port.column, low), Below(port.column, high))
-        readings = [tuple(end for end in ends if math.isfinite(end.threshold))] if low < high else []
+        readings: list[Dendrite] = [tuple(end for end in ends if math.isfinite(end.threshold))] if low < high else []
         if not port.gap_code:
             return readings
         lowest = port.lowest * port.format.step

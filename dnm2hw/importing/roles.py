@@ -17,6 +17,8 @@ from dnm2hw.progress import log
 from dnm2hw.sample.predictor import places_among
 from dnm2hw.text import listed
 
+_GLANCE = 64  # rows
+
 
 class Roles(NamedTuple):
     """How to read a table for the ensemble."""
@@ -45,11 +47,16 @@ def roles_in(source: Source, ensemble: Ensemble, reading: Reading, frame: pd.Dat
     header = tuple(renamed.get(column, column) for column in source.names)
     dtypes = {} if frame is None else dict(zip(header, frame.dtypes, strict=True))
     radix = source.radix | {column_among(source.names, column): base for column, base in reading.layout.radix.items()}
+    flags = _flags(source)
+    needed = {
+        name: _categories(ensemble, feature, dtypes.get(name)) or (("False", "True") if column in flags else None)
+        for feature, (column, name) in enumerate(renamed.items())
+    }
     schema = Schema(
         label or guess or new_name("class" if ensemble.class_count else "value", header),
         names,
         header,
-        {name: _categories(ensemble, feature, dtypes.get(name)) for feature, name in enumerate(names)},
+        needed,
         tuple(reading.layout.missing),
         radix={renamed[column]: base for column, base in radix.items() if column in renamed and base != "dec"},
     )
@@ -82,6 +89,16 @@ def _by_position(ensemble: Ensemble, free: list[str], *, has_label: bool) -> tup
             "set any others aside with --label and --ignore"
         )
     return columns, guess
+
+
+def _flags(source: Source) -> set[str]:
+    """The columns that start with True and False, which the libraries read as 1 and 0."""
+    flags = set()
+    for name, cells in zip(source.names, next(source.blocks(), ()), strict=False):
+        texts = {tidy(cell).casefold() for cell in cells[:_GLANCE].to_pylist()} - {""}
+        if texts and texts <= {"false", "true"}:
+            flags.add(name)
+    return flags
 
 
 def _categories(ensemble: Ensemble, feature: int, dtype: object) -> tuple[str, ...] | None:

@@ -95,7 +95,7 @@ def _labelled(answered: Table, truth: np.ndarray, codes: Codes, types: Mapping[s
 
 def _read(sources: Sequence[Source], schema: Schema) -> tuple[pd.DataFrame, pd.Series]:
     """The features, and the text of each row's label."""
-    blocks = []
+    blocks: list[pd.DataFrame] = []
     for source in sources:
         with naming(source.file):
             blocks += _blocks(source, schema)
@@ -133,13 +133,13 @@ def _blocks(source: Source, schema: Schema) -> Iterator[pd.DataFrame]:
 def _with_codes(features: pd.DataFrame, ensemble: Ensemble) -> Codes:
     """Where the numbers in `features` are themselves the ensemble's codes, this turns them into categories."""
     codes = {}
-    for feature in sorted(ensemble.coded):
-        name = features.columns[feature]
-        cells = features[name]
+    for feature, (name, cells) in enumerate(list(features.items())):
         if cells.dtype == "category":
             # A category such as "?" is read as a gap, so gaps must go its way.
             gaps = [code for code, category in enumerate(cells.cat.categories) if Notation().is_gap(category)]
             codes[name] = np.array([*range(len(cells.cat.categories)), gaps[0] if gaps else np.nan])
+            continue
+        if feature not in ensemble.coded:
             continue
         splits = (
             split for tree in ensemble.trees for node, split in tree.listed.items() if tree.feature[node] == feature

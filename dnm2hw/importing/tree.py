@@ -40,7 +40,8 @@ class Tree(NamedTuple):
         values = field("leaf_value").astype(np.float64)[:, None]
         if len(vectors := field("leaf_vector")):
             outputs = np.arange(len(vectors) // np.count_nonzero(left < 0))
-            values = vectors.astype(np.float64).take(field("leaf_vector_begin").astype(np.intp)[:, None] + outputs)
+            places = field("leaf_vector_begin").astype(np.intp)[:, None] + outputs
+            values = vectors.astype(np.float64).take(places, mode="clip")
         if not np.isfinite(values[left < 0]).all():
             raise UserError(f"a leaf of tree {index + 1} is not a finite number")
         boundary = boundaries(field("threshold").astype(np.float64), field("cmp") == _AT_MOST, float32=float32)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from threading import Lock
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from dnm2hw.data.cells import Notation, find, tidy
 from dnm2hw.data.frames import header_of
@@ -71,15 +73,14 @@ def predictor_for(teacher: Any, table: Table, original: pd.DataFrame | None = No
         return Predictor(name, lambda features: ask(predict, features).astype(np.float64))
     classes = _Classes(teacher, table.classes, output)
     answers = classes.of_answers(output).argmax(axis=1)
+
+    def by_scores(method_name: str, features: pd.DataFrame) -> np.ndarray:
+        return classes.of_scores(ask(getattr(teacher, method_name), features), method_name)
+
     for method_name in ("predict_proba", "decision_function"):
-        method = getattr(teacher, method_name, None)
-        scores = ask(method, trial) if method else None
-        if (
-            scores is not None
-            and classes.fit(scores)
-            and np.mean(classes.of_scores(scores, method_name).argmax(axis=1) == answers) >= _FAITHFUL
-        ):
-            return Predictor(name, lambda features: classes.of_scores(ask(method, features), method_name))  # noqa: B023
+        suits = hasattr(teacher, method_name) and classes.fit(ask(getattr(teacher, method_name), trial[:2]))
+        if suits and np.mean(by_scores(method_name, trial).argmax(axis=1) == answers) >= _FAITHFUL:
+            return Predictor(name, partial(by_scores, method_name))
     return Predictor(name, lambda features: classes.of_answers(ask(predict, features)))
 
 
@@ -174,11 +175,11 @@ def _feature_names(teacher: Any) -> list[str]:
     return [] if all(re.fullmatch(r"Column_\d+", name) for name in names) else names
 
 
-def _categories(cells: pd.Series, given: pd.Series | None) -> Callable[[pd.Series], pd.Categorical]:
+def _categories(cells: pd.Series, given: pd.Series | None) -> Callable[[pd.Series], ArrayLike]:
     """Our categories are tidied text. This gives them back as they were `given`, or else as pandas reads them."""
     if given is None:
         numbers = pd.to_numeric(cells.cat.categories, errors="coerce")
-        truths = cells.cat.categories.map({"True": True, "False": False}.get)
+        truths = cells.cat.categories.map(lambda text: {"true": True, "false": False}.get(text.casefold()))
         known = (
             next((read for read in (numbers, truths) if read.notna().all()), cells.cat.categories)
             .unique()
@@ -189,8 +190,12 @@ def _categories(cells: pd.Series, given: pd.Series | None) -> Callable[[pd.Serie
     texts = [*map(tidy, known)]
     gap = next((code for code, text in enumerate(texts) if Notation().is_gap(text)), -1)  # such as "?"
 
-    def respelled(cells: pd.Series) -> pd.Categorical:
-        return pd.Categorical.from_codes(np.array([*find(cells.cat.categories, texts), gap])[cells.cat.codes], known)
+    is_plain = pd.api.types.is_bool_dtype(known) if given is None else given.dtype != "category"
+
+    def respelled(cells: pd.Series) -> ArrayLike:
+        codes = np.array([*find(cells.cat.categories, texts), gap])[cells.cat.codes]
+        categories = pd.Categorical.from_codes(codes, known)
+        return np.asarray(categories) if is_plain else categories
 
     return respelled
 

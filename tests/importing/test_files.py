@@ -4,6 +4,7 @@ import pickle
 import joblib
 import lightgbm as lgb
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost as xgb
 from click.testing import CliRunner
@@ -54,6 +55,17 @@ def test_rows_need_no_labels_and_no_names(saved, plant, tmp_path):
     assert dnm2hw.load(tmp_path / "model.json").classes == ("0", "1", "2")
     named = dnm2hw.import_model(folder / "boosted.json", tmp_path / "bare.csv", classes=["high", "low", "mid"])
     assert (named.predict(plant[0]) == answers["boosted.json"]).all()
+
+
+def test_columns_of_true_and_false_are_read_from_frames_and_from_files(plant, tmp_path):
+    frame, y = pd.get_dummies(plant[0]), plant[1] == "low"
+    estimator = xgb.XGBClassifier(n_estimators=3, max_depth=3, n_jobs=1).fit(frame, y)
+    frame.assign(low=y).to_csv(tmp_path / "rows.csv", index=False)
+    result = dnm2hw.import_trees(estimator, tmp_path / "rows.csv", leaf_bits=16, test=frame[:50])
+    assert result.model.classes == ("False", "True") and (result.imitation.rows, result.imitation.agreement) == (50, 1)
+    for model in (result.model, dnm2hw.import_model(estimator, frame, classes=["False", "True"])):
+        for rows in (frame, frame.to_numpy(float)):
+            assert ((model.predict(rows) == "True") == estimator.predict(frame)).all()
 
 
 def test_the_index_that_pandas_writes_is_no_feature(plant, tmp_path):

@@ -58,6 +58,13 @@ def test_teachers_that_number_the_classes_do_so_in_sorted_order():
             assert (answers(teacher, X, NAMES[CODES], classes=["30", "2", "10"])[0] == NAMES[codes]).all()
 
 
+def test_a_column_of_true_and_false_stays_one():
+    frame = X.assign(flag=CODES == 1)
+    teacher = xgb.XGBClassifier(n_estimators=2, n_jobs=1, enable_categorical=False).fit(frame, CODES)
+    for original in (frame, None):
+        assert (answers(teacher, frame, CODES, original)[0] == teacher.predict(frame).astype(str)).all()
+
+
 def test_a_pipeline_gets_its_categories_as_it_knows_them():
     frame = X.assign(mode=rng.choice([" idle", " run", "?"], len(X)), line=rng.choice([7, 11], len(X)))
     y = (frame["mode"] == " run") | (frame.line == 7)
