@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from dnm2hw.data import Reading
-from dnm2hw.data.cells import Notation, find, tidy
+from dnm2hw.data.cells import Notation, find, fold, tidy
 from dnm2hw.errors import UserError
 from dnm2hw.importing.ensemble import Ensemble
 from dnm2hw.metrics import Confusion
@@ -24,17 +24,23 @@ def class_names(ensemble: Ensemble, reading: Reading, labels: pd.Series, answers
         return given
     if ensemble.classes or not count:
         return ensemble.classes
-    numbers, found = tuple(map(str, range(count))), in_sorted_order(labels.dropna().unique())
+    spellings = labels.value_counts().index
+    if len(spellings) > count:  # of those that stand for each other, such as ok and OK, the commonest stays
+        spellings = spellings[~spellings.map(fold).duplicated()]
+    numbers, found = tuple(map(str, range(count))), in_sorted_order(spellings)
     places = find(found, numbers)
     if len(found) != count:
-        if reading.label and min(places, default=0) < 0:
+        is_label = reading.label or len(found) <= 2 * count  # else it was a guess, and the column may be an ID
+        if is_label and min(places, default=0) < 0:
             raise UserError(
-                f"the model has {count} classes, but the label holds {listed(found)}; give its --classes in its order"
+                f"the model has {count} classes, but the label holds {listed(found)}; "
+                "give the model's --classes in its order, or see --label and --ignore"
             )
         return numbers
     if places != list(range(count)):
-        known = labels.notna().to_numpy()
-        counts = Confusion.of(pd.Index(found).get_indexer(labels[known]), answers[known], count).counts
+        texts = pd.Categorical(labels)
+        truth = np.array([*find(texts.categories, found), -1])[texts.codes]
+        counts = Confusion.of(truth[truth >= 0], answers[truth >= 0], count).counts
         if counts[linear_sum_assignment(counts, maximize=True)].sum() > counts.trace():
             raise UserError(
                 f"the model's answers do not fit the order {listed(found)}; give its --classes in its own order"

@@ -86,6 +86,10 @@ def test_classes_are_not_named_in_an_order_that_the_answers_contradict(saved, pl
     renamed = plant[0].assign(state=np.char.replace(plant[1], "high", "top"))
     with pytest.raises(UserError, match="--classes"):
         dnm2hw.import_model(saved[0] / "light.txt", renamed)
+    with pytest.raises(UserError, match="3 classes, but the label holds"):
+        dnm2hw.import_model(saved[0] / "light.txt", plant[0].assign(state=["odd", *plant[1][1:]]))
+    respelled = plant[0].assign(state=[plant[1][0].upper(), *plant[1][1:]])
+    assert dnm2hw.import_model(saved[0] / "light.txt", respelled).classes == ("high", "low", "mid")
 
 
 class Trap:

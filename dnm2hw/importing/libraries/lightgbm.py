@@ -19,7 +19,7 @@ _ZERO_IS_MISSING = 1  # in bits 2 and 3 of a node's decision type
 
 def from_bytes(content: bytes) -> Ensemble:
     """A text file."""
-    text = content.decode().replace("\r\n", "\n")
+    text = b"\n".join(line.rstrip() for line in content.splitlines()).decode() + "\n"
     _refuse_unsupported(text)
     names = _values(text, "feature_names=")[0].split(" ")
     with TemporaryDirectory() as folder:  # treelite takes no text
