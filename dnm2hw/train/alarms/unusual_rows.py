@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.extmath import randomized_svd
 
 from dnm2hw.data.table import Table
 from dnm2hw.model import CategoryInput
@@ -22,20 +23,21 @@ _COPIES = 40  # of a normal row, at most, since more teach nothing new
 _MOST_CELLS = 4_000_000
 _REMEMBERED = 4000  # normal rows, to which the teacher measures its distances
 _NEIGHBOURS = 5
-_NORMAL_WEIGHT = 0.1  # divided by the rate: how many times the normal rows outweigh the anomalies
-_SCALES = (0.7, 5.0)
-_SHARE_POWER = 1.0
-_ODDS = (0.4, 0.2, 0.2, 0.2)
+_NORMAL_WEIGHT = 0.03  # divided by the rate: how many times the normal rows outweigh the anomalies
+_LENIENCE = 3  # times the rate: the share of the normal rows that the teacher would call unusual
+_SCALES = 0.7, 5.0  # of a disturbance, in the spread of the normal rows
+_DIRECTIONS = 8
+_ODDS = 0.25, 0.1, 0.3, 0.35  # of the ways to disturb a row
 
 
 class DistanceTeacher:
-    """A point is an anomaly if it lies farther from its nearest normal ones than all but `rate` of those do."""
+    """A point is an anomaly if it lies farther from its nearest normal ones than nearly all of those do."""
 
     def __init__(self, space: Space, normal: np.ndarray, rate: float) -> None:
         self._space = space
         self._search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(normal) - 1), algorithm="brute")
         distances, _ = self._search.fit(space.features(normal)).kneighbors()
-        self._farthest = np.quantile(distances.mean(axis=1), 1 - rate)
+        self._farthest = np.quantile(distances.mean(axis=1), 1 - min(0.5, _LENIENCE * rate))
 
     def labels(self, points: np.ndarray) -> np.ndarray:
         """1 for an anomaly."""
@@ -72,8 +74,7 @@ def with_unusual_rows(normal: Table, settings: Settings, rate: float, rng: np.ra
         for source, column in enumerate(columns)
     }
     weights = sample.weights[origins]
-    masses = np.bincount(labels, weights, 2)
-    weights = weights / masses[labels] * np.where(labels, 1, max(1, _NORMAL_WEIGHT / rate))
+    weights = weights / np.bincount(labels, weights)[labels] * np.where(labels, 1, max(1, _NORMAL_WEIGHT / rate))
     return replace(
         normal,
         features=pd.DataFrame(features),
@@ -96,7 +97,7 @@ class _Disturber:
     def disturbed(self, anchors: np.ndarray) -> np.ndarray:
         """A point for each of the rows in `anchors`."""
         rng, (count, width) = self.rng, (len(anchors), self.points.shape[1])
-        ways = self._noisy, self._exaggerated, self._shuffled, self._anywhere
+        ways = self._noisy, self._anywhere, self._exaggerated, self._shifted
         changed = np.empty((count, width), np.float32)
         way_of = rng.choice(len(ways), count, p=_ODDS)
         for index, way in enumerate(ways):
@@ -105,7 +106,8 @@ class _Disturber:
             column = self.space.columns[source]
             assert isinstance(column, CategoryInput)
             changed[:, source] = rng.integers(len(column.categories) + 1, size=count)
-        touched = rng.random((count, width)) < rng.random((count, 1)) ** _SHARE_POWER
+        touched = rng.random((count, width)) < rng.random((count, 1))
+        touched[np.ix_(way_of >= 2, self.space.numeric)] = True  # the last two ways move the numbers together
         touched[np.arange(count), rng.integers(width, size=count)] = True
         return np.where(touched, changed, self.points[anchors])
 
@@ -120,9 +122,14 @@ class _Disturber:
         ahead, behind = self.points[self.rng.integers(len(self.points), size=(2, len(rows)))]
         return rows + self._scales(rows) * (ahead - behind)
 
-    def _shuffled(self, rows: np.ndarray) -> np.ndarray:
-        """Each value is a normal one, but they do not belong together."""
-        return np.take_along_axis(self.points, self.rng.integers(len(self.points), size=rows.shape), axis=0)
+    def _shifted(self, rows: np.ndarray) -> np.ndarray:
+        """Along a few of the main directions, the lesser of which count for more than they do in normal rows."""
+        few = np.arcsinh(self.points[:: 1 + len(self.points) // _REMEMBERED] * self.space.numeric)
+        _, lengths, directions = randomized_svd(few - few.mean(axis=0), _DIRECTIONS, random_state=0)
+        spreads = np.sqrt(lengths[0] * lengths / len(few))
+        steps = self.rng.standard_normal((len(rows), len(spreads))) * spreads
+        steps *= self.rng.random(steps.shape) < self.rng.random((len(rows), 1))
+        return rows + self._scales(rows) * (steps @ directions)
 
     def _anywhere(self, rows: np.ndarray) -> np.ndarray:
         least, most = self.points.min(axis=0), self.points.max(axis=0)

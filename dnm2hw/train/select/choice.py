@@ -13,6 +13,7 @@ from dnm2hw.train.select.trial import SizeTrial, Trial
 _SLACK = 0.01  # the share by which an error may exceed the least
 _OUTDONE = 3  # standard errors by which an untaught circuit must beat the teacher, for that to be ignored
 _NOISE = 0.7  # standard errors, within which two errors count as equal
+_CLEARLY = 3.0  # standard errors
 NETWORK_NOISE = 1.0  # the same for networks, since the best of many trials owes more to luck
 _REAL_GAIN = 0.3  # standard errors by which a network of the same size must beat the rules
 _REAL_SAVING = 0.8  # of the rules' LUTs, which a network that is no more accurate may take at most
@@ -73,10 +74,14 @@ class Judge:
     def choose(self, trials: Sequence[AnyTrial], noise: float = _NOISE) -> AnyTrial:
         """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
 
-        That is, its error is within `noise` standard errors of their difference.
+        That is, its error is within `noise` standard errors of their difference. But an alarm takes the largest that
+        is not clearly worse, since its finer scores tell at rates that the held-out rows are too few to show.
         """
         admitted = [trial for trial in trials if self.admits(trial)]
         leader = min(admitted, key=self.error)
+        if self._plan.settings.max_fpr and self._plan.settings.max_luts is not None:
+            good = [trial for trial in admitted if self._as_good(trial, leader, _CLEARLY)]
+            return min(good, key=lambda trial: (-trial.size, self.error(trial)))
         good = [trial for trial in admitted if self._as_good(trial, leader, noise)]
         return min(good, key=lambda trial: (trial.size, self.error(trial)))
 
