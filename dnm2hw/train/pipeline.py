@@ -63,10 +63,7 @@ def train(table: Table, settings: Settings, toolchain: Toolchain | None = None) 
     """Train on every row of `table`. A budget, a depth or a LUT network in `settings` needs a `toolchain`."""
     if toolchain is None and (settings.max_luts is not None or settings.max_depth or settings.tries_luts):
         raise UserError("a budget, a depth or a LUT network needs a toolchain that counts LUTs")
-    if settings.ports_like:
-        table = table.with_classes(settings.ports_like.classes)
-    if table.weights is not None and not table.weights.all():
-        table = table.take(np.flatnonzero(table.weights))
+    table = rows_to_learn(table, settings)
     with announced():
         run = TrainingRun.of(table, settings, toolchain)
         try:
@@ -78,6 +75,15 @@ def train(table: Table, settings: Settings, toolchain: Toolchain | None = None) 
     if model.soma.is_constant:
         log.warning("the circuit is constant: %s", _why_constant(run))
     return Trained(model, run.evolved.neuron)
+
+
+def rows_to_learn(table: Table, settings: Settings) -> Table:
+    """Those that have any weight, with the class codes of the ports to keep."""
+    if settings.ports_like:
+        table = table.with_classes(settings.ports_like.classes)
+    if table.weights is not None and not table.weights.all():
+        table = table.take(np.flatnonzero(table.weights))
+    return table
 
 
 def _run_stages(run: TrainingRun) -> Model:

@@ -33,10 +33,7 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
     """As `pipeline.train`, for a table of windows. A budget bounds the whole core, in LUTs and in flip-flops."""
     if settings.image:
         raise UserError("--image is for the rows of a table, and this data holds windows")
-    if settings.ports_like:
-        table = table.with_classes(settings.ports_like.classes)
-    if table.weights is not None and not table.weights.all():
-        table = table.take(np.flatnonzero(table.weights))
+    table = pipeline.rows_to_learn(table, settings)
     assert table.windows
     check_window(table.windows.length)
     real, learned = _both(table, settings)
@@ -44,7 +41,8 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
     log.info("Choosing features of the %d samples in a window", real.codes.shape[2])
     planned = DEFAULT_CEILING if budget is None else budget
     with announced():
-        front_end, room = learned.choose(settings, planned, rng)
+        chosen = learned.choose(settings, planned, rng)
+    front_end, room = chosen.front_end, chosen.room
     core = WholeCore(table, real.ports, front_end, planned - floor(room), toolchain, settings.ports_like is not None)
     body_settings = dataclasses.replace(
         settings,
@@ -57,7 +55,7 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
     real_rows = real.real_rows(front_end)
     finish = _Finish(core, real_rows, typical_windows(table, real_rows), settings)
     try:
-        body = pipeline.train(learned.body_rows(front_end, rng), body_settings, core).model
+        body = pipeline.train(learned.body_rows(chosen, rng), body_settings, core).model
     except (pipeline.Interrupted, Uncounted) as stop:
         stop.model = stop.model and finish(stop.model)
         raise

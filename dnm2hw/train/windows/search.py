@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dnm2hw.model.front_end import Feature
-from dnm2hw.train.windows.judge import FeatureJudge, Verdict, binned
+from dnm2hw.train.windows.boosting import binned
+from dnm2hw.train.windows.judge import FeatureJudge, Verdict
 from dnm2hw.train.windows.prices import Parts, PriceList, Size
 from dnm2hw.train.windows.proposals import Proposer
 from dnm2hw.train.workers import WorkerPool
@@ -51,27 +52,29 @@ class Choice(NamedTuple):
 
 
 class FeatureSearch:
-    """A search for the front end of a core of `budget` LUTs and as many flip-flops. `best` is usable at any moment."""
+    """A search for the front end of a core of `budget` LUTs and as many flip-flops. `best` is usable at any moment.
+
+    It starts from as many random features as the `moves` that it will get can make use of.
+    """
 
     def __init__(
-        self, proposer: Proposer, judge: FeatureJudge, prices: PriceList, budget: int, workers: WorkerPool
+        self, proposer: Proposer, judge: FeatureJudge, prices: PriceList, budget: int, workers: WorkerPool, moves: int
     ) -> None:
         self.workers = workers
         self.proposer, self.judge, self.prices, self.budget = proposer, judge.dealt(proposer.rng), prices, budget
         self.random = proposer.random
         self.pool: dict[Feature, FeatureCandidate] = {}
-        self.leaders: list[FeatureCandidate] = []
+        self.leaders = self._drawn(lambda: proposer.fresh([]), min(_FIRST_POOL, 25 * moves))
+        self.first_draw = self.leaders
         self.best = self._judged(())
 
     def run(self, moves: int) -> None:
         """Grow the set while that pays, and exchange its features in between."""
-        self.leaders = self._drawn(lambda: self.proposer.fresh([]), min(_FIRST_POOL, 25 * moves))
         growth = 1.0  # the chance of trying to add a feature, which follows how often that has paid
         turn = 0
         for move in range(1, moves + 1):
             if move % _DEAL == 0:
-                self.judge = self.judge.dealt(self.proposer.rng)
-                self.best = self._judged(self.best.candidates)
+                self._deal(self.judge)
             before, candidates = self.best, self.best.candidates
             if not candidates or self.random.random() < growth:
                 self._extend(before, None)
@@ -80,10 +83,23 @@ class FeatureSearch:
                 turn = (turn + 1) % len(candidates)
                 self._extend(self._judged(candidates[:turn] + candidates[turn + 1 :]), candidates[turn])
 
+    def judge_by(self, judge: FeatureJudge) -> None:
+        """Go on under another judge of the same windows, which gives the random features a new chance."""
+        self._deal(judge)
+        self.leaders = self.leaders + self.first_draw
+
+    def variety(self, count: int) -> list[Feature]:
+        """The best set so far, and up to `count` random features."""
+        return self.best.features + [candidate.feature for candidate in self.first_draw[:count]]
+
     def room(self, size: Size) -> float:
         """The LUTs that a front end of this `size` leaves for the body. Scarce flip-flops leave it fewer."""
         luts, flip_flops = self.budget - size.luts, (self.budget - size.flip_flops) / _BODY_FLIP_FLOPS
         return (luts**-4 + flip_flops**-4) ** -0.25 if min(luts, flip_flops) > 0 else 0.0
+
+    def _deal(self, judge: FeatureJudge) -> None:
+        self.judge = judge.dealt(self.proposer.rng)
+        self.best = self._judged(self.best.candidates)
 
     def _extend(self, base: Choice, replaced: FeatureCandidate | None) -> None:
         """Try `base` with each of a few promising features, and keep the best."""

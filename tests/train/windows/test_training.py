@@ -7,12 +7,15 @@ import pandas as pd
 import pytest
 
 import dnm2hw
-from dnm2hw.data import Reading, read_table
+from dnm2hw.data import Reading, read_table, table_from
 from dnm2hw.errors import UserError
 from dnm2hw.model import Format, NumberInput
 from dnm2hw.model.front_end import Condition, Count, FrontEnd, Level, Peak, Span, Sum, Trace
 from dnm2hw.model.front_end_wording import legend, named
+from dnm2hw.sample.rows import Sample
+from dnm2hw.train.windows.invent import Inventor
 from dnm2hw.train.windows.proposals import Proposer
+from dnm2hw.train.windows.teacher import WindowTeacher
 from dnm2hw.train.windows.totals import Totals
 from dnm2hw.train.windows.typical import typical_windows
 
@@ -121,3 +124,37 @@ def test_a_lut_network_learns_from_windows_within_the_budget(tmp_path):
     dnm2hw.emit(fitted, tmp_path)
     synthesis = dnm2hw.synth(tmp_path, place=False)
     assert max(synthesis.luts, synthesis.flip_flops) <= 80
+
+
+def test_a_number_is_estimated_from_windows():
+    rng = np.random.default_rng(0)
+    swings = rng.uniform(1, 3, 400)
+    X = swings[:, None, None] * np.sin(np.arange(32) * 0.7 + rng.uniform(0, 7, (400, 1, 1)))
+    fitted = dnm2hw.DendriticRegressor(effort=0.1).fit(X[:300], 100 + swings[:300])
+    assert fitted.score(X[300:], 100 + swings[300:]) > 0.8
+
+
+@pytest.mark.parametrize("aligned", [True, False])
+def test_only_aligned_windows_take_on_the_traits_of_other_groups(aligned):
+    """Each group has a spike in a place of its own, on a hum whose phase is common to all, or its own too."""
+    groups, time = np.repeat(np.arange(8), 20), np.arange(32)
+    phases = groups * (0 if aligned else np.pi / 4)
+    codes = np.rint(1000 * np.sin(time * np.pi / 8 + phases[:, None]) + 400 * (time == 4 * groups[:, None]))
+    inventor = Inventor(codes[:, None].astype(np.int32), np.zeros(160, np.intp), groups)
+    invented = inventor.invent(np.arange(20), 1.0, np.random.default_rng(0))[:, 0]
+    assert (np.abs(invented - codes[:20])[:, 4::4].max() > 150) == aligned
+
+
+def test_the_teacher_corrects_only_labels_that_it_is_clearly_against():
+    levels = np.repeat([-100, 0, 0, 100], 50)
+    labels = np.repeat([0, 0, 1, 1], 50)
+    table = table_from(np.tile(levels[:, None, None], 4), labels)
+    windows = Totals(["ch1"], table.windows.samples)
+    feature = Peak(span=Span(0, 4), trace=Trace(Level.whole("ch1", BYTE)))
+    teacher = WindowTeacher([feature], windows, Sample.of(table, []), 0)
+    assert teacher.corrected(windows, 1 - labels).tolist() == np.repeat([0, 1, 0, 1], 50).tolist()
+
+
+def test_windows_that_say_nothing_give_a_constant():
+    fitted = dnm2hw.DendriticClassifier(effort=0.1).fit(np.zeros((30, 1, 8)), ["a", "a", "b"] * 10)
+    assert fitted.predict(np.ones((2, 1, 8))).tolist() == ["a", "a"]
