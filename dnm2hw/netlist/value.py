@@ -19,7 +19,7 @@ def value(gates: Gates, tally: Tally, ballots: Sequence[Bit], width: int) -> Wor
     terms = zip(tally.weights_for(0), ballots, strict=True)
     packer = Packer(gates, gates.lut_inputs) if gates.lut_inputs else None
     adders = partial(counters.total, packer, "tally_0", traced=True) if packer else partial(full_adders, gates)
-    low = total(adders, terms, tally.biases[0], min(top + 1, width))
+    low = gates.name("tally_0", total(adders, terms, tally.biases[0], min(top + 1, width)), "soma")
     is_high = invert(low[-1], bool(least >> top & 1))
     word = (*low, *(gates.mux(is_high, most >> place & 1, least >> place & 1) for place in range(len(low), width)))
     return packer.port(map(Logic.of, word)) if packer else word

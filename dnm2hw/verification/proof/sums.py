@@ -49,7 +49,8 @@ class Sums:
         least, most = _ends(weights, bias)
         assert len(word) >= _width(weights, bias) - (least >= 0), "the value overflows its port"
         place = next(place for place in count() if most >> place in (least >> place, (least >> place) + 1))
-        low = word[: place + 1]
+        low, named = word[: place + 1], self.wires.get("tally_0", ())
+        low = named if len(named) == len(low) else low
         low = self._sum(0, low, ballots, weights, bias, len(low))
         at_least, at_most = (spec.constant(end, len(word))[len(low) :] for end in (least, most))
         return [*low, *spec.select(self.aig, low[-1] ^ least >> place & 1, at_most, at_least)]
