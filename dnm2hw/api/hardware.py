@@ -43,7 +43,7 @@ class VerificationFailed(UserError):
 def emit(
     model: Model | FilePath | DendriticClassifier, folder: FilePath = "build", **options: Unpack[EmitOptions]
 ) -> Build:
-    """Write the Verilog of `model`, its manifest and a test bench into `folder`.
+    """Write the Verilog of `model`, any VHDL, its manifest and a test bench into `folder`.
 
     The folder's copy of the model has no curve, and names nothing unused. Any record of its training goes along.
     """

@@ -13,7 +13,7 @@ from dnm2hw.cli.hardware_options import emit_options, target_option
 @target_option
 @emit_options
 def command(model: Path, folder: Path, **options: Any) -> None:
-    """Write a model as Verilog, with a manifest and a test bench."""
+    """Write a model as Verilog or VHDL, with a manifest and a test bench."""
     from dnm2hw import emit
     from dnm2hw.report.terminal.hardware import build_text
 

@@ -23,7 +23,7 @@ from dnm2hw.cli.table_options import TABLE, SpreadingCommand, layout_options
 @json_option
 @layout_options
 def command(folder: Path, data: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Check the Verilog against the model, on vectors and by proof."""
+    """Check the Verilog and any VHDL against the model, on vectors and by proof."""
     from dnm2hw import VerificationFailed, verify
     from dnm2hw.emission.manifest import to_json
     from dnm2hw.report.terminal.hardware import verification_text

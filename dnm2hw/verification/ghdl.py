@@ -22,7 +22,8 @@ from dnm2hw.verification.bus import bus_share
 from dnm2hw.verification.simulate import BenchRun
 from dnm2hw.verification.vectors import bench_files
 
-_STANDARDS = "08", "93"  # the file must be legal in both, and is run in the last
+# A change takes one delta cycle for each gate that it passes, and a loop has been ruled out in the netlist.
+_RUNNING = "--unbuffered", "--ieee-asserts=disable", "--stop-delta=1000000"
 _WORK = 100_000_000  # clocks times bytes of VHDL, a few seconds' work
 _FEWEST_VECTORS = 20
 _REPLY = "outputs:"  # what starts the bench's own lines
@@ -50,13 +51,15 @@ def synthesised(build: Build) -> Build:
     """The build with GHDL's netlist in the place of its Verilog, under the names that the Verilog has."""
     manifest = build.manifest
     assert manifest.vhdl and build.vhdl is not None
+    file = manifest.vhdl.file
     with tools.scratch() as folder:
-        _analyse(build, folder)
-        (folder / manifest.vhdl.file).write_bytes(_DECLARATIONS.sub(_keeping_names, build.vhdl))
-        command = ["synth", "--std=93", "--out=verilog", manifest.vhdl.file, "-e", manifest.board_top or manifest.top]
-        written = _ghdl(command, folder, f"synthesising {manifest.vhdl.file}")
-    netlist = _renamed(_repaired(written, manifest.vhdl.file), manifest, manifest.vhdl.ports)
-    described = msgspec.structs.replace(manifest, verilog=f"GHDL's netlist of {manifest.vhdl.file}")  # for messages
+        (folder / file).write_bytes(build.vhdl)
+        _ghdl(["-s", "--std=08", file], folder, f"reading {file} as VHDL-2008")
+        (folder / file).write_bytes(_DECLARATIONS.sub(_keeping_names, build.vhdl))
+        command = ["synth", "--std=93", "--out=verilog", file, "-e", manifest.board_top or manifest.top]
+        written = _ghdl(command, folder, f"synthesising {file} as VHDL-93")
+    netlist = _renamed(_repaired(written, file), manifest, manifest.vhdl.ports)
+    described = msgspec.structs.replace(manifest, verilog=f"GHDL's netlist of {file}")  # for messages
     return replace(build, manifest=described, verilog=_with_luts(netlist, LutModule(manifest.top)).encode())
 
 
@@ -67,14 +70,6 @@ def _ghdl(arguments: Sequence[str], folder: Path, doing: str) -> str:
     except tools.ToolFailed as failure:
         errors = re.findall(r"^\S+:\d+:\d+:(?!warning|note).*", failure.output, re.M)
         raise tools.ToolFailed(doing, errors[0] if errors else failure.output) from None
-
-
-def _analyse(build: Build, folder: Path) -> None:
-    assert build.manifest.vhdl and build.vhdl is not None
-    file = build.manifest.vhdl.file
-    (folder / file).write_bytes(build.vhdl)
-    for standard in _STANDARDS:
-        _ghdl(["-s", f"--std={standard}", file], folder, f"reading {file} as VHDL-{standard}")
 
 
 def _keeping_names(declarations: re.Match[bytes]) -> bytes:
@@ -148,14 +143,12 @@ def simulate(build: Build, codes: np.ndarray, expected: np.ndarray) -> BenchRun:
     )
     files, unit = [manifest.vhdl.file, "dnm2hw-bench.vhd"], f"{manifest.top}_bench"
     doing = f"simulating {manifest.vhdl.file}"
-    # A signal takes one delta cycle for each gate that it passes, and a loop has been ruled out in the netlist.
-    command = [require_ghdl(), "-r", "--std=93", unit, "--unbuffered", "--ieee-asserts=disable", "--stop-delta=1000000"]
+    command = [require_ghdl(), "--elab-run", "--std=93", unit, *_RUNNING]
     answers: list[Seen] = []
     with tools.scratch() as folder:
         for name, content in zip(files, (build.vhdl, bench.encode()), strict=True):
             (folder / name).write_bytes(content)
         _ghdl(["-a", "--std=93", *files], folder, doing)
-        _ghdl(["-e", "--std=93", unit], folder, doing)
         with tools.conversation(command, folder, doing, _REPLY) as ask:
             try:
                 _drive(driver.check(design, rows, answers), ask, driven, watched)
