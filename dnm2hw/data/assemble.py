@@ -62,7 +62,7 @@ def tables_in(
 
     columns = {name: cells for name, cells in columns.items() if name not in roles.left_out}
     candidates = dict(columns) if signal else {}
-    left_out = roles.left_out | _choose_features(columns, roles, ~held, source)
+    left_out = roles.left_out | _choose_features(columns, roles, ~held, source, signal=signal)
     numbers = {*columns, *[roles.label] * regression}
     radix = {name: radix for name, radix in source.radix.items() if name in numbers and radix != "dec"}
     units = {name: unit for name, unit in source.units.items() if name in numbers}
@@ -112,7 +112,7 @@ def _windows(table: Table, length: int | None, clocks: dict[str, pd.Series], sou
 
 
 def _choose_features(
-    columns: dict[str, pd.Series], roles: Roles, training: np.ndarray, source: Source
+    columns: dict[str, pd.Series], roles: Roles, training: np.ndarray, source: Source, *, signal: bool
 ) -> dict[str, str]:
     """Leaves in `columns` the features, each of its kind, and gives the reason for each column that goes."""
     if source.windows:
@@ -122,7 +122,7 @@ def _choose_features(
     if not columns:
         raise UserError(f"there is no feature beside the label {roles.label!r}; if there should be, give --separator")
     bare = read_spelled_numbers(columns, roles.categorical, training, source)
-    reasons = suspects(columns, roles.kept, training, source)
+    reasons = suspects(columns, roles.kept, training, source, signal=signal)
     if bare := {name: radix for name, radix in bare.items() if name not in reasons}:
         options = " ".join(
             f"--radix {shlex.quote(plain(f'{name}={radix}'))}" for name, radix in list(bare.items())[:40]

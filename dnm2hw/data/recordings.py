@@ -9,7 +9,7 @@ import pandas as pd
 
 from dnm2hw.data.limits import check_limit
 from dnm2hw.data.table import Table
-from dnm2hw.data.windows import Windows, consecutive, frame_of
+from dnm2hw.data.windows import Windows, consecutive, frame_of, shape_text
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
 from dnm2hw.text import counted, listed
@@ -17,6 +17,7 @@ from dnm2hw.text import counted, listed
 _ENOUGH_WINDOWS = 4000  # training windows overlap until there are so many
 _MOST_OVERLAP = 8  # windows that share a sample
 _MOST_CELLS = 30_000_000  # beyond this, overlap costs more memory than it is worth
+_ROWS_ARE_SAMPLES = "A row is one sample, in time order; whole windows go in an npz of (windows, channels, samples)"
 
 Place = Callable[[int], str]  # says where the row with an index is
 
@@ -37,7 +38,9 @@ def cut(samples: Table, length: int, restarts: np.ndarray, place: Place) -> Tabl
     """
     if words := [str(name) for name in samples.features.select_dtypes("category")]:
         raise UserError(f"a channel holds numbers, and {listed(words)} does not; give it to --ignore or to --group")
-    check_limit("channels", samples.features.shape[1], "the table", "leave some out with --ignore")
+    check_limit(
+        "channels", samples.features.shape[1], "the table", f"leave some out with --ignore. {_ROWS_ARE_SAMPLES}"
+    )
     rows = samples.features.index.to_numpy()
     kinds = [codes for codes in (samples.recordings, samples.groups) if codes is not None]
     firsts = np.unique(np.concatenate([[0], restarts, *(np.flatnonzero(np.diff(codes)) + 1 for codes in kinds)]))
@@ -60,6 +63,7 @@ def cut(samples: Table, length: int, restarts: np.ndarray, place: Place) -> Tabl
     _check_classes(samples, samples.strata[first], length)
     starts = offset + length * np.cumsum(sizes // length + 4)[recording] - length * (sizes // length)[recording]
     windows = np.lib.stride_tricks.sliding_window_view(values, length, axis=0)[first]
+    _warn_of_steady(samples.features, length)
     table = replace(samples.take(first), labels=samples.labels[first + length - 1], recordings=recording)
     return table.with_windows(Windows(windows, tuple(samples.features), starts))
 
@@ -68,6 +72,9 @@ def without_gaps(table: Table) -> Table:
     """A table whose file holds windows, less those that lack a sample."""
     assert table.windows
     check_limit("channels", len(table.windows.channels), "X", "its axes must be (windows, channels, samples)")
+    if len(table.windows.channels) > table.windows.length:
+        shape = shape_text(len(table.windows.channels), table.windows.length)
+        log.warning("X holds %s. If its channels come last, transpose it to (windows, channels, samples)", shape)
     gaps = ~np.isfinite(table.windows.samples).all(axis=(1, 2))
     _report(np.zeros(len(gaps), bool), gaps, table.windows.length, lambda window: f"window {window + 1}")
     _check_classes(table, table.strata[~gaps], table.windows.length)
@@ -79,9 +86,10 @@ def clock_jumps(columns: Mapping[str, pd.Series], files: np.ndarray | None, plac
     """The places at which one of `columns` that ticks steadily, as a time or a counter does, skips or starts over."""
     jumps = [np.empty(0, np.intp)]
     for name, cells in columns.items():
-        if cells.dtype == "category" or cells.count() < 20:
+        times = _seconds(cells) if cells.dtype == "category" else cells.to_numpy(np.float64)
+        steps = np.diff(times)
+        if np.count_nonzero(~np.isnan(steps)) < 20:
             continue
-        steps = np.diff(cells.to_numpy(np.float64))
         tick = np.nanmedian(steps)
         if tick > 0 and np.mean(np.abs(steps - tick) <= tick / 2) >= 0.95:
             odd = ((steps > 1.75 * tick) | (steps < 0)) & (True if files is None else np.diff(files) == 0)
@@ -120,6 +128,19 @@ def in_windows(blocks: Iterable[Block], length: int, file: str, *, testing: bool
         log.warning("The label changes within %s of %s", counted(changing, "window"), file)
 
 
+def _seconds(cells: pd.Series) -> np.ndarray:
+    """Of dates and times as ISO 8601 writes them. Any other text gives NaN."""
+    moments = pd.to_datetime(cells.cat.categories, format="ISO8601", errors="coerce", utc=True)
+    return np.append((moments - moments.min()).total_seconds(), np.nan)[cells.cat.codes]
+
+
+def _warn_of_steady(channels: pd.DataFrame, length: int) -> None:
+    """A column that changes less than once in four windows more likely numbers people or takes than measures."""
+    for name, cells in channels.items():
+        if 0 < np.count_nonzero(np.diff(cells.dropna())) < len(cells) / (4 * length):
+            log.warning("The channel %r hardly ever changes. If it names a person or a take, give it to --group", name)
+
+
 def _any_within(marks: np.ndarray, firsts: np.ndarray, length: int) -> np.ndarray:
     before = np.concatenate([[0], np.cumsum(marks)])
     return before[firsts + length] > before[firsts]
@@ -153,5 +174,5 @@ def _check_classes(table: Table, labels: np.ndarray, length: int) -> None:
     if lost := [table.classes[label] for label in np.setdiff1d(table.strata, labels)]:
         raise UserError(
             f"class {listed(lost)} has no window: no recording keeps to it for {length:,} samples without a gap; "
-            "give a smaller --window, mend the gaps, or remove those rows"
+            f"give a smaller --window, mend the gaps, or remove those rows. {_ROWS_ARE_SAMPLES}"
         )

@@ -88,6 +88,27 @@ def test_no_window_holds_a_gap(caplog):
     assert 1020 not in windows and not ((windows[:, 0] < 1100) & (windows[:, -1] >= 1100)).any()
 
 
+@pytest.mark.parametrize(
+    "time",
+    [
+        np.arange(128) % 100 / 50,
+        pd.to_datetime(20 * np.arange(128) + 900 * (np.arange(128) >= 100), unit="ms").astype(str),
+    ],
+    ids=["starts over", "dates"],
+)
+def test_a_clock_is_no_channel_and_no_window_spans_its_jump(time):
+    table = read_table(recording(["a"] * 64 + ["b"] * 64).assign(time=time), Reading(label="label", window=8))
+    assert table.windows.channels == ("x", "y")
+    assert not ((samples(table)[:, 0] < 1100) & (samples(table)[:, -1] >= 1100)).any()
+
+
+def test_doubtful_channels_are_pointed_out(caplog):
+    read_table(recording(["a"] * 64 + ["b"] * 64).assign(person=np.arange(128) // 50), Reading(label="label", window=8))
+    table_from(np.zeros((4, 32, 6)), [0, 1, 0, 1])
+    assert "'person' hardly ever changes" in caplog.text and "'y' hardly" not in caplog.text
+    assert "If its channels come last" in caplog.text
+
+
 def test_new_rows_give_consecutive_windows_of_each_file(monkeypatch):
     monkeypatch.setattr("dnm2hw.data.source.BLOCK_CELLS", 1)
     paths = files(1, length=605)

@@ -37,8 +37,13 @@ _DATE_CELL = re.compile(
 )
 
 
-def suspects(columns: dict[str, pd.Series], kept: set[str], training: np.ndarray, source: Source) -> dict[str, str]:
-    """The columns to leave out and why, judged on the training rows alone. The last feature always stays."""
+def suspects(
+    columns: dict[str, pd.Series], kept: set[str], training: np.ndarray, source: Source, *, signal: bool = False
+) -> dict[str, str]:
+    """The columns to leave out and why, judged on the training rows alone. The last feature always stays.
+
+    The rows of a `signal` are samples, and the time since a take began is no channel of it.
+    """
     nameless = {name for name, given in zip(source.names, source.header or (), strict=False) if not given}
     if len(nameless) > 1:  # a matrix, not a table with an index
         nameless = set()
@@ -59,6 +64,8 @@ def suspects(columns: dict[str, pd.Series], kept: set[str], training: np.ndarray
                 reason = _counts(recording.set_axis(recording.index - longest[0])) or _runs_on(
                     titles, recording.to_numpy()
                 )
+            if not reason and signal:
+                reason = _starts_over(titles, cells.dropna().to_numpy())
         if reason:
             reasons[name] = reason
     if len(reasons) == len(columns):
@@ -105,9 +112,19 @@ def _counts(cells: pd.Series) -> str | None:
 
 
 def _runs_on(titles: tuple[str, str], numbers: np.ndarray) -> str | None:
-    named_as_time = any(_ELAPSED.fullmatch(_words(title)) or title == "t" for title in titles)  # T is a temperature
-    runs_on = named_as_time and (_rises(numbers) or _rises(-numbers))
+    runs_on = _names_time(titles) and (_rises(numbers) or _rises(-numbers))
     return "it is a time that runs on through the file" if runs_on else None
+
+
+def _starts_over(titles: tuple[str, str], numbers: np.ndarray) -> str | None:
+    falls = np.flatnonzero(np.diff(numbers) < 0) + 1
+    seldom_falls = _ENOUGH * len(falls) < len(numbers)
+    runs_on = _names_time(titles) and seldom_falls and _rises(max(np.split(numbers, falls), key=len))
+    return "it is a time that starts over with each take" if runs_on else None
+
+
+def _names_time(titles: tuple[str, str]) -> bool:
+    return any(_ELAPSED.fullmatch(_words(title)) or title == "t" for title in titles)  # T is a temperature
 
 
 def _numbers_reason(words: str, cells: pd.Series) -> str | None:

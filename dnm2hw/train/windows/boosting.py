@@ -1,7 +1,7 @@
 """A vote of short conjunctions, grown greedily by boosting. A fit takes milliseconds, and the body's a minute.
 
-`bins` go by row and feature, unless a function says otherwise. A vote learns from the rows that have weight, and answers
-for all. A row's slope and curvature of the loss are one complex `moment`, so that they add up as one.
+`bins` go by row and feature, unless a function says otherwise. A vote learns from the rows that have weight, and
+answers for all. A row's slope and curvature of the loss are one complex `moment`, so that they add up as one.
 """
 
 import numpy as np
