@@ -1,6 +1,6 @@
 """From raw samples to a label in one budget, against the usual design.
 
-    python benchmarks/signals.py FOLDER [NAME...] [--budgets 256 1024]
+    python benchmarks/signals.py FOLDER [NAME...] [--budgets 64 256 1024]
 
 FOLDER holds NAME-train.npz and NAME-test.npz. The usual design has each channel's minimum, maximum, sum, sum of
 magnitudes, line length and crossings, at a swept precision, and a CART of a swept size. It is built by our own lowering
@@ -119,7 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", default=["har", "cwru", "myo_emg", "mitbih"])
-    parser.add_argument("--budgets", nargs="+", type=int, default=[256, 1024])
+    parser.add_argument("--budgets", nargs="+", type=int, default=[64, 256, 1024])
     parser.add_argument("--keep", type=Path, help="a folder for the models")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")

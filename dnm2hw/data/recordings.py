@@ -38,9 +38,7 @@ def cut(samples: Table, length: int, restarts: np.ndarray, place: Place) -> Tabl
     """
     if words := [str(name) for name in samples.features.select_dtypes("category")]:
         raise UserError(f"a channel holds numbers, and {listed(words)} does not; give it to --ignore or to --group")
-    check_limit(
-        "channels", samples.features.shape[1], "the table", f"leave some out with --ignore. {_ROWS_ARE_SAMPLES}"
-    )
+    check_limit("channels", samples.features.shape[1], "the table", f"give some to --ignore. {_ROWS_ARE_SAMPLES}")
     rows = samples.features.index.to_numpy()
     kinds = [codes for codes in (samples.recordings, samples.groups) if codes is not None]
     firsts = np.unique(np.concatenate([[0], restarts, *(np.flatnonzero(np.diff(codes)) + 1 for codes in kinds)]))

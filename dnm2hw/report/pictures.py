@@ -42,7 +42,8 @@ def _of_front_end(subject: Subject) -> Iterator[tuple[str, Picture]]:
     kinds = zip(subject.view.kinds_of_windows, blends, strict=False)
     if titles := {index: title for index, (title, blend) in enumerate(kinds) if blend}:
         caption = (
-            "Each is a blend of several training windows. Dashes mark the thresholds on samples, where they apply."
+            "Each is a blend of several training windows. Dashes mark the thresholds on samples, where they apply. "
+            "A solid slope marks a threshold on a change: so far up or down, over so many samples."
         )
         if max(len(record.typical), len(titles)) > windows.MOST_SHOWN:
             caption += f" At most {windows.MOST_SHOWN} classes and channels are drawn."

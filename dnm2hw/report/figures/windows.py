@@ -15,7 +15,7 @@ MOST_SHOWN = 10  # classes, and channels
 
 
 def typical(model: Model, titles: Mapping[int, str]) -> Figure:
-    """A panel for each channel and class, with a line at each threshold that samples are held against.
+    """A panel for each channel and class, with a line for each threshold on samples or on their changes.
 
     `titles` has the classes to draw, by their index.
     """
@@ -29,7 +29,11 @@ def typical(model: Model, titles: Mapping[int, str]) -> Figure:
         for axes, index in zip(row, classes, strict=True):
             samples = windows[index]
             for trace, threshold, span in thresholds:
-                if trace.level.channel == channel and not trace.delay:
+                if trace.level.channel != channel:
+                    continue
+                if trace.delay:
+                    _mark_change(axes, threshold, trace.delay, span, float(np.median(samples)))
+                else:
                     _mark(axes, threshold, span, both_signs=trace.magnitude)
             axes.plot(np.linspace(0, model.window - 1, len(samples)), samples, color=colour(index), linewidth=0.9)
     for axes, index in zip(panels[0], classes, strict=True):
@@ -55,6 +59,12 @@ def _thresholds(model: Model) -> Iterator[tuple[Trace, float, Span]]:
 def _mark(axes: Axes, threshold: float, span: Span, *, both_signs: bool) -> None:
     for level in (threshold, -threshold)[: 1 + both_signs]:
         axes.plot((span.start - 0.5, span.stop - 0.5), (level, level), color=MUTED, linewidth=0.7, linestyle="--")
+
+
+def _mark_change(axes: Axes, threshold: float, delay: int, span: Span, level: float) -> None:
+    """It ends in the middle of the span."""
+    end = max(delay, (span.start + span.stop - 1) / 2)
+    axes.plot((end - delay, end), (level - threshold / 2, level + threshold / 2), color=MUTED, linewidth=1.2)
 
 
 def shares(sizes: dict[str, tuple[int, int]]) -> Figure:
