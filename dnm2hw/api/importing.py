@@ -141,7 +141,8 @@ def _noting_unlabelled(model: Model, rows: Examples) -> Model:
     if rows.labelled.all() or not (training := model.training):
         return model
     settings = training.settings | {"unlabelled_rows": int(np.sum(~rows.labelled))}
-    return msgspec.structs.replace(model, training=msgspec.structs.replace(training, settings=settings))
+    curve = tuple(msgspec.structs.replace(point, model=_noting_unlabelled(point.model, rows)) for point in model.curve)
+    return msgspec.structs.replace(model, training=msgspec.structs.replace(training, settings=settings), curve=curve)
 
 
 def _check_options(options: Keywords) -> None:

@@ -80,7 +80,7 @@ def _effective_rows(hits: np.ndarray, clusters: np.ndarray) -> float:
     """After Korn and Graubard: at most the rows, and at least what the clusters are worth if each is all alike."""
     sizes = np.bincount(clusters).astype(float)
     fewest = len(hits) ** 2 / np.square(sizes).sum()
-    count, share = np.count_nonzero(sizes), hits.mean()
+    count, share = int(np.count_nonzero(sizes)), hits.mean()
     if count < 2 or share in (0, 1):  # nothing then shows how far the clusters differ
         return fewest
     variance = np.square(np.bincount(clusters, hits) - share * sizes).sum() * count / (count - 1) / len(hits) ** 2

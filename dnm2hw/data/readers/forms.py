@@ -51,8 +51,8 @@ def open_sources(files: Files | pd.DataFrame, layout: Layout, expected: Schema |
     """A source for each file. `expected` is given for new rows, and helps to find the header."""
     if isinstance(files, pd.DataFrame):
         columns = [cells_of(column) for _, column in files.items()]
-        source = Columns.of("data frame", header_of(files), columns, Notation(layout.decimal, tuple(layout.missing)))
-        yield Sources([source], lambda: (fingerprint_of(source),))
+        frame = Columns.of("data frame", header_of(files), columns, Notation(layout.decimal, tuple(layout.missing)))
+        yield Sources([frame], lambda: (fingerprint_of(frame),))
         return
     with ExitStack() as stack:
         contents = []

@@ -35,7 +35,7 @@ def _origin_text(view: HeadView, test: Table | None) -> str:
     chosen, measure = chosen_point(view.model), view.measure
     columns = [("", "this network", "the rules"), ("LUTs", luts_text(chosen) if chosen else "", f"{origin.luts:,}")]
     if origin.validation is not None:
-        scores = map(measure.text, (origin.network_validation, origin.validation))
+        scores = measure.text(origin.network_validation), measure.text(origin.validation)
         columns.append((f"validation {measure.title}", *scores))
     if test:
         (measure, own), (_, theirs) = view.headline(view.shown), _headline(origin.rules, test)
