@@ -25,6 +25,6 @@ def command(data: tuple[str, ...], port: str, folder: Path, **options: Any) -> N
     result = run(data, port, folder, **options)
     rows = counted(result.rows, "window" if result.window else "row")
     if result.mismatch:
-        click.echo(mismatch_text(result.mismatch, "the board"))
+        click.echo(mismatch_text(result.mismatch))
         raise click.ClickException(f"the board differs from the model on {result.mismatches:,} of {rows}")
     click.echo(f"The board agrees with the model on {rows}: 0 mismatches")

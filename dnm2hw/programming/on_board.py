@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import serial
+from msgspec.structs import replace
 
 from dnm2hw import tools
 from dnm2hw.emission.board import Board
@@ -85,7 +86,8 @@ def run_on_board(build: Build, port: str, vectors: Vectors, timeout: float) -> B
             beats = link.classify(to_rows(manifest, vectors.codes))
     except serial.SerialException as error:
         raise UserError(f"cannot use the serial port {port}: {error.strerror or error}") from error
-    return BoardRun(*compare(build, vectors, beats), link.repeats)
+    count, mismatch = compare(build, vectors, beats)
+    return BoardRun(count, mismatch and replace(mismatch, subject="the board"), link.repeats)
 
 
 def board_of(build: Build) -> Board:

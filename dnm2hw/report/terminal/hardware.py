@@ -117,13 +117,13 @@ def failure_text(result: Verification) -> str:
     return f"{result.failure}\n{mismatch_text(result.mismatch)}" if result.mismatch else str(result.failure)
 
 
-def mismatch_text(mismatch: Mismatch, subject: str | None = None) -> str:
-    """The input on which `subject` differs from the model, in values and in port codes."""
-    subject = subject or mismatch.subject
+def mismatch_text(mismatch: Mismatch) -> str:
+    """The input on which its subject differs from the model, in values and in port codes."""
     cells = zip(mismatch.row.items(), mismatch.ports.items(), strict=True)
     rows = [(name(column), name(value), port, str(code)) for (column, value), (port, code) in cells]
     heading = (
-        f"On this input ({mismatch.source}) the model gives {mismatch.expected} and {subject} gives {mismatch.got}"
+        f"On this input ({mismatch.source}) the model gives {mismatch.expected} "
+        f"and {mismatch.subject} gives {mismatch.got}"
     )
     return "\n".join([heading, aligned([("column", "value", "port", "code"), *rows], "<><>")])
 
