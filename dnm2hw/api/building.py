@@ -73,7 +73,11 @@ def build(
         require_placer(hardware)
     if hardware.language == "vhdl":
         require_ghdl()
+    if hardware.threshold_port and options.get("max_fpr") is None and options.get("task") != "anomaly":
+        raise UserError("only an alarm or a detector has a threshold; give --max-fpr, or leave out --threshold-port")
     if hardware.scores:
+        if options.get("task") == "regress":
+            raise UserError("a regression has no scores of classes, since its value is its score; leave out --scores")
         if options.get("soma") == "priority":
             raise UserError("only a vote model has scores; leave out --scores or --soma priority")
         options["soma"] = "vote"

@@ -16,6 +16,7 @@ from dnm2hw.emission.results import Synthesis, Verification
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import FABRICS
 from dnm2hw.model import Model, dumps, load, published
+from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import widened
 
 VERIFICATION, SYNTHESIS, PAGE = "verification.json", "synthesis.json", "report.html"
@@ -54,6 +55,13 @@ class Build:
     def outside(self) -> Model:
         """The model as the ports show it."""
         return widened(self.model, self.manifest.saturate)
+
+    @cached_property
+    def netlist(self) -> Netlist:
+        """The model as gates, with the manifest's ports."""
+        manifest = self.manifest
+        scores, threshold_port = bool(manifest.scores), bool(manifest.threshold)
+        return lower(self.model, scores=scores, saturate=manifest.saturate, threshold_port=threshold_port)
 
     @property
     def core(self) -> "Build":

@@ -11,7 +11,6 @@ from dnm2hw.emission.manifest import Manifest, to_json
 from dnm2hw.emission.results import Synthesis
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import FABRICS
-from dnm2hw.netlist import lower
 from dnm2hw.progress import log
 from dnm2hw.synthesis.cells import Cells, synthesise
 from dnm2hw.synthesis.place import missing_placer, pack_bitstream, place
@@ -93,7 +92,7 @@ def _counts(build: Build, cells: Cells) -> Synthesis:
         dendrites=size.get("dendrites", 0),
         inputs=len(manifest.inputs),
         comparators=size.get("comparators", 0),
-        gates=lower(build.model, scores=bool(manifest.scores), saturate=manifest.saturate).gate_count,
+        gates=build.netlist.gate_count,
         latency=manifest.latency,
         yosys=tools.version_of(tools.YOSYS),
     )

@@ -7,7 +7,6 @@ from dnm2hw.emission.folder import MANIFEST
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.bus.registers import register_map
-from dnm2hw.netlist import lower
 from dnm2hw.verification.simulate import BenchRun
 from dnm2hw.verification.vectors import bench_files
 from dnm2hw.verification.windows import lengths
@@ -19,10 +18,7 @@ _FEWEST = 4
 def require_map(build: Build) -> None:
     """The checks follow the manifest's map, so that must be the model's, as the C driver's is."""
     manifest = build.manifest
-    netlist = lower(
-        build.model, scores=bool(manifest.scores), saturate=manifest.saturate, threshold_port=bool(manifest.threshold)
-    )
-    if manifest.registers != register_map(netlist, bytes.fromhex(manifest.identity)):
+    if manifest.registers != register_map(build.netlist, bytes.fromhex(manifest.identity)):
         raise UserError(f"{build.folder / MANIFEST} does not describe the model's registers; run `dnm2hw emit` again")
 
 

@@ -14,7 +14,6 @@ from dnm2hw.emission.results import BusVerification, Proof, Verification, VhdlVe
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.stream import front_end_roles
 from dnm2hw.model import Model, Values
-from dnm2hw.netlist import lower
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.netlist.vote import tallied
 from dnm2hw.progress import log
@@ -295,8 +294,7 @@ class _WindowVerifier(_Verifier):
 
     @cached_property
     def roles(self) -> Roles:
-        manifest = self.build.manifest
-        return front_end_roles(lower(self.build.model, scores=bool(manifest.scores), saturate=manifest.saturate))
+        return front_end_roles(self.build.netlist)
 
     @cached_property
     def circuit(self) -> Circuit:

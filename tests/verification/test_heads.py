@@ -190,6 +190,12 @@ def test_a_board_cannot_move_the_threshold(tmp_path):
     assert "cannot set a threshold" in printed and not (tmp_path / "build").exists()
 
 
+@pytest.mark.parametrize("options", [("--threshold-port",), ("--task", "regress", "--scores")])
+def test_build_refuses_a_port_before_it_reads_the_table(tmp_path, options):
+    (tmp_path / "empty.csv").touch()
+    assert f"leave out {options[-1]}" in fails("build", tmp_path / "empty.csv", *options, "-o", tmp_path / "build")
+
+
 def test_the_identity_covers_the_task():
     designs = [
         Design(ESTIMATE),
