@@ -63,7 +63,7 @@ def for_detector(tables: Sequence[Table], reading: Reading) -> list[Table]:
     )
     if train.labels.all():
         raise UserError("a detector learns from normal rows, and every training row is an anomaly")
-    if anomalies := np.count_nonzero(train.labels):
+    if anomalies := int(train.labels.sum()):
         log.info("Learning from the normal rows alone, and leaving out %s", counted(anomalies, "other"))
         train = train.take(np.flatnonzero(train.labels == 0))
     return [train, *test]

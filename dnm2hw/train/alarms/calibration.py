@@ -69,11 +69,12 @@ class Calibration:
         return replace(model, task=replace(head.task, max_fpr=rate, settings=tuple(points)))
 
     def _points(self, margins: np.ndarray, *also: int) -> list[OperatingPoint]:
-        """By threshold: the lowest one for each number of false alarms."""
+        """By threshold: the lowest one for each number of false alarms, and above those each that loses recall."""
         negative = self.rows.held.labels != self.positive
         negatives, positives = margins[negative], margins[~negative]
         unfenced = negatives[negatives != _ALWAYS]
-        thresholds = np.unique([min(margins.min(), 0), *(np.unique(unfenced) + 1), *also])
+        stricter = positives[positives > negatives.max()]
+        thresholds = np.unique([min(margins.min(), 0), *(np.unique(unfenced) + 1), *np.unique(stricter), *also])
         alarms = _reaching(negatives, thresholds)
         if self.rows.clusters is None:
             bounds = upper_bound(alarms, len(negatives))

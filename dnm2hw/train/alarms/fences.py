@@ -1,7 +1,7 @@
 """Fences: tests beyond each end of a column's normal range, which fire a detector whatever its vote says."""
 
 import math
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from dnm2hw.data.table import Table
 from dnm2hw.model import AtLeast, Below, CategoryInput, Detector, Fence, Format, Input, Model, NotIn, NumberInput
+from dnm2hw.model.front_end import Level, Peak, Span, Trace, formats_of
+from dnm2hw.model.front_end_wording import named
 from dnm2hw.model.inputs import MAX_WIDTH
 from dnm2hw.sample.columns import NumberColumn, describe
 from dnm2hw.settings import Settings
@@ -41,40 +43,56 @@ class Fencing:
 
     def around(self, model: Model, held: Table, most: int) -> Model:
         """A detector with the nearest fences that `most` of the `held` rows pass, or fewer."""
-        model = replace(model, inputs=tuple(self._filled(model, port) for port in model.inputs))
         for stretch in _STRETCHES:
-            fenced = self._fenced(model, stretch)
+            fenced = self._around_channels(model, stretch) if model.window else self._around_columns(model, stretch)
             signals = fenced.signals(fenced.values(held.features), len(held))
             if np.count_nonzero(signals.branch([(fence,) for fence in fenced.head.fences])) <= most:
                 break
         return fenced
 
-    def _filled(self, model: Model, port: Input) -> Input:
-        """A gap stands for the median of the normal rows, and not for that of the invented ones."""
-        if model.window or not isinstance(port, NumberInput):
-            return port
-        return replace(port, fill=self._column(model, port.column).fill)
-
-    def _fenced(self, model: Model, stretch: float) -> Model:
+    def _around_columns(self, model: Model, stretch: float) -> Model:
         fences: list[Fence] = []
-        ports = {port.column: port for port in model.inputs}
-        for port in (port for port in model.body_inputs if port.column in model.soma.columns):
+        ports: list[Input] = []
+        for port in model.inputs:
+            is_read = port.column in model.soma.columns
             if isinstance(port, CategoryInput):
-                fences += self._unseen(port) if stretch == 1 else []
-                continue
-            column = self._column(model, port.column)
-            low, high = limits_of(column, stretch)
-            if not (model.window or port.column in self.fixed):
-                wide = port.wide and _widened(port.wide, low, high, whole_bytes=True)
-                ports[port.column] = port = replace(port, format=_widened(port.format, low, high), wide=wide)
-            fences += _within(port, column, low, high)
-        assert isinstance(model.task, Detector)
-        return replace(model, inputs=tuple(ports.values()), task=replace(model.task, fences=tuple(fences)))
+                fences += self._unseen(port) if is_read and stretch == 1 else []
+            elif is_read:
+                column = self._column(port.column)
+                low, high = limits_of(column, stretch)
+                port = replace(port, fill=column.fill)  # the median of the normal rows, without the invented ones
+                if port.column not in self.fixed:
+                    wide = port.wide and _widened(port.wide, low, high, whole_bytes=True)
+                    port = replace(port, format=_widened(port.format, low, high), wide=wide)
+                fences += _within(port, column, low, high)
+            ports.append(port)
+        return _with_fences(replace(model, inputs=tuple(ports)), fences)
 
-    def _column(self, model: Model, name: str) -> NumberColumn:
+    def _around_channels(self, model: Model, stretch: float) -> Model:
+        """Each fence tests a feature of its own: the lowest or the highest sample of a window."""
+        assert model.front_end
+        front_end, formats = model.front_end, formats_of(model.inputs)
+        features, fences = {feature.name: feature for feature in front_end.features}, []
+        for port in model.inputs:
+            if port.column not in front_end.channels or not isinstance(port, NumberInput):
+                continue
+            column, samples = self._column(port.column), Trace(Level.whole(port.column, port.format))
+            for fence in _within(port, column, *limits_of(column, stretch)):
+                peak = Peak(span=Span(0, front_end.window), trace=samples, lowest=isinstance(fence, Below))
+                name = named([peak], formats, front_end.window)[0].name
+                while name in features:
+                    name += "'"
+                features[name] = replace(peak, name=name)
+                fences.append(replace(fence, column=name))
+        return _with_fences(replace(model, front_end=replace(front_end, features=tuple(features.values()))), fences)
+
+    def _column(self, name: str) -> NumberColumn:
+        """Of a channel, only the ends of each window."""
         if name not in self._columns:
-            features = self.normal.features
-            values = model.body_values(model.values(features))[name] if model.window else features[name]
+            values, windows = self.normal.features[name], self.normal.windows
+            if windows:
+                samples = windows.samples[:, windows.channels.index(name)]
+                values = np.concatenate([samples.min(axis=1), samples.max(axis=1)])
             [column] = describe(pd.DataFrame({name: values}, dtype=float), Settings())
             assert isinstance(column, NumberColumn)
             self._columns[name] = column
@@ -89,11 +107,16 @@ class Fencing:
         return [NotIn(port.column, tuple(name for name in port.categories if name in seen.index))]
 
 
+def _with_fences(model: Model, fences: Sequence[Fence]) -> Model:
+    assert isinstance(model.task, Detector)
+    return replace(model, task=replace(model.task, fences=tuple(fences)))
+
+
 def _widened(format: Format, low: float, high: float, *, whole_bytes: bool = False) -> Format:
     """With a code below `low` and one for `high`, unless that takes too many bits."""
     if not (math.isfinite(low) and math.isfinite(high)):
         return format
-    step = min(format.step, *(_grid(limit) for limit in (low, high) if limit))
+    step = min([format.step, *(_grid(limit) for limit in (low, high) if limit)])
     finer = round(math.log2(format.step) - math.log2(step))
     least = min(format.least << finer, int(low / step) - 1)
     most = max(format.most << finer, int(high / step))

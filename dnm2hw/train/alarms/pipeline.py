@@ -29,7 +29,7 @@ Trainer = Callable[[Table, Settings, Toolchain], Trained]
 
 _FEWEST_NORMAL = 4  # rows: one to hold out, and some with neighbours
 _TRIED_SHARE = 10  # one in so many invented anomalies is not learned, and scores the curve
-_FENCE_LUTS = 0.7  # an estimate, for a circuit that synthesis has not counted
+_FENCE_LUTS = 0.8  # an estimate, for a circuit that synthesis has not counted
 _CHANGED = ("task", "max_fpr", "positive", "soma", "form")  # the settings that the ordinary training gets others for
 
 
@@ -117,7 +117,8 @@ class _Finish:
     measure: str  # what the recall of those is called
 
     def __call__(self, model: Model) -> Model:
-        best, curve = self._model(model), []
+        best = self._model(model)
+        curve: list[CurvePoint] = []
         for point in sorted(map(self._point, model.curve if len(self.positives) else ()), key=attrgetter("luts")):
             if point.model == best or point.validation > max((lower.validation for lower in curve), default=-1):
                 curve.append(point)

@@ -25,7 +25,7 @@ _REMEMBERED = 4000  # normal rows, to which the teacher measures its distances
 _NEIGHBOURS = 5
 _NORMAL_WEIGHT = 0.03  # divided by the rate: how many times the normal rows outweigh the anomalies
 _LENIENCE = 3  # times the rate: the share of the normal rows that the teacher would call unusual
-_SCALES = 0.7, 5.0  # of a disturbance, in the spread of the normal rows
+_LEAST_SCALE, _MOST_SCALE = 0.7, 5.0  # of a disturbance, in the spread of the normal rows
 _DIRECTIONS = 8
 _ODDS = 0.25, 0.1, 0.3, 0.35  # of the ways to disturb a row
 
@@ -112,7 +112,7 @@ class _Disturber:
         return np.where(touched, changed, self.points[anchors])
 
     def _scales(self, rows: np.ndarray) -> np.ndarray:
-        return np.exp(self.rng.uniform(*np.log(_SCALES), (len(rows), 1)))
+        return np.exp(self.rng.uniform(np.log(_LEAST_SCALE), np.log(_MOST_SCALE), (len(rows), 1)))
 
     def _noisy(self, rows: np.ndarray) -> np.ndarray:
         return rows + self._scales(rows) * self.rng.standard_normal(rows.shape)

@@ -7,7 +7,7 @@ import pytest
 import dnm2hw
 from dnm2hw import UserError
 from dnm2hw.data import Reading, Splitting, read_split, read_test
-from dnm2hw.model import AtLeast, Below, load
+from dnm2hw.model import AtLeast, load
 from dnm2hw.synthesis.toolchain import Yosys
 
 QUICK = {"task": "anomaly", "effort": 0.05, "jobs": 1}
@@ -75,7 +75,9 @@ def test_windows_of_a_signal():
     detector = dnm2hw.DendriticDetector(max_fpr=0.05, effort=0.05, n_jobs=1).fit(tones(300, 30, 0))
     assert np.mean(detector.predict(tones(2000, 30, 1)) < 0) < 0.08
     assert np.mean(detector.predict(tones(200, 120, 2)) < 0) > 0.8
-    assert all(isinstance(fence, AtLeast | Below) for fence in detector.model_.task.fences)
+    spiked = tones(32, 30, 3)
+    spiked[range(32), 0, range(32)] = [-200, 200] * 16
+    assert (detector.predict(spiked) < 0).all()
 
 
 def read(train, test=None, **options):
