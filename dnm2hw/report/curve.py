@@ -15,7 +15,7 @@ class Measure(NamedTuple):
 
     def text(self, score: float | None) -> str:
         """A `score` in this measure."""
-        return percent(score) if self.is_share or score is None else f"{score:.4f}"
+        return percent(score) if self.is_share or score is None else f"{score:z.4f}"
 
 
 def chosen_point(model: Model) -> CurvePoint | None:
