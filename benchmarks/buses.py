@@ -1,10 +1,9 @@
-"""Measure the registers on AXI4-Lite and Wishbone: python benchmarks/buses.py [size] [faults] [speed]
+"""Measure the registers on AXI4-Lite and Wishbone: python benchmarks/buses.py [size] [faults]
 
-It needs no data. Processor time includes that of the tools.
+It needs no data. A fault that is missed is printed, to be judged: some change nothing that a master can see.
 """
 
 import argparse
-import os
 import random
 import re
 import tempfile
@@ -43,7 +42,7 @@ def size(folder):
     for name, model in (models | {"signal": signal()}).items():
         for interface in ("axis", *BUSES):
             inputs = dnm2hw.emit(model, folder, interface=interface).manifest.inputs
-            result = dnm2hw.synth(folder)
+            result = dnm2hw.synth(folder, place=name != "digits")
             ports = f"{len(inputs)} inputs of {sum(port.width for port in inputs)} bits"
             print(f"{name}, {ports}, {interface}: {result.luts} LUTs, {result.flip_flops} FFs, {result.fmax_mhz} MHz")
 
@@ -75,9 +74,7 @@ def faults(folder):
                 verilog = (core + mark + registers[: found.start()] + new + registers[found.end() :]).encode()
                 caught[check := first_check(build, verilog, vectors)] += 1
                 if check == "missed":
-                    print(
-                        f"  missed {found[0]!r} -> {new!r} at {found.start() - found.string.rfind(chr(10), 0, found.start())} in: {line_of(found).strip()}"
-                    )
+                    print(f"  missed {found[0]!r} -> {new!r} in: {line_of(found).strip()}")
             print(name, bus, dict(caught))
 
 
@@ -95,22 +92,9 @@ def first_check(build, verilog, vectors):
     return "missed" if prove_registers(verilog, build.manifest, 60)[0] == "proved" else "proof"
 
 
-def speed(folder):
-    dnm2hw.emit(thresholds(1), folder, interface="axi-lite")
-    dnm2hw.verify(folder, engine="yosys")  # loads the tools
-    for count in 50, 500:
-        start = sum(os.times()[:4])
-        dnm2hw.emit(thresholds(count), folder, interface="axi-lite")
-        emitted = sum(os.times()[:4])
-        dnm2hw.verify(folder, engine="yosys", require_proof=True)
-        print(
-            f"{count} inputs: emit {emitted - start:.1f} s, verify {sum(os.times()[:4]) - emitted:.1f} s of processor"
-        )
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["size", "faults", "speed"])
+    parser.add_argument("parts", nargs="+", choices=["size", "faults"])
     with tempfile.TemporaryDirectory() as scratch:
         for part in parser.parse_args().parts:
             globals()[part](Path(scratch))

@@ -195,8 +195,9 @@ class _Firmware(ABC):
         return beat
 
     def send(self, register: Entry, *flags: str) -> Check:
-        """Write a 1 to these flags."""
-        yield from self.master.write(register["address"], sum(self.flags[flag] for flag in flags))
+        """Write a 1 to these flags. They all lie in the lowest byte."""
+        word = sum(self.flags[flag] for flag in flags) | self.master.noise(24) << 8
+        yield from self.master.write(register["address"], word, ALL_BYTES ^ self.master.noise(3) << 1)
 
     def require_status(self, expected: int, when: str) -> Check:
         status = yield from self.master.read(self.status["address"])
@@ -299,6 +300,20 @@ class _WindowFirmware(_Firmware):
             status = yield from self.master.read(self.status["address"])
             require(status in (valid, overrun), "a result that came as valid was cleared is not either kept or counted")
         yield from self.check_restart()
+        for channel, _ in self.inputs[-1:]:
+            yield from self.check_half_written(channel)
+
+    def check_half_written(self, channel: Entry) -> Check:
+        """The last channel pushes no sample while any one of its bytes is missing."""
+        places = [(channel["address"] + byte // 4 * 4, 1 << byte % 4) for byte in range(-(-channel["width"] // 8))]
+        for missing in places:
+            yield from self.send(self.status, "valid")
+            yield from self.send(self.control, "last")
+            for address, strobes in sorted(places, key=missing.__eq__):
+                yield from self.settle()
+                yield from self.require_status(0, "while a sample is half written")
+                yield from self.master.write(address, 0, strobes)
+            yield from self.finished()
 
     def check_restart(self) -> Check:
         """A window is counted from the restart, whatever was open."""

@@ -146,7 +146,9 @@ def _row_pipeline(
     """
     m = Module()
     advance = Signal(init=1)
-    inputs = {port.name: rows.payload.data[port.name] for port in netlist.inputs}
+    # Amaranth walks the whole beat for every read of it, so the gates read signals of their own.
+    inputs: dict[str, Value] = {port.name: Signal(port.width, name=f"row_{port.name}") for port in netlist.inputs}
+    m.d.comb += [field.eq(rows.payload.data[name]) for name, field in inputs.items()]
     outputs = add_datapath(m, netlist, inputs | beside, stages=stages, advance=advance)
 
     valid = Signal(stages, name="valid")

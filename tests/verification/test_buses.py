@@ -77,8 +77,10 @@ WIRING_FAULTS = {
 FAULTS = {
     "a stale valid": ("rows", r"registers_edited = .*;", "registers_edited = 1'b0;", "half written"),
     "a lost response": ("rows", r"~ ?s_axi_bready", "1'b0", "changed while it waited"),
+    "a command by another strobe": ("rows", r"(writing_control = .*wstrb)\[0\]", r"\1[1]", "status|result"),
     "no SLVERR": ("rows", r"read_unmapped = .*;", "read_unmapped = 1'b0;", "SLVERR"),
     "no overrun": ("signal", r"else registers_overrun <= .*;", "else registers_overrun <= 1'b0;", "had no room"),
+    "half a sample": ("signal", r"(registers_arrived\[0\] <= 1'h)0", r"\g<1>1", "half written|interrupt came"),
     "no TLAST": ("signal", r"\.s_axis_tlast\(.*\)", ".s_axis_tlast(1'b0)", "no interrupt"),
     "no restart of the core": ("signal", r"\.aresetn\(.*\)", ".aresetn(!wb_rst_i)", "window"),
     "another threshold": ("signal", r"(\) \w*threshold\w* <= )(?=\d)", r"\1~", "after a reset"),
