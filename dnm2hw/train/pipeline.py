@@ -32,13 +32,11 @@ def stages_for(settings: Settings) -> list[Stage]:
     from dnm2hw.train.stages.distill import distill
     from dnm2hw.train.stages.final_luts import final_luts
     from dnm2hw.train.stages.final_search import final_search
-    from dnm2hw.train.stages.imitate import imitate
     from dnm2hw.train.stages.judge_at_rate import judge_at_rate
     from dnm2hw.train.stages.sweep_luts import sweep_luts
     from dnm2hw.train.stages.sweep_sizes import sweep_sizes
 
-    teach = distill if settings.teacher is None else imitate
-    teaching = [] if settings.task == "anomaly" else [teach]  # a detector's rows come from a teacher already
+    teaching = [] if settings.task == "anomaly" else [distill]  # a detector's rows come from a teacher already
     rules: list[Stage] = [evolve, prune, cut_folds, *teaching, judge_at_rate, sweep_sizes, final_search, fit_budget]
     return [*rules, sweep_luts, final_luts] if settings.tries_luts else rules
 

@@ -75,11 +75,12 @@ class Judge:
         """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
 
         That is, its error is within `noise` standard errors of their difference. But an alarm takes the largest that
-        is not clearly worse, since its finer scores tell at rates that the held-out rows are too few to show.
+        is not clearly worse, since its finer scores tell at rates that the held-out rows are too few to show. So does a
+        circuit that imitates a given teacher, whose invented rows always have more to teach.
         """
         admitted = [trial for trial in trials if self.admits(trial)]
         leader = min(admitted, key=self.error)
-        if self._plan.settings.max_fpr and self._plan.settings.max_luts is not None:
+        if self._imitates or (self._plan.settings.max_fpr and self._plan.settings.max_luts is not None):
             good = [trial for trial in admitted if self._as_good(trial, leader, _CLEARLY)]
             return min(good, key=lambda trial: (-trial.size, self.error(trial)))
         good = [trial for trial in admitted if self._as_good(trial, leader, noise)]
@@ -87,10 +88,15 @@ class Judge:
 
     def prefers(self, network: Trial, rules: Trial, rule_luts: int) -> bool:
         """Whether a LUT network gains enough, in accuracy or in size, to give up readable rules of `rule_luts`."""
-        if network.luts <= _REAL_SAVING * rule_luts:
+        if network.luts <= _REAL_SAVING * rule_luts and not self._imitates:
             return self._as_good(network, rules, NETWORK_NOISE)
         gain = self._errors(rules) - self._errors(network)
         return gain.sum() > (_REAL_GAIN if network.size <= rules.size else _NOISE) * self._standard_error(gain)
+
+    @property
+    def _imitates(self) -> bool:
+        """Whether it is to follow a given teacher as closely as a budget allows."""
+        return self._plan.settings.teacher is not None and self._plan.settings.max_luts is not None
 
     def _as_good(self, trial: Trial, leader: Trial, noise: float) -> bool:
         """Without a budget the slack is a share of the error, so that a rare class counts for what it adds to that.
