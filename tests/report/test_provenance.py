@@ -38,7 +38,6 @@ def source(run):
 
 def test_a_report_names_its_data_design_and_tools_but_no_path(run, source):
     figures = json.loads(run("train", source, *QUICK, "--json").stdout)
-    assert figures["data"] == [{"name": "rig <1>.csv", "sha256": sha256(source)}]
     assert figures["intervals_from"] == {"unit": "group", "count": 3}
     assert not any(text in Path("model.json").read_text() for text in ("rig <1>", sha256(source)))
     build = dnm2hw.emit("model.json")

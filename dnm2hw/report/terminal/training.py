@@ -70,8 +70,6 @@ def training_json(
     """The members of `train --json`, from the same arguments as `training_text`."""
     chosen, view = chosen_point(model), view_on(model, train, test, neuron_answers)
     return {
-        "data": msgspec.to_builtins(train.files),
-        "test_data": msgspec.to_builtins(test.files if test else ()),
         "rows": train.rows_read,
         "train_rows": len(train),
         "test_rows": len(test or ()),
