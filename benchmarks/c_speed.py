@@ -56,7 +56,7 @@ class Timed:
     def __init__(self, program, folder):
         self.title, self.rows = program.title, np.ascontiguousarray(program.rows)
         cell = "float" if self.rows.dtype == np.float32 else "double"
-        _, library = tempfile.mkstemp(".so", dir=folder)
+        library = Path(tempfile.mkdtemp(dir=folder), "timed.so")
         command = ["cc", "-O2", "-w", "-shared", "-fPIC", f"-I{emlearn.includedir}", "-o", library, "-xc", "-", "-lm"]
         source = program.source + TIMER.format(cell=cell, call=program.call)
         subprocess.run([*command, "-Wl,-Bsymbolic", "-fno-semantic-interposition"], input=source.encode(), check=True)

@@ -15,6 +15,7 @@ import dnm2hw
 from dnm2hw.model import AtLeast, Below, CategoryInput, Format, In, NotIn, NumberInput, Priority, Rule
 from dnm2hw.verification.readings import awkward_readings
 from dnm2hw.verification.vectors import random_codes
+from dnm2hw.verification.windows import random_windows
 
 WARNINGS = "-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Werror"
 
@@ -65,11 +66,11 @@ def imported_model(seed):
 def every_kind(seed):
     """By name, a random model, and options that suit it."""
     kinds = {
-        "priority": (random_model(seed, dendrites=70, synapses=(4, 6)), {}),
+        "ordered": (random_model(seed, dendrites=70, synapses=(4, 6)), {}),
         "vote": (random_model(seed, "vote", dendrites=70), {"scores": True, "saturate": "s16"}),
         "label_luts": (random_lut_model(seed, lut_inputs=6, narrowed=True), {"target": "xilinx"}),
         "luts": (random_lut_model(seed, ballots=9, narrowed=True), {"scores": True}),
-        "signal_priority": (random_signal_model(seed), {}),
+        "signal_priority": (random_signal_model(seed, window=7, features=3), {}),
         "signal_luts": (random_signal_model(seed + 1, "luts"), {"scores": True}),
         "signal_detector": (random_signal_head_model(seed + 2, "detector"), {"threshold_port": True}),
         "signal_regression": (random_signal_head_model(seed + 3, "regression"), {}),
@@ -85,7 +86,10 @@ def every_kind(seed):
 def awkward_rows(model, count, seed=0):
     """As C takes them, and as `predict` does. For signals they are windows."""
     rng = np.random.default_rng(seed)
-    codes = random_codes(model, count * (model.window or 1), rng)
+    if model.window:
+        codes = random_windows(model, count, rng)[:-1].reshape(len(model.inputs), -1)
+    else:
+        codes = random_codes(model, count, rng)
     rows = np.array([awkward_readings(port, row, rng) for port, row in zip(model.inputs, codes, strict=True)])
     frame = pd.DataFrame({port.column: _cells(port, row) for port, row in zip(model.inputs, rows, strict=True)})
     return np.ascontiguousarray(rows.reshape(len(rows), count, -1).swapaxes(0, 1)), frame

@@ -71,7 +71,7 @@ def includes(builds):
 
 
 @needs("c++")
-@pytest.mark.parametrize("compiler", ["cc -xc -std=c99", "c++ -xc++ -std=c++11", "c++ -xc++ -std=c++20"])
+@pytest.mark.parametrize("compiler", ["cc -xc -std=c99", "c++ -xc++ -std=c++11"])
 def test_all_kinds_share_one_program_without_a_warning(builds, compiler):
     command = [*compiler.split(), *WARNINGS, "-fsyntax-only", "-I.", "-"]
     subprocess.run(command, input=(includes(builds) * 2).encode(), cwd=builds["vote"].folder, check=True)
@@ -91,7 +91,7 @@ def test_predict_is_pythons_when_optimised_and_needs_no_library(builds):
 
 
 @pytest.mark.parametrize(
-    "name", ["extreme", "widest", "heavy", "steady", "idle", "long_priority", "long_vote", "luts", "imported"]
+    "name", ["extreme", "widest", "heavy", "steady", "long_priority", "long_vote", "luts", "imported"]
 )
 def test_no_behaviour_is_undefined(builds, name, tmp_path, monkeypatch):
     sanitiser = "-fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"

@@ -13,7 +13,7 @@ from hardware import needs
 import dnm2hw
 
 # Each body, each head and the front end, in the fewest models.
-KINDS = "vote", "label_luts", "alarm_luts", "detector_priority", "signal_regression", "extreme", "imported"
+KINDS = "alarm_vote", "label_luts", "detector_priority", "regression_luts", "signal_priority", "imported"
 
 
 @needs("cc")

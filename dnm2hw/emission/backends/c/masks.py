@@ -87,10 +87,11 @@ def _search(column: Input, cuts: np.ndarray, number: int, reader: ValueReader) -
         return
     yield f"static const double cuts_{number}[] = {initialiser(list(map(real, cuts)))};"
     yield f"size_t {at} = 0;"
+    (fill,) = column.rounded(column.decode(column.encode(np.array([np.nan]))))  # rounded as the cuts are
     fill_at, stride = 0, len(cuts) + 1
     while stride := stride // 2:
         cut = f"cuts_{number}[{at}{f' + {stride - 1}' * (stride > 1)}]"
-        fill_reaches = column.fill >= cuts[fill_at + stride - 1]
+        fill_reaches = float(fill) >= cuts[fill_at + stride - 1]
         test = f"!({value} < {cut})" if fill_reaches else f"({value} >= {cut})"
         yield f"{at} += {f'{stride} * ' * (stride > 1)}(size_t){test};"
         fill_at += stride * fill_reaches

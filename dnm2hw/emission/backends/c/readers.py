@@ -42,7 +42,7 @@ class CodeReader:
             first = member - member % _MASK_BITS
             masks[first] = masks.get(first, 0) | 1 << member - first
         among = joined("|", [f"{self.name}_among({code}, {first}, {mask:#x}u)" for first, mask in masks.items()], "0")
-        return among if isinstance(synapse, In) else f"(!{among})"
+        return among if isinstance(synapse, In) else f"(1 ^ {among})"  # with !, clang would ask for && and ||
 
     def code(self, column: str, format: Format) -> str:
         """The code of a number in a `format` that is no finer than its port's."""
