@@ -107,7 +107,7 @@ def test_no_behaviour_is_undefined(builds, name, tmp_path, monkeypatch):
 def test_codes_beyond_a_port_saturate(tmp_path):
     kind = CategoryInput("kind", ("p", "q", "r", "s"))
     written(model_of(Priority((Rule(1, ((In("kind", ("p", "s")),),)),), 0), x="s5", y="u12", kind=kind), tmp_path)
-    source = "int both(const model_code *codes, uint8_t *beat) { model_pack(codes, beat); return model_predict_codes(codes); }"
+    source = "int both(model_code *row, uint8_t *beat) { model_pack(row, beat); return model_predict_codes(row); }"
     both, beat = library(f'#include "model.h"\n{source}\n', tmp_path).both, np.zeros(4, np.uint8)
     for codes, label, packed in (
         ((-3, 0x123, 3), 1, [0x1D, 0x23, 0x01, 3]),
@@ -121,7 +121,7 @@ def test_the_entries_on_codes_use_no_floating_point(builds):
     calls = {
         "vote": "uint8_t beat[99]; vote_pack(codes, beat); return beat[0] + vote_predict_codes(codes);",
         "regression_luts": "return (int)regression_luts_predict_codes(codes);",
-        "signal_luts": "static signal_luts_window w; return signal_luts_push_codes(&w, codes, 0) + signal_luts_result(&w);",
+        "signal_luts": "signal_luts_window w; return signal_luts_push_codes(&w, codes, 0) + signal_luts_result(&w);",
     }
     source = includes(calls) + "".join(
         f"int {name}(const {name}_code *codes) {{ {call} }}\n" for name, call in calls.items()

@@ -95,7 +95,7 @@ def test_a_missing_header_fails(folder):
 def test_without_a_working_compiler_it_says_so(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "not run, since no C compiler" in succeeds("verify", folder, *QUICKLY)
-    os.symlink(shutil.which("false", path=os.defpath), tmp_path / "cc")
+    (tmp_path / "cc").symlink_to(shutil.which("false", path=os.defpath))
     check = checked(folder)
     assert check.failure is None and "makes no program" in check.verification.not_run
 
