@@ -48,6 +48,7 @@ def tables_in(
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
     regression = reading.task == "regress"
     columns = gather(source, wanted, {*roles.categorical, *([] if regression else roles.label_columns)})
+    classes: tuple[str, ...]
     if regression:
         classes, labels = (), targets_of(roles.label, columns.pop(roles.label), source)
     else:

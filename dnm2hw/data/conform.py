@@ -8,11 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from dnm2hw.data.cells import Notation, find, tidy
-from dnm2hw.data.infer.targets import refuse_unless_finite
 from dnm2hw.data.schema import Schema
 from dnm2hw.errors import UserError
 from dnm2hw.progress import log
-from dnm2hw.text import brief, is_withheld, listed
+from dnm2hw.text import brief, counted, is_withheld, listed
 
 
 @dataclass
@@ -71,3 +70,13 @@ class Conformer:
         ):
             if counts:
                 log.warning("%d %s, in %s", counts.total(), what, listed(list(counts)))
+
+
+def refuse_unless_finite(name: str, targets: np.ndarray, place: Callable[[int], str]) -> None:
+    """Dropping such rows silently could hide that the largest values are the missing ones."""
+    for faulty, fault in ((np.isnan(targets), "is missing (NaN)"), (np.isinf(targets), "is infinite")):
+        if faulty.any():
+            raise UserError(
+                f"the target {name!r} {fault} in {counted(int(faulty.sum()), 'row')}, "
+                f"first {place(int(faulty.argmax()))}; mend or remove those rows"
+            )

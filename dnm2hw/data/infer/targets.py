@@ -1,14 +1,13 @@
 """The label of a regression, its target: a finite number in every row."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
+from dnm2hw.data.conform import refuse_unless_finite
 from dnm2hw.data.infer.kinds import read_spelled_numbers
 from dnm2hw.data.source import Source
 from dnm2hw.errors import UserError
-from dnm2hw.text import brief, counted
+from dnm2hw.text import brief
 
 
 def targets_of(name: str, cells: pd.Series, source: Source) -> np.ndarray:
@@ -28,13 +27,3 @@ def targets_of(name: str, cells: pd.Series, source: Source) -> np.ndarray:
         found = "there is just one sample" if len(targets) == 1 else f"it is {targets[0]:g} in every row"
         raise UserError(f"the target {name!r} cannot be learned: {found}; choose another column with --label")
     return targets
-
-
-def refuse_unless_finite(name: str, targets: np.ndarray, place: Callable[[int], str]) -> None:
-    """Dropping such rows silently could hide that the largest values are the missing ones."""
-    for faulty, fault in ((np.isnan(targets), "is missing (NaN)"), (np.isinf(targets), "is infinite")):
-        if faulty.any():
-            raise UserError(
-                f"the target {name!r} {fault} in {counted(int(faulty.sum()), 'row')}, "
-                f"first {place(int(faulty.argmax()))}; mend or remove those rows"
-            )

@@ -74,8 +74,28 @@ class Packer(NamedTuple):
         """`a > b`, for unsigned words of one width. It is a chain from the lowest bit, which arrives first."""
         result = Logic.of(FALSE)
         for pair in zip(a, b, strict=True):
-            result = self.apply(lambda lower, x, y: x & ~y | lower & (x | ~y), result, *pair)
+            result = self._link(result, *pair)
         return result
+
+    def exceeds_quickly(self, a: Sequence[Logic], b: Sequence[Logic]) -> Logic:
+        """The same in fewer levels. Where the chain lags behind its operands, a link takes two bits, for one LUT more."""
+        result, place = self.exceeds(a[:2], b[:2]), 2
+        while place < len(a):
+            x, y = a[place : place + 2], b[place : place + 2]
+            if len(x) == 2 and self.depth(result) > max(map(self.depth, (*x, *y))):
+                above, below = self.settled(self.exceeds(x, y)), self.settled(self.exceeds(y, x))
+                result = self.apply(lambda lower, above, below: above | lower & ~below, result, above, below)
+                place += 2
+            else:
+                result, place = self._link(result, x[0], y[0]), place + 1
+        return result
+
+    def _link(self, lower: Logic, x: Logic, y: Logic) -> Logic:
+        return self.apply(lambda lower, x, y: x & ~y | lower & (x | ~y), lower, x, y)
+
+    def depth(self, logic: Logic) -> int:
+        """The LUTs in a row up to `logic`, once it is settled."""
+        return max(map(self.gates.depth, logic.inputs), default=0) + (len(logic.inputs) > 1)
 
     def settled(self, logic: Logic) -> Logic:
         """`logic` as the output of a LUT, which its inverse shares."""

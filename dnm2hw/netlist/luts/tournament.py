@@ -7,6 +7,8 @@ from typing import NamedTuple
 from dnm2hw.netlist.gates import Word
 from dnm2hw.netlist.luts.packing import Logic, Packer
 
+_HASTY = 4
+
 
 class _Contender(NamedTuple):
     total: list[Logic]
@@ -20,18 +22,20 @@ def winner(packer: Packer, seeded: Sequence[tuple[Word, Word]], heat: int) -> Wo
     """
     # Three bits and the comparisons that choose among them fit six inputs, so that heats of two would save nothing.
     heat = max(heat, packer.size // 2)
+    # The largest heats are for where depth is short. A chain of LUTs with five inputs or more is quick as it is.
+    exceeds = packer.exceeds_quickly if heat >= _HASTY and packer.size < 5 else packer.exceeds
     contenders = [_Contender(*(list(map(Logic.of, word)) for word in words)) for words in seeded]
     while len(contenders) > heat + 1:
-        contenders = [_heat(packer, contenders[at : at + heat]) for at in range(0, len(contenders), heat)]
-    return packer.port(_heat(packer, contenders).label)
+        contenders = [_heat(packer, contenders[at : at + heat], exceeds) for at in range(0, len(contenders), heat)]
+    return packer.port(_heat(packer, contenders, exceeds).label)
 
 
-def _heat(packer: Packer, group: Sequence[_Contender]) -> _Contender:
+def _heat(packer: Packer, group: Sequence[_Contender], exceeds: Callable[..., Logic]) -> _Contender:
     """Each is compared with each other at once, and the earlier takes a tie."""
 
     @cache
     def overtakes(late: int, early: int) -> Logic:
-        result = packer.exceeds(group[late].total, group[early].total)
+        result = exceeds(group[late].total, group[early].total)
         return packer.settled(result) if len(group) > 2 else result
 
     def best(members: range, value: Callable[[int], Logic]) -> Logic:

@@ -20,6 +20,7 @@ from dnm2hw.train.toolchain import CircuitSize
 _SEARCHES = 2  # side by side; after each round both go on from the better
 _ROUNDS = 6
 _ABSORBED = 0.1  # the share of its LUTs that a network gives up to a wrong estimate, while the budget has room
+_BALLOTS_KEPT = 0.8  # for each level to be saved; those that go never come back, so it is little at a time
 _REPAIRS = 6  # short searches for a network that turns out too large or too deep
 
 
@@ -74,8 +75,8 @@ def _corrected(run: TrainingRun, aim: Aim, learned: Learned, size: CircuitSize) 
     if learned.body.tally and aim.heat < min(HEATS[-1], learned.body.classes):  # cheaper than a level of the network
         return aim._replace(heat=aim.heat + 1)
     depth = min(aim.depth, learned.body.depth - too_deep)
-    if learned.body.tally and depth < 2:  # the adders have grown, and each level of them takes a third of the bits
-        ballots = np.count_nonzero(learned.body.weights) * (2 / 3) ** min(too_deep, 2)
+    if learned.body.tally and depth < 2:  # the adders have grown too deep
+        ballots = np.count_nonzero(learned.body.weights) * _BALLOTS_KEPT ** min(too_deep, 2)
         return aim._replace(depth=min(aim.depth, 2 if ballots >= 1 else 1), ballots=max(1, int(ballots)))
     return aim._replace(depth=max(1, depth))
 
