@@ -9,6 +9,7 @@ from msgspec import Struct
 from dnm2hw.emission.backends.vhdl.words import Bit, Expression, Word, literal, resized
 
 Read = Callable[[Word], Expression]
+_LONGEST_TABLE = 32
 
 
 class Cell(Struct):
@@ -117,9 +118,17 @@ def _shifted(function: str, cell: Cell, read: Read) -> Expression:
 
 def look_up(cell: Cell, read: Read) -> Expression:
     """A kept LUT, by the function that the architecture declares."""
-    inputs = read(cell.connections["A"])
-    address = f"(0 => {inputs.text})" if inputs.width == 1 else inputs.text
-    return Expression(f"look_up({literal(cell.bits('LUT')).text}, {address})")
+    return _table(cell.bits("LUT"), cell.connections["A"], read)
+
+
+def _table(entries: Word, inputs: Word, read: Read) -> Expression:
+    """A long one is written as its halves: GHDL 2 synthesises a constant as 0 if its lowest 32 bits are."""
+    if len(entries) > _LONGEST_TABLE:
+        half = len(entries) // 2
+        high, low = (_table(part, inputs[:-1], read) for part in (entries[half:], entries[:half]))
+        return _choice(high, _is(read(inputs[-1:]), True), low)
+    address = read(inputs).text if len(inputs) > 1 else f"(0 => {read(inputs).text})"
+    return Expression(f"look_up({literal(entries).text}, {address})")
 
 
 Translation = Callable[[Cell, Read], Expression]
