@@ -31,7 +31,7 @@ class AxiLiteCore(Peripheral):
             "ar": (Out, {"addr": address_bits}),
             "r": (In, {"data": WORD_BITS, "resp": 2}),
         }
-        members = {}
+        members: dict[str, wiring.Member] = {}
         for channel, (flow, payload) in channels.items():
             members |= {channel + name: flow(width) for name, width in payload.items()}
             members |= {f"{channel}valid": flow(1), f"{channel}ready": flow.flip()(1)}

@@ -11,7 +11,6 @@ import msgspec
 
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.emission.results import Proof
-from dnm2hw.gateware.bus.registers import WORD_BITS, WORD_BYTES, Register
 from dnm2hw.sim.axis import RESULTS, ROWS
 from dnm2hw.sim.registers import Master, Steps
 from dnm2hw.verification.aig import Literal
@@ -19,6 +18,7 @@ from dnm2hw.verification.circuit import Known, Machine, read_machine
 from dnm2hw.verification.proof.solver import Deadline, OutOfTime, Solver
 
 _CORE = "core"  # the instance
+_WORD_BITS, _WORD_BYTES = 32, 4
 
 
 class _Symbols(tuple[Known, ...]):
@@ -53,7 +53,7 @@ class _Wrapper:
         self.machine, self.aig, self.manifest, self.map = machine, machine.aig, manifest, manifest.registers
         design = msgspec.to_builtins(manifest)
         self.driven = manifest.wiring.driver.driven(design)
-        self.master: Master = manifest.wiring.driver.BusMaster(design, stalls=False)  # type: ignore[attr-defined]
+        self.master: Master = manifest.wiring.driver.BusMaster(design, stalls=False)
         self.seen: dict[str, list[Known]] = {}
 
     def wrong_writes(self) -> Iterator[tuple[str, Literal]]:
@@ -61,18 +61,20 @@ class _Wrapper:
         aig = self.aig
         self._reset()
         before = self._any_contents()
-        address, word, strobes = self._address(), self._symbols(WORD_BITS), self._symbols(WORD_BYTES)
+        address, word, strobes = self._address(), self._symbols(_WORD_BITS), self._symbols(_WORD_BYTES)
         self._run(self.master.write(address, word, strobes, mapped=None))
         self._clock(self.master.pins())
-        for register, after in self._contents().items():
-            selected = [self._is(address, register.address + WORD_BYTES * at) for at in range(register.words)]
+        after = self._contents()
+        for register in *self.map.inputs, *self.map.settings:
+            selected = [self._is(address, register.address + _WORD_BYTES * at) for at in range(register.words)]
             wanted = [
                 aig.choose(
-                    aig.both(selected[at // WORD_BITS], strobes[at // 8 % WORD_BYTES]), word[at % WORD_BITS], old
+                    aig.both(selected[at // _WORD_BITS], strobes[at // 8 % _WORD_BYTES]), word[at % _WORD_BITS], old
                 )
-                for at, old in enumerate(before[register])
+                for at, old in enumerate(before[register.address])
             ]
-            yield f"a write does not reach the core's {register.name} as the map says", self._unequal(after, wanted)
+            wrong = self._unequal(after[register.address], wanted)
+            yield f"a write does not reach the core's {register.name} as the map says", wrong
 
     def wrong_reads(self) -> Iterator[tuple[str, Literal]]:
         """After any result, every address reads as the map says. The core's outputs change freely from then on."""
@@ -84,45 +86,45 @@ class _Wrapper:
         self._clock(self.master.pins(), {RESULTS.valid: [1], RESULTS.data: result})
         self._run(self.master.idle(1))
         readable = {
-            registers.identity: _constant(registers.identity.reset, WORD_BITS),
+            registers.identity: _constant(registers.identity.reset, _WORD_BITS),
             registers.status: _constant(1 << registers.status.bit("valid"), registers.status.width),
-            **{register: contents[register] for register in registers.settings},
+            **{register: contents[register.address] for register in registers.settings},
         }
         for register, port in zip(registers.outputs, manifest.outputs, strict=True):
             readable[register] = result[port.offset : port.offset + port.width]
 
         address = self._address()
         got = self._run(self.master.read(address, mapped=None))
-        got = _constant(got, WORD_BITS) if isinstance(got, int) else got
+        got = _constant(got, _WORD_BITS) if isinstance(got, int) else got
         elsewhere = 1
         for register, bits in readable.items():
-            extended = [*bits, *[bits[-1] if register.signed else 0] * (WORD_BITS * register.words - len(bits))]
+            extended = [*bits, *[bits[-1] if register.signed else 0] * (_WORD_BITS * register.words - len(bits))]
             for at in range(register.words):
-                here = self._is(address, register.address + WORD_BYTES * at)
-                wrong = self._unequal(got, extended[WORD_BITS * at : WORD_BITS * (at + 1)])
+                here = self._is(address, register.address + _WORD_BYTES * at)
+                wrong = self._unequal(got, extended[_WORD_BITS * at : _WORD_BITS * (at + 1)])
                 yield f"{register.name} does not read as the map says", self.aig.both(here, wrong)
                 elsewhere = self.aig.both(elsewhere, here ^ 1)
-        yield "another address does not read as zero", self.aig.both(elsewhere, self._unequal(got, [0] * WORD_BITS))
+        yield "another address does not read as zero", self.aig.both(elsewhere, self._unequal(got, [0] * _WORD_BITS))
 
-    def _contents(self, ports: Any = None) -> dict[Register, list[Any]]:
-        """For each register that can be written, its part of the core's `ports`: by default, their last values."""
+    def _contents(self, ports: Any = None) -> dict[int, list[Any]]:
+        """By address, each writable register's part of the core's `ports`: by default, their last values."""
         ports = ports or self.seen
         beat = ports[f"{_CORE}.{ROWS.data}"]
         inputs = zip(self.map.inputs, self.manifest.inputs, strict=True)
-        contents = {register: [beat[port.offset + at] for at in range(port.width)] for register, port in inputs}
+        contents = {register.address: [beat[port.offset + at] for at in range(port.width)] for register, port in inputs}
         for register in self.map.settings:
-            contents[register] = [ports[f"{_CORE}.{register.name}"][at] for at in range(register.width)]
+            contents[register.address] = [ports[f"{_CORE}.{register.name}"][at] for at in range(register.width)]
         return contents
 
-    def _any_contents(self) -> dict[Register, list[Literal]]:
+    def _any_contents(self) -> dict[int, list[Literal]]:
         """Put a symbol into the flip-flop behind each bit that the core is given."""
         machine = self.machine
         machine.require("o", f"{_CORE}.{ROWS.data}", 8 * self.manifest.input_bytes)
         for register in self.map.settings:
             machine.require("o", f"{_CORE}.{register.name}", register.width)
         contents = {}
-        for register, literals in self._contents(machine.ports["o"]).items():
-            contents[register] = symbols = list(self._symbols(register.width))
+        for address, literals in self._contents(machine.ports["o"]).items():
+            contents[address] = symbols = list(self._symbols(len(literals)))
             for literal, symbol in zip(literals, symbols, strict=True):
                 if literal >> 1 in machine.state:  # if not, the bit cannot keep the symbol, and the proof fails
                     machine.state[literal >> 1] = symbol ^ literal & 1

@@ -31,7 +31,7 @@ def _priority(body: Priority, head: Head, reader: CodeReader) -> Logic:
     """The last rule comes first, so that an earlier one overrules it."""
     parts = []
     for part in _parts(body):
-        statements = []
+        statements: list[str] = []
         for first, rule in reversed(part):
             statements += _words(rule, first, head)
             statements.append(f"label ^= -{_fires(rule, reader)} & (label ^ {rule.main_class});")
@@ -43,7 +43,7 @@ def _priority(body: Priority, head: Head, reader: CodeReader) -> Logic:
 def _vote(body: Vote, head: Head, reader: CodeReader) -> Logic:
     parts = []
     for part in _parts(body):
-        statements = []
+        statements: list[str] = []
         for first, ballot in part:
             if any(weights := ballot.weights):  # type: ignore[attr-defined]
                 statements += _words(ballot, first, head)
