@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# cocotb has no build for a later Python than that of .python-version. Under any other, `verify` takes its Yosys engine.
+PYTHON ?= $(firstword $(shell command -v python$(shell cat .python-version)) python3)
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 export PATH := $(CURDIR)/$(BIN):$(PATH)

@@ -82,7 +82,7 @@ class Settings:
     jobs: int | None = None
 
     # The papers' settings
-    optimizer: str | Callable[["Search"], object] = "rde"
+    optimizer: str | Callable[[Search], object] = "rde"
     without: tuple[str, ...] = ()
     fitness: Fitness = "circuit"
     loss: Loss = "squared-error"

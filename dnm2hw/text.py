@@ -75,7 +75,7 @@ def aligned(rows: Sequence[Sequence[str]], sides: str) -> str:
         padding = " " * (width - cell_len(cell))
         return cell + padding if side == "<" else padding + cell
 
-    return "\n".join("  " + "  ".join(map(padded, row, sides, widths)).rstrip() for row in rows)
+    return "\n".join("  " + "  ".join(map(padded, row, sides, widths, strict=False)).rstrip() for row in rows)
 
 
 def starts_like_formula(text: str) -> bool:

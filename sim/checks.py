@@ -7,7 +7,7 @@ SAMPLES_A_BIT = 4
 Seen = int | None  # None if a bit is X or Z
 Described = Mapping[str, Any]  # manifest.json
 # For each clock a check yields the inputs, and is sent the outputs as they were before the edge.
-Check = Generator[dict[str, int], dict[str, Seen], None]
+Check = Generator[dict[str, int], dict[str, Seen]]
 
 
 class Driver(Protocol):

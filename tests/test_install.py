@@ -38,11 +38,11 @@ def clone(tmp_path):
 @pytest.mark.parametrize(
     ("python", "system", "machine", "has_wheel"),
     [
-        ("3.11", "linux", "x86_64", True),
+        ("3.14", "linux", "x86_64", True),
         ("3.14", "darwin", "arm64", True),
-        ("3.12", "win32", "AMD64", True),
+        ("3.14", "win32", "AMD64", True),
         ("3.15", "linux", "x86_64", False),
-        ("3.12", "linux", "aarch64", False),
+        ("3.14", "linux", "aarch64", False),
     ],
 )
 def test_cocotb_is_required_only_where_it_has_a_wheel(python, system, machine, has_wheel):

@@ -155,7 +155,7 @@ def _in_base(text: str, base: int) -> float | None:
     digits = bare_digits(text).replace(" ", "")
     try:
         return _not_above(int(digits.rstrip("bB") if base == 2 else digits, base))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 
@@ -172,7 +172,7 @@ def cells_of(column: pd.Series) -> pa.Array:
         return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)
     try:
         cells = pa.array(column)
-    except (pa.ArrowException, OverflowError):  # values of several types
+    except pa.ArrowException, OverflowError:  # values of several types
         cells = pa.array(column.astype(object).map(tidy, na_action="ignore"), pa.string())
     return without_views(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
 

@@ -1,7 +1,6 @@
 """Data frames and arrays, as Python users hand them over."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from dnm2hw.data.schema import Schema
 from dnm2hw.data.windows import Windows, consecutive
 from dnm2hw.errors import UserError
 
-Data: TypeAlias = pd.DataFrame | Mapping[str, object] | ArrayLike  # or a table of Arrow or Polars
+type Data = pd.DataFrame | Mapping[str, object] | ArrayLike  # or a table of Arrow or Polars
 
 
 def values_in(data: Data, schema: Schema) -> tuple[dict[str, np.ndarray], int]:

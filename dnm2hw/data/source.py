@@ -111,7 +111,7 @@ class Columns(Source):
     @classmethod
     def of(
         cls, form: str, header: Sequence[str] | None, columns: Block, notation: Notation, windows: Windows | None = None
-    ) -> "Columns":
+    ) -> Columns:
         """For columns that are in memory already."""
         rows = len(columns[0]) if columns else len(windows or ())
         return cls(

@@ -45,7 +45,7 @@ class Table:
         """The kinds of row that a split shares out evenly: the classes, or in regression just one."""
         return strata_of(self.labels)
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Table:
         """The rows at these positions."""
         weights, groups, recordings = (
             None if array is None else array[rows] for array in (self.weights, self.groups, self.recordings)
@@ -60,13 +60,13 @@ class Table:
             windows=self.windows and self.windows.take(rows),
         )
 
-    def with_windows(self, windows: Windows | None) -> "Table":
+    def with_windows(self, windows: Windows | None) -> Table:
         """The same rows as these `windows`, which become their features too."""
         assert windows is not None
         columns = self.columns if windows.names else ()
         return replace(self, features=windows.frame.set_axis(self.features.index), columns=columns, windows=windows)
 
-    def with_classes(self, order: Sequence[str]) -> "Table":
+    def with_classes(self, order: Sequence[str]) -> Table:
         """The same rows with their classes in this order, which may hold more. A class that has rows must be in it."""
         if not self.classes and not order:
             return self

@@ -58,12 +58,12 @@ class Windows:
             raise UserError(f"it has {given}, but training had {wanted}; the axes are (windows, channels, samples)")
         return {name: self.samples[:, schema.features.index(name)] for name in schema.needed}
 
-    def take(self, rows: np.ndarray) -> "Windows":
+    def take(self, rows: np.ndarray) -> Windows:
         """The windows at these positions, or those that a mask marks."""
         return replace(self, samples=self.samples[rows], starts=None if self.starts is None else self.starts[rows])
 
     @classmethod
-    def join(cls, parts: Sequence["Windows | None"]) -> "Windows | None":
+    def join(cls, parts: Sequence[Windows | None]) -> Windows | None:
         """Those of several files, one after the other. Files of rows have None."""
         samples = [part.samples for part in parts if part is not None]
         return cls(np.concatenate(samples)) if samples else None

@@ -64,7 +64,7 @@ class Build:
         return lower(self.model, scores=scores, saturate=manifest.saturate, threshold_port=threshold_port)
 
     @property
-    def core(self) -> "Build":
+    def core(self) -> Build:
         """The same files, with the manifest of the module that holds the logic."""
         return replace(self, manifest=self.manifest.core)
 
@@ -90,7 +90,7 @@ class Build:
     def _result(self, name: str, kind: type[Result]) -> Result | None:
         try:
             result = msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        except FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError:
             return None
         return result if result.digest == self.digest else None
 

@@ -169,7 +169,7 @@ class Design:
 
 def meanings(model: Model, outside: Model) -> list[str]:
     """For each input port, what it carries, in words."""
-    return list(map(_meaning, model.inputs, outside.inputs))
+    return list(map(_meaning, model.inputs, outside.inputs, strict=True))
 
 
 def output_meanings(model: Model) -> list[str]:

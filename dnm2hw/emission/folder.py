@@ -33,7 +33,7 @@ class Folder:
 
     @classmethod
     @contextmanager
-    def locked(cls, path: Path) -> Iterator["Folder"]:
+    def locked(cls, path: Path) -> Iterator[Folder]:
         """One run at a time. A thread may lock again what it holds, and the system unlocks after a killed process."""
         (path / PRIVATE).mkdir(parents=True, exist_ok=True)
         lock = FileLock((path / PRIVATE / "lock").resolve(), is_singleton=True)
@@ -118,7 +118,7 @@ class Folder:
     def _ours(self) -> dict[str, str]:
         try:
             listed = msgspec.json.decode(self._ledger.read_bytes(), type=dict[str, str])
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        except FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError:
             return {}
         return {name: digest for name, digest in listed.items() if Path(name).name == name and name.strip(".")}
 

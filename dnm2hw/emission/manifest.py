@@ -140,7 +140,7 @@ class Manifest(Ports, frozen=True, kw_only=True):
         return INTERFACES[self.interface]
 
     @property
-    def core(self) -> "Manifest":
+    def core(self) -> Manifest:
         """That of the module which holds the logic. On a bus, this is the `axis` module inside the registers."""
         if not self.registers:
             return self
@@ -151,7 +151,7 @@ def ports_of(outside: Model, *, scores: bool, threshold_port: bool = False) -> P
     """`outside` is the model as the ports show it."""
     inputs, outputs = input_ports(outside), output_ports(outside, scores=scores)
     return Ports(
-        inputs=tuple(map(_input_port, outside.inputs, inputs)),
+        inputs=tuple(map(_input_port, outside.inputs, inputs, strict=True)),
         output=_output_port(outside, outputs[0]),
         scores=tuple(ScorePort(*port) for port in outputs[1:]),
         input_bytes=beat_width(inputs) // 8,

@@ -30,7 +30,7 @@ class Interval(NamedTuple):
     high: float = math.inf
     gaps: bool = True
 
-    def split(self, tree: Tree, node: int) -> tuple["Interval", "Interval"]:
+    def split(self, tree: Tree, node: int) -> tuple[Interval, Interval]:
         """What goes left at `node`, and what goes right."""
         threshold, gap_left = _on_port(float(tree.boundary[node]), self.port.format), bool(tree.gap_left[node])
         return (
@@ -58,7 +58,7 @@ class Members(NamedTuple):
     codes: np.ndarray  # the ensemble's
     chosen: np.ndarray
 
-    def split(self, tree: Tree, node: int) -> tuple["Members", "Members"]:
+    def split(self, tree: Tree, node: int) -> tuple[Members, Members]:
         """What goes left at `node`, and what goes right."""
         left = self.codes < tree.boundary[node]
         if node in tree.listed:

@@ -32,7 +32,7 @@ class Examples:
     codes: Codes
     types: Mapping[str, str]  # for a table in memory, NumPy's letter for the kind of each feature
 
-    def take(self, rows: np.ndarray) -> "Examples":
+    def take(self, rows: np.ndarray) -> Examples:
         """The rows at these positions."""
         return replace(self, table=self.table.take(rows), labelled=self.labelled[rows], answers=self.answers[rows])
 

@@ -58,7 +58,7 @@ class Alarm(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", t
     held_positives: int
     sides: tuple[str, int] | None = None
 
-    def head(self, classes: tuple[str, ...]) -> "AlarmHead":
+    def head(self, classes: tuple[str, ...]) -> AlarmHead:
         """The head of a model with this task."""
         return AlarmHead(classes, self)
 
@@ -68,7 +68,7 @@ class Detector(Alarm, frozen=True, tag="detector"):
 
     fences: tuple[Fence, ...] = ()
 
-    def head(self, classes: tuple[str, ...]) -> "DetectorHead":
+    def head(self, classes: tuple[str, ...]) -> DetectorHead:
         """The head of a model with this task."""
         return DetectorHead(classes, self)
 

@@ -124,7 +124,7 @@ class Body:
         """Raise a `UserError` unless it suits these `columns` and `classes`. The head checks the tally."""
 
     @abstractmethod
-    def simplified(self) -> "Body":
+    def simplified(self) -> Body:
         """A body that is no larger, and gives the same answer to every input."""
 
     @abstractmethod

@@ -3,8 +3,6 @@
 Signals are held eight rows to a byte, so that the gates cost next to nothing beside the comparisons.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce

@@ -126,7 +126,7 @@ def gather(body: Body, observed: Observed, classes: int, answer: Callable[[Evalu
     influence = influence_on(body, inputs, values, len(labels))
     row_weight = weights[weights > 0].mean()
     if not body.tally:
-        shares = map(_shares, mass.reshape(-1, classes) / row_weight, case_labels)
+        shares = map(_shares, mass.reshape(-1, classes) / row_weight, case_labels, strict=True)
         return Evidence(counts, dendrites, shares=tuple(shares), influence=influence)
     drawn = np.random.default_rng(0).permutation(len(labels))[: _CALIBRATION_CELLS // classes]
     sample = Evaluation(inputs, {column: cells[drawn] for column, cells in values.items()}, len(drawn))

@@ -89,7 +89,7 @@ def _is_model_or_empty(path: Path) -> bool:
             return not start
         try:
             msgspec.json.decode(start + file.read(), type=_Outline)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return False
     return True
 

@@ -40,7 +40,7 @@ class Level(_Part, frozen=True):
     least: int
 
     @classmethod
-    def whole(cls, channel: str, format: Format, shift: int = 0) -> "Level":
+    def whole(cls, channel: str, format: Format, shift: int = 0) -> Level:
         """The level that never saturates on a port of this `format`."""
         return cls(channel, shift, format.width - shift, format.least >> shift)
 
@@ -92,7 +92,7 @@ class Trace(_Part, frozen=True):
             values = values - _delayed(values, self.delay, self.level.middle)
         return np.maximum(values, ~values) if self.magnitude else values
 
-    def validate(self, formats: Mapping[str, Format], span: "Span") -> None:
+    def validate(self, formats: Mapping[str, Format], span: Span) -> None:
         """Raise a `UserError` unless it can be built for a feature with this `span`."""
         self.level.validate(formats)
         span.validate_delay(self.delay)

@@ -37,7 +37,7 @@ class Lut(Struct, frozen=True, forbid_unknown_fields=True):
         return int(self.table, 16)
 
     @classmethod
-    def of(cls, inputs: Iterable[int], bits: int) -> "Lut":
+    def of(cls, inputs: Iterable[int], bits: int) -> Lut:
         """The LUT whose table is the number `bits`."""
         inputs = tuple(inputs)
         return cls(inputs, f"{bits:0{(1 << len(inputs)) // 4}x}")
@@ -186,7 +186,7 @@ class LutNetwork(
         require(read.column in self.formats, f"the network reads a bit of {read.column!r}, but has no format for it")
         require(0 <= read.place < self.formats[read.column].width, f"{read.column!r} has no bit {read.place}")
 
-    def simplified(self) -> "LutNetwork":
+    def simplified(self) -> LutNetwork:
         """Without the inputs that a table ignores, and the LUTs, reads and formats that no output depends on."""
         first, live, luts = len(self.reads), set(self.outputs), {}
         for signal, lut in reversed(list(enumerate(self.luts, first))):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
     from dnm2hw.data.schema import Schema
 
-    Rows: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike
+    type Rows = pd.DataFrame | Mapping[str, ArrayLike] | ArrayLike
 
 AnyBody = Priority | Vote | LutNetwork  # every kind of `Body` that a file can hold
 Task = Alarm | Detector | Regression  # each builds its own `Head`; a plain classifier has no task

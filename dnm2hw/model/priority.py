@@ -82,7 +82,7 @@ class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_fi
         for label in self.answers:
             require(0 <= label < classes, f"the soma names class {label}, but they run from 0 to {classes - 1}")
 
-    def simplified(self) -> "Priority":
+    def simplified(self) -> Priority:
         """Neighbours of one class are joined, and whatever can never decide is dropped."""
         rules: list[Rule] = []
         default = self.default

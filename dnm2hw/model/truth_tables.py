@@ -44,7 +44,7 @@ def restricted(table: int, places: Sequence[int]) -> int:
     return sum((table >> entry & 1) << at for at, entry in enumerate(entries))
 
 
-def look_up(table: int, inputs: Sequence[Bits], zero: Bits) -> Bits:
+def look_up[Bits: _Bitwise](table: int, inputs: Sequence[Bits], zero: Bits) -> Bits:
     """The output on many rows at once, where each of `inputs` has a bit for each row.
 
     A table is its lower half, changed where the last input is 1 and the halves differ. Equal parts are made once.
@@ -69,7 +69,7 @@ def look_up(table: int, inputs: Sequence[Bits], zero: Bits) -> Bits:
     return part(table, len(inputs))
 
 
-def run_luts(luts: Sequence[Wired], reads: Sequence[Bits], zero: Bits) -> list[Bits]:
+def run_luts[Bits: _Bitwise](luts: Sequence[Wired], reads: Sequence[Bits], zero: Bits) -> list[Bits]:
     """The signals of a network: its `reads`, and then the output of each of its `luts`."""
     signals = list(reads)
     for sources, table in luts:

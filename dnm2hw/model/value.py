@@ -23,7 +23,7 @@ class Regression(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kin
 
     step: float
 
-    def head(self, classes: tuple[str, ...]) -> "ValueHead":
+    def head(self, classes: tuple[str, ...]) -> ValueHead:
         """The head of a model with this task."""
         return ValueHead(classes, self.step)
 

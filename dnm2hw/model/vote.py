@@ -62,7 +62,7 @@ class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field=
         signals.prepare(self.synapses)
         return (signals.unpack(signals.packed_branch(ballot.dendrites)) for ballot in self.branches)
 
-    def simplified(self) -> "Soma":
+    def simplified(self) -> Soma:
         """Equal branches are joined, and those that change no answer are dropped."""
         always = ((),)
         totals: dict[tuple[Dendrite, ...], tuple[int, ...]] = {always: self.biases}

@@ -48,7 +48,7 @@ def node_of(bit: Bit) -> int:
     return bit >> 1
 
 
-def balanced(join: Callable[[T, T], T], items: Sequence[T]) -> T:
+def balanced[T](join: Callable[[T, T], T], items: Sequence[T]) -> T:
     """Fold `items` in order, as a tree: the tools overflow their stacks on long chains."""
     if len(items) == 1:
         return items[0]

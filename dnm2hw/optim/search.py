@@ -94,7 +94,7 @@ class Search:
         """Spends budget on other work, such as a gradient."""
         self.spent = min(self.budget, self.spent + evaluations)
 
-    def run(self, minimiser: Callable[["Search"], object]) -> "Search":
+    def run(self, minimiser: Callable[[Search], object]) -> Search:
         """Let `minimiser` work until the budget is spent."""
         with suppress(BudgetSpent):
             minimiser(self)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -23,7 +23,7 @@ Kind = TypeVar("Kind", bound=Body)
 MOST_DRAWN, MOST_LISTED = 500, 2000
 
 
-class BodyView(NamedTuple, Generic[Kind]):
+class BodyView[Kind: Body](NamedTuple):
     """The parts of the terminal's text and of the page that depend on the kind of body."""
 
     title: str  # in the page's header

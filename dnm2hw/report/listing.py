@@ -28,7 +28,7 @@ class Listing(NamedTuple):
     marked: int | None = None  # the row that is this model
 
     @classmethod
-    def of_columns(cls, heading: str, columns: Sequence[Column], note: str, marked: int | None) -> "Listing":
+    def of_columns(cls, heading: str, columns: Sequence[Column], note: str, marked: int | None) -> Listing:
         """One with a header."""
         header, cells, sides = zip(*columns, strict=True)
         return cls(heading, list(zip(*cells, strict=True)), "".join(sides), header, note, marked)

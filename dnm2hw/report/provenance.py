@@ -1,7 +1,5 @@
 """What a reviewer needs to tie a report to one design, and to make that design again."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.metadata import version

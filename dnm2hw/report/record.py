@@ -68,5 +68,5 @@ def parse_record(content: bytes) -> Record | None:
     """None if `content` is no record."""
     try:
         return msgspec.json.decode(content, type=Record)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None

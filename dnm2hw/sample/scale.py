@@ -21,7 +21,7 @@ class Scale:
     offset: int  # in steps. It is a round number near the mean, so that adding it takes next to no logic
 
     @classmethod
-    def of(cls, targets: np.ndarray, weights: np.ndarray) -> "Scale":
+    def of(cls, targets: np.ndarray, weights: np.ndarray) -> Scale:
         """The scale that suits these `targets`."""
         top = math.frexp(np.abs(targets).max())[1]
         shrunk = np.ldexp(targets, -top)  # so that no square overflows

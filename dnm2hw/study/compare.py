@@ -98,5 +98,5 @@ def _check(datasets: Sequence[Dataset], optimizers: Mapping[str, Settings], repe
 def _kept_result(path: Path | None) -> Result | None:
     try:
         return msgspec.json.decode(path.read_bytes(), type=Result) if path else None
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return None

@@ -34,7 +34,7 @@ class Study:
     failures: tuple[str, ...]  # a line for each run that failed
 
     @classmethod
-    def of(cls, outcomes: Iterable[tuple[Dataset, Run, Result | str]]) -> "Study":
+    def of(cls, outcomes: Iterable[tuple[Dataset, Run, Result | str]]) -> Study:
         """Gather the result of each run, or the reason why it failed."""
         runs, points, failures = [], [], []
         for dataset, run, outcome in outcomes:

@@ -80,7 +80,7 @@ def _numbered(place: int, dataset: Dataset, run: Run) -> tuple[int, Result | str
     return place, run.perform(dataset)
 
 
-def _on_cluster(client: "Client", jobs: Sequence[Job]) -> Outcomes:
+def _on_cluster(client: Client, jobs: Sequence[Job]) -> Outcomes:
     from distributed import as_completed
 
     # A table goes out as a task, which the scheduler can repeat. Scattered data would die with its worker.

@@ -14,7 +14,7 @@ class Point:
     luts: float = 0
     counted: bool = False  # by synthesis; otherwise `luts` is an estimate
     validation: float | None = None
-    origin: "Point | None" = None  # for a LUT network, the rules of the same training
+    origin: Point | None = None  # for a LUT network, the rules of the same training
 
 
 @dataclass

@@ -21,11 +21,11 @@ class Schedule(NamedTuple):
     least_price: float  # no LUT is worth buying for less
     regularised: float = 0.0  # from 0 to 1: how far a vote must guard against learning the rows by heart
 
-    def energy(self, candidate: "Scored") -> float:
+    def energy(self, candidate: Scored) -> float:
         """What the search minimises within its target."""
         return candidate.loss + self.least_price * candidate.luts
 
-    def rounds(self, count: int, steps: int) -> list["Schedule"]:
+    def rounds(self, count: int, steps: int) -> list[Schedule]:
         """The same cooling in `count` parts, each of so many `steps`."""
         temperatures = np.linspace(self.hot, self.cold, count + 1).tolist()
         return [self._replace(steps=steps, hot=hot, cold=cold) for hot, cold in pairwise(temperatures)]

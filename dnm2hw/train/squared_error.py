@@ -47,7 +47,7 @@ def squared_error(residuals: Residuals, weights: np.ndarray, biases: np.ndarray)
     for row in range(len(by_row)):
         variance += weights[row] * (by_row[row] - mean) ** 2
     residuals.moments[0], residuals.moments[1], biases[0] = mean, variance, np.rint(mean)
-    return residuals.unit * variance
+    return float(residuals.unit * variance)
 
 
 @kernel

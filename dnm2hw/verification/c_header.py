@@ -86,7 +86,7 @@ def _works(compiler: str, folder: Path) -> bool:
     try:
         program = _compiled(compiler, "#include <stdio.h>\nint main(void) { return 0; }\n", folder, "compiling")
         tools.run([str(program)], folder, "running")
-    except (tools.ToolFailed, PermissionError):
+    except tools.ToolFailed, PermissionError:
         return False
     return True
 
@@ -125,7 +125,7 @@ def _batches(build: Build, vectors: Vectors) -> Iterator[_Batch]:
 def _by_input(
     convert: Callable[[Input, np.ndarray], np.ndarray], inputs: Sequence[Input], cells: np.ndarray
 ) -> np.ndarray:
-    return np.array(list(map(convert, inputs, cells))).reshape(len(inputs), *cells.shape[1:])
+    return np.array(list(map(convert, inputs, cells, strict=True))).reshape(len(inputs), *cells.shape[1:])
 
 
 def _records(build: Build, batch: _Batch) -> bytes:

@@ -67,7 +67,7 @@ def write_graph(verilog: bytes, manifest: Manifest, top: str, folder: Path, then
     )
 
 
-def read_machine(verilog: bytes, manifest: Manifest, *, first: str = "") -> "Machine":
+def read_machine(verilog: bytes, manifest: Manifest, *, first: str = "") -> Machine:
     """The module's gates and registers. `first` is as for `write_graph`."""
     with tools.scratch() as folder:
         write_graph(verilog, manifest, manifest.top, folder, first=first)

@@ -26,12 +26,12 @@ class Vectors:
     expected: np.ndarray  # by output and row
 
     @classmethod
-    def of_codes(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
+    def of_codes(cls, build: Build, source: str, codes: np.ndarray) -> Vectors:
         """`codes` is by input and row, and `source` says where they came from. Any threshold is the trained one."""
         return cls.of_fields(build, source, _as_trained(build, codes))
 
     @classmethod
-    def of_any_threshold(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
+    def of_any_threshold(cls, build: Build, source: str, codes: np.ndarray) -> Vectors:
         """`of_codes` and then, if there is a threshold port, the same rows with other thresholds."""
         vectors, model = cls.of_codes(build, source, codes), build.outside
         if not (port := build.manifest.threshold):
@@ -40,13 +40,13 @@ class Vectors:
         return vectors + cls.of_fields(build, source, moved)
 
     @classmethod
-    def of_fields(cls, build: Build, source: str, codes: np.ndarray) -> "Vectors":
+    def of_fields(cls, build: Build, source: str, codes: np.ndarray) -> Vectors:
         """`codes` has those of any threshold port too."""
         answer = window_results if build.manifest.window else results
         return cls([source] * codes.shape[1], codes, answer(build.outside, codes, scores=bool(build.manifest.scores)))
 
     @classmethod
-    def of_values(cls, build: Build, values: Values, rows: int) -> "Vectors":
+    def of_values(cls, build: Build, values: Values, rows: int) -> Vectors:
         """The model answers the values themselves, as in `predict`, so that their encoding is checked too."""
         if not rows:
             raise UserError("the table has no rows, so it would check nothing")
@@ -57,10 +57,10 @@ class Vectors:
     def __len__(self) -> int:
         return len(self.sources)
 
-    def __getitem__(self, rows: np.ndarray) -> "Vectors":
+    def __getitem__(self, rows: np.ndarray) -> Vectors:
         return Vectors([self.sources[row] for row in rows], self.codes[:, rows], self.expected[:, rows])
 
-    def __add__(self, other: "Vectors") -> "Vectors":
+    def __add__(self, other: Vectors) -> Vectors:
         codes, expected = np.hstack([self.codes, other.codes]), np.hstack([self.expected, other.expected])
         return Vectors(self.sources + other.sources, codes, expected)
 

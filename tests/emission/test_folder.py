@@ -164,7 +164,17 @@ def test_results_never_outlive_their_verilog(tmp_path):
 
     (tmp_path / "notes.txt").write_text("mine")
     second = dnm2hw.emit(random_model(2, "vote"), tmp_path, name="second")
-    kept = {"second.v", "second.h", "second.core", "model.json", MANIFEST, "Makefile", "bench.py", "vectors.txt", "notes.txt"}
+    kept = {
+        "second.v",
+        "second.h",
+        "second.core",
+        "model.json",
+        MANIFEST,
+        "Makefile",
+        "bench.py",
+        "vectors.txt",
+        "notes.txt",
+    }
     assert contents(tmp_path).keys() == kept | {"model.kept-1.v"}
     assert (tmp_path / "model.kept-1.v").read_text().endswith("// edited\n")
     assert dnm2hw.verify(tmp_path, engine="yosys").digest == second.digest

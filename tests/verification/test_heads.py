@@ -23,9 +23,11 @@ from dnm2hw.verification.vectors import signed
 
 BALLOTS = ((AtLeast("x", 4),),), ((Below("x", -300),),)
 ESTIMATE = replace(
-    model_of(Vote(tuple(map(Ballot, [(7,), (-300,)], BALLOTS)), (1,)), (), x="s12"), task=Regression(0.25)
+    model_of(Vote(tuple(map(Ballot, [(7,), (-300,)], BALLOTS, strict=False)), (1,)), (), x="s12"), task=Regression(0.25)
 )
-DETECTOR = with_head(model_of(Vote(tuple(map(Ballot, [(0, 2), (0, 1)], BALLOTS)), (1, 0)), x="s20"), "detector")
+DETECTOR = with_head(
+    model_of(Vote(tuple(map(Ballot, [(0, 2), (0, 1)], BALLOTS, strict=False)), (1, 0)), x="s20"), "detector"
+)
 DETECTOR = replace(DETECTOR, task=replace(DETECTOR.task, fences=(Below("x", -77_777),)))
 
 
@@ -109,7 +111,9 @@ def test_a_sum_of_many_large_weights_is_proved(body):
     soma = model.soma
     weights = [(weight,) for weight in np.random.default_rng(0).integers(-(2**20), 2**20, 60).tolist()]
     if body == "vote":
-        soma = replace(soma, branches=tuple(map(Ballot, weights, (ballot.dendrites for ballot in soma.branches))))
+        soma = replace(
+            soma, branches=tuple(map(Ballot, weights, (ballot.dendrites for ballot in soma.branches), strict=False))
+        )
     else:
         soma = replace(soma, weights=tuple(weights[:40]))
     design = Design(replace(model, soma=soma))

@@ -27,7 +27,7 @@ class Roles(NamedTuple):
     categorical: set[str]
 
     @classmethod
-    def of(cls, source: Source, reading: Reading, splitting: Splitting) -> "Roles":
+    def of(cls, source: Source, reading: Reading, splitting: Splitting) -> Roles:
         """Resolve the names and positions that the user gave."""
         names = source.names
         [(commonest, count)] = Counter(names).most_common(1)

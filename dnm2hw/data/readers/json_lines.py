@@ -39,7 +39,7 @@ def _parse(line: str) -> dict[str, str] | None:
     try:
         row = json.loads(line, parse_float=str, parse_int=str, parse_constant=str)  # cells keep their spelling
         return dict(_cells(row, ())) if isinstance(row, dict) else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

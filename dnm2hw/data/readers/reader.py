@@ -127,7 +127,7 @@ def damage(form: str) -> Iterator[None]:
     """Each library has its own exceptions for a file that it cannot read, and few list them all."""
     try:
         yield
-    except (UserError, MemoryError):
+    except UserError, MemoryError:
         raise
     except Exception as error:
         raise UserError(f"this {form} cannot be read: {ascii(error)[:200]}") from error

@@ -39,7 +39,7 @@ def _usage(design: Design) -> str:
         packed=design.interface.packed,
         header=design.interface.header(design.netlist, manifest.latency, clamped),
         clamped=clamped,
-        clamps=list(map(_clamp, manifest.inputs, design.outside.inputs)),
+        clamps=list(map(_clamp, manifest.inputs, design.outside.inputs, strict=True)),
     )
 
 

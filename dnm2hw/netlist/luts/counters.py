@@ -147,7 +147,7 @@ def _plan(heights: Heights, constant: int, size: int) -> _Plan:
                 near = tuple(min(height, _CHAIN) for height in left[:_REACH])
                 for counter, luts, changes in _moves(near, constant % (1 << _REACH), size):
                     longer = _Plan(plan.luts + luts, plan.counters + 1, (*plan.steps, (place, counter)))
-                    after = (*map(operator.add, left, changes), *left[_REACH:])
+                    after = (*map(operator.add, left, changes, strict=False), *left[_REACH:])
                     _offer(by_work, after, constant - counter.constant, longer)
         plans = by_work[1]
     return min(plans.values())

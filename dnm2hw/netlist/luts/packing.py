@@ -15,11 +15,11 @@ class Logic(NamedTuple):
     table: int
 
     @classmethod
-    def of(cls, bit: Bit) -> "Logic":
+    def of(cls, bit: Bit) -> Logic:
         """What passes `bit` on."""
         return cls((bit & ~1,), 0b01 if bit & 1 else 0b10) if node_of(bit) else cls((), bit)
 
-    def __invert__(self) -> "Logic":
+    def __invert__(self) -> Logic:
         return Logic(self.inputs, self.table ^ ones(len(self.inputs)))
 
 
@@ -78,7 +78,7 @@ class Packer(NamedTuple):
         return result
 
     def exceeds_quickly(self, a: Sequence[Logic], b: Sequence[Logic]) -> Logic:
-        """The same in fewer levels. Where the chain lags behind its operands, a link takes two bits, for one LUT more."""
+        """The same in fewer levels. Where the chain lags its operands, a link takes two bits for one LUT more."""
         result, place = self.exceeds(a[:2], b[:2]), 2
         while place < len(a):
             x, y = a[place : place + 2], b[place : place + 2]

@@ -85,7 +85,7 @@ def _rng(settings: Settings) -> np.random.Generator:
     return np.random.default_rng([settings.seed, 2])
 
 
-def _train_vote(table: Table, settings: Settings, toolchain: Toolchain, train: Trainer, finish: "_Finish") -> Trained:
+def _train_vote(table: Table, settings: Settings, toolchain: Toolchain, train: Trainer, finish: _Finish) -> Trained:
     calibration = finish.calibration
     inner = dataclasses.replace(
         settings,

@@ -211,7 +211,7 @@ class Specification:
             case "operand" | "total" as kind, feature:
                 first = self._first(feature)
                 number = state.totals[feature] if kind == "total" else select(aig, *state.pending[feature], first)
-                return list(map(aig.differ, number, first)), 1
+                return list(map(aig.differ, number, first, strict=False)), 1
             case "at least" | "below" as kind, feature, threshold:
                 count = state.totals[feature] if feature else state.position
                 return [self.below(count, threshold) ^ (kind == "at least")], 1

@@ -24,7 +24,7 @@ _WORD_BITS, _WORD_BYTES = 32, 4
 class _Symbols(tuple[Known, ...]):
     """A word that a master passes on without looking at it."""
 
-    def __rshift__(self, places: int) -> "_Symbols":
+    def __rshift__(self, places: int) -> _Symbols:
         return _Symbols(self[places:])
 
 
