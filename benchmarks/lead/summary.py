@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 RATIO_CAP = 8.0  # where accuracy is flat, a few lucky rows would otherwise be worth hundreds of LUTs
 FAMILIES = ("cart", "CART", "#8a8a8a"), ("boosted", "Boosted trees", "#d98a1f"), ("fqtree", "FQTree", "#2f9160")
-PLOT = arena.HERE.parents[1] / "docs" / "accuracy-per-lut.svg"
+PLOT = arena.HERE.parents[1] / "docs" / "figures" / "accuracy-per-lut.svg"
 
 
 def front(results):
