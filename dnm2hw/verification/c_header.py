@@ -125,7 +125,8 @@ def _batches(build: Build, vectors: Vectors) -> Iterator[_Batch]:
 def _by_input(
     convert: Callable[[Input, np.ndarray], np.ndarray], inputs: Sequence[Input], cells: np.ndarray
 ) -> np.ndarray:
-    return np.array(list(map(convert, inputs, cells, strict=True))).reshape(len(inputs), *cells.shape[1:])
+    of_inputs = cells[: len(inputs)]  # a threshold or TLAST may follow
+    return np.array(list(map(convert, inputs, of_inputs, strict=True))).reshape(of_inputs.shape)
 
 
 def _records(build: Build, batch: _Batch) -> bytes:
