@@ -9,9 +9,40 @@ from typing import Any
 from zlib import crc32
 
 from numba import njit
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+
+class _LinkedLibrary(JITCodeLibrary):
+    """Code that runs only as a copy within its callers.
+
+    numba would also make machine code of it, and so of the innermost kernel once for every level above that.
+    """
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps the copy for the callers
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _KernelCompiler(Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _LinkedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
 
 # Only compiled code calls a kernel and it allocates nothing, so it needs neither a wrapper nor reference counts.
-kernel = njit(fastmath=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+kernel = njit(
+    fastmath=True,
+    error_model="numpy",
+    _nrt=False,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    pipeline_class=_KernelCompiler,
+)
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -136,6 +136,11 @@ class Settings:
         free_choice = self.form == "auto" and (self.soma == "auto" or bool(self.max_fpr)) and self.refine
         return self.form == "luts" or (free_choice and self.max_luts is not None)
 
+    @property
+    def needs_toolchain(self) -> bool:
+        """Whether training calls for synthesis."""
+        return self.max_luts is not None or bool(self.max_depth) or self.tries_luts
+
     def _check_regression(self) -> None:
         if self.ports_like and (self.task == "regress") == bool(self.ports_like.classes):
             raise UserError("--ports-like cannot keep a classifier's ports for a regression, or the other way round")

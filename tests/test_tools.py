@@ -74,3 +74,42 @@ def test_a_build_finishes_when_nobody_reads_its_output(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, stdout=writer, stderr=writer)
     os.close(writer)
     assert done.returncode == 0 and (tmp_path / "build" / "report.html").exists()
+
+
+@pytest.fixture
+def uncompiled(tmp_path, monkeypatch):
+    """Yosys has no cache. A script stands in for it, which notes its process and runs until `go` is there."""
+    script = tmp_path / "yosys"
+    script.write_text(f"#!/bin/sh\ncd '{tmp_path}'; echo $$ >> started; until [ -e go ]; do sleep 0.05; done\n")
+    script.chmod(0o755)
+    (tmp_path / "sitecustomize.py").write_text(f"import shutil\nshutil.which = lambda *_, **__: {str(script)!r}\n")
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tools, "find", lambda program: str(script))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)  # for the other process
+    monkeypatch.setenv("YOWASP_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    (tmp_path / "started").touch()
+    return tmp_path
+
+
+def compiler_in(folder):
+    while not (started := (folder / "started").read_text()):
+        assert any(map(alive, psutil.Process().children()))
+        time.sleep(0.05)
+    return psutil.Process(int(started))
+
+
+def test_yosys_is_compiled_meanwhile_and_only_once(uncompiled):
+    with tools.compiling_yosys():
+        compiler = compiler_in(uncompiled)
+        (uncompiled / "go").touch()
+        tools.compile_once()
+    assert (uncompiled / "started").read_text().split() == [str(compiler.pid)]
+
+
+def test_an_error_ends_the_compiling_of_yosys(uncompiled):
+    with pytest.raises(dnm2hw.UserError), tools.compiling_yosys():
+        compiler = compiler_in(uncompiled)
+        raise dnm2hw.UserError("a bad table")
+    assert not alive(compiler) and not list((uncompiled / "tmp").iterdir())
+    assert not list(uncompiled.rglob("ready-*"))

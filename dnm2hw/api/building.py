@@ -1,7 +1,6 @@
 """From a table to a verified, synthesised build folder in one go."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
@@ -22,12 +21,17 @@ from dnm2hw.errors import UserError
 from dnm2hw.files import check_writable
 from dnm2hw.model import Model
 from dnm2hw.progress import log
+from dnm2hw.report.subject import Subject
+from dnm2hw.report.terminal.rules import rules_text
+from dnm2hw.report.terminal.summary import summary_text
+from dnm2hw.report.terminal.training import SHOWN_DENDRITES
+from dnm2hw.tools import compiling_yosys
 from dnm2hw.verification.ghdl import require_ghdl
 
 
 @dataclass(frozen=True)
 class BuildResult:
-    """What each step of `build` gave."""
+    """What each step of `build` gave. `print` shows what `dnm2hw build` does."""
 
     training: TrainingResult
     build: Build  # the folder, with its manifest and Verilog
@@ -35,6 +39,11 @@ class BuildResult:
     synthesis: Synthesis
     model_file: Path  # of the whole model, beside the folder
     report: Path
+
+    def __str__(self) -> str:
+        summary = summary_text(Subject(self.model, self.build, record=self.training.record), self.model_file)
+        parts = rules_text(self.model, SHOWN_DENDRITES), self.training.imitation, summary
+        return "\n\n".join(str(part) for part in parts if part)
 
     @property
     def model(self) -> Model:
@@ -57,13 +66,12 @@ def build(
     folder: FilePath = "build",
     *,
     place: bool = True,
-    on_step: Callable[[TrainingResult | Build | Verification | Synthesis], object] = lambda result: None,
     **options: Unpack[BuildOptions],
 ) -> BuildResult:
     """Train on a labelled table, then emit, verify and synthesise in `folder` and write a report there.
 
-    With `place`, the design is also placed and routed if nextpnr is installed. `on_step` is called with each step's
-    result as soon as there is one. Verilog that differs from the model raises `VerificationFailed`.
+    With `place`, the design is also placed and routed if nextpnr is installed. Verilog that differs from the model
+    raises `VerificationFailed`.
     """
     check_keywords(options, BuildOptions)
     folder = Path(folder)
@@ -86,20 +94,17 @@ def build(
         options["target"] = hardware.board.target
 
     model_file = _beside(folder)
-    training = train_and_save(data, model_file, options)
-    log.info("The whole model, with its curve, is in %s", model_file)
-    on_step(training)
-    rows = pd.concat([table.features for table in (training.train, training.test) if table is not None])
-    with Folder.locked(folder):  # for all the steps, so that another run cannot come between them
-        emitted = emit(training.model, folder, hardware)
-        on_step(emitted)
-        verification = verify_rows(
-            folder, checks, lambda model: (model.values(rows), len(rows)) if model.window else model.read(rows)
-        )
-        on_step(verification)
-        synthesis = synth(folder, place=place)
-        on_step(synthesis)
-        report = add_page(folder, training.record, training.model.curve)
+    with compiling_yosys():
+        training = train_and_save(data, model_file, options)
+        log.info("The whole model, with its curve, is in %s", model_file)
+        rows = pd.concat([table.features for table in (training.train, training.test) if table is not None])
+        with Folder.locked(folder):  # for all the steps, so that another run cannot come between them
+            emitted = emit(training.model, folder, hardware)
+            verification = verify_rows(
+                folder, checks, lambda model: (model.values(rows), len(rows)) if model.window else model.read(rows)
+            )
+            synthesis = synth(folder, place=place)
+            report = add_page(folder, training.record, training.model.curve)
     return BuildResult(training, emitted, verification, synthesis, model_file, report)
 
 

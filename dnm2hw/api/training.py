@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -27,6 +28,7 @@ from dnm2hw.report.terminal.training import training_json, training_text
 from dnm2hw.sample.predictor import Predictor
 from dnm2hw.settings import Settings
 from dnm2hw.synthesis.toolchain import Yosys
+from dnm2hw.tools import compiling_yosys
 
 if TYPE_CHECKING:
     from dnm2hw.train.pipeline import Trained
@@ -106,7 +108,11 @@ def train(table: Table, settings: Settings, *, insist: bool = True) -> Trained:
 
     Without `insist`, a detector may have too few rows to confirm the rate that it is given, and claims a larger one.
     """
-    toolchain = Yosys(settings.target)
+    with compiling_yosys() if settings.needs_toolchain else nullcontext():
+        return _train_head(table, settings, Yosys(settings.target), insist=insist)
+
+
+def _train_head(table: Table, settings: Settings, toolchain: Toolchain, *, insist: bool) -> Trained:
     if settings.false_positive_rate is None:
         return _train_body(table, settings, toolchain)
 

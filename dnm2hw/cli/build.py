@@ -23,31 +23,16 @@ def command(data: tuple[str, ...], folder: Path, as_json: bool, **options: Any) 
     """Train, emit, verify and synthesise in one go, and write a report."""
     from dnm2hw import VerificationFailed, build
     from dnm2hw.emission.manifest import to_json
+    from dnm2hw.report.terminal.hardware import verification_text
 
-    if as_json:
-        click.echo(to_json(build(data, folder, **options).summary()), nl=False)
-        return
     try:
-        result = build(data, folder, on_step=_show_step, **options)
+        result = build(data, folder, **options)
     except VerificationFailed as failure:
-        _show_step(failure.verification)
+        if as_json:
+            raise
+        _show(verification_text(failure.verification))
         raise click.ClickException(str(failure.verification.failure)) from failure
-    _show(f"\nReport: {result.report}")
-
-
-def _show_step(result: object) -> None:
-    from dnm2hw import Build, Synthesis, Verification
-    from dnm2hw.report.terminal.hardware import build_text, synthesis_text, verification_text
-
-    match result:
-        case Build():
-            _show(f"\n{build_text(result, every_port=False)}")
-        case Verification():
-            _show(f"\n{verification_text(result)}")
-        case Synthesis():
-            _show(f"\n{synthesis_text(result)}")
-        case _:
-            _show(str(result))
+    _show(to_json(result.summary()).decode().rstrip() if as_json else f"\n{result}")
 
 
 def _show(text: str) -> None:

@@ -59,7 +59,7 @@ class Interrupted(KeyboardInterrupt):
 
 def train(table: Table, settings: Settings, toolchain: Toolchain | None = None) -> Trained:
     """Train on every row of `table`. A budget, a depth or a LUT network in `settings` needs a `toolchain`."""
-    if toolchain is None and (settings.max_luts is not None or settings.max_depth or settings.tries_luts):
+    if toolchain is None and settings.needs_toolchain:
         raise UserError("a budget, a depth or a LUT network needs a toolchain that counts LUTs")
     table = rows_to_learn(table, settings)
     with announced():

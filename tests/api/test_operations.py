@@ -33,9 +33,8 @@ def test_a_frame_trains_as_its_file_does_on_the_command_line(trained):
 
 
 def test_build_gives_the_result_of_every_step():
-    steps = []
-    result = dnm2hw.build(ROWS, "out", place=False, engine="yosys", name="levels", on_step=steps.append, **OPTIONS)
-    assert steps == [result.training, result.build, result.verification, result.synthesis]
+    result = dnm2hw.build(ROWS, "out", place=False, engine="yosys", name="levels", **OPTIONS)
+    assert "the circuit: module levels" in str(result)
     assert result.verification.sources["data"] == len(ROWS) and result.summary()["luts"] == result.synthesis.luts > 0
     assert dnm2hw.load(result.model_file) == result.model and result.report.exists()
 

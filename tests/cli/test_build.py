@@ -25,6 +25,16 @@ def test_every_step_in_one_json_object(table, tmp_path):
     assert dnm2hw.load("build.model.json").curve and not dnm2hw.load("build/model.json").curve
 
 
+def test_it_ends_with_the_headline_figures_and_every_file(table, tmp_path):
+    summary, files = succeeds("build", *table, "--no-place", "--engine", "yosys").split("Summary\n")[1].split("Files\n")
+    figures = {line.split()[0]: line.split()[1] for line in summary.splitlines()}
+    assert figures["LUTs"] == str(json.loads((tmp_path / "build" / "synthesis.json").read_text())["luts"])
+    assert figures["Verilog"] == "Proved" and {"Accuracy", "Baseline"} < figures.keys()
+    paths = [line.split()[0] for line in files.splitlines()]
+    assert paths == ["build/model.v", "build/model.h", "build.model.json", "build/report.html"]
+    assert all((tmp_path / path).exists() for path in paths)
+
+
 def test_a_file_where_the_whole_model_goes_is_named_before_training(table, tmp_path):
     (tmp_path / "build.model.json").write_text("mine")
     assert fails("build", *table).startswith("Error: build.model.json is no dnm2hw model")

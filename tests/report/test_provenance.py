@@ -14,7 +14,7 @@ import dnm2hw
 from dnm2hw.api.records import record_beside, save_record
 from dnm2hw.data import Reading, Splitting, read_split, read_table
 from dnm2hw.model import Training
-from dnm2hw.report.html.tiles import tiles
+from dnm2hw.report.headlines import tiles
 from dnm2hw.report.provenance import effective_settings
 from dnm2hw.report.record import record_of
 from dnm2hw.report.subject import Subject

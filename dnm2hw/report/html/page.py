@@ -17,7 +17,7 @@ from dnm2hw.model.front_end import formats_of
 from dnm2hw.model.front_end_wording import legend
 from dnm2hw.report import bodies, network, provenance
 from dnm2hw.report.figures.plotting import branch_colour, render
-from dnm2hw.report.html.tiles import tiles
+from dnm2hw.report.headlines import tiles
 from dnm2hw.report.pictures import pictures_by_section
 from dnm2hw.report.subject import Subject
 from dnm2hw.report.terminal import hardware

@@ -2,12 +2,10 @@
 
 from dnm2hw.emission.build import Build
 from dnm2hw.emission.design import meanings, output_meanings, threshold_meaning
-from dnm2hw.emission.manifest import Ports
+from dnm2hw.emission.manifest import Manifest, Ports
 from dnm2hw.emission.results import BusVerification, CVerification, Mismatch, Synthesis, Verification, VhdlVerification
 from dnm2hw.model import Model
 from dnm2hw.text import aligned, counted, name, percent, plain
-
-_SHOWN_PORTS = 40
 
 _ENGINES = {"icarus": "cocotb and Icarus Verilog", "yosys": "Yosys, on an and-inverter graph of the file"}
 _PROOFS = {
@@ -24,23 +22,28 @@ _FRONT_END_PROOFS = {
 }
 
 
-def build_text(build: Build, *, every_port: bool = True) -> str:
-    """What `emit` prints. Without `every_port`, a long list of ports is left to the header of the Verilog."""
-    manifest = build.manifest
+def module_text(manifest: Manifest) -> str:
+    """The module's name, and how it connects."""
     interface = manifest.wiring
-    kind = f"{interface.title}, latency {counted(manifest.latency, 'clock')}" if interface.clock else interface.title
+    text = f"module {manifest.top}, {interface.title}"
+    if interface.clock:
+        text += f", latency {counted(manifest.latency, 'clock')}"
+    if manifest.window:
+        text += f", one result for each window of {manifest.window:,} samples"
+    return text
+
+
+def build_text(build: Build) -> str:
+    """What `emit` prints."""
+    manifest = build.manifest
     written = str(build.folder / manifest.verilog) + (f", {manifest.vhdl.file}" if manifest.vhdl else "")
     written += f" and {manifest.c_header}" if manifest.c_header else ""
-    lines = [f"Wrote {plain(written)}: module {manifest.top}, {kind}"]
-    if manifest.window:
-        lines[0] += f", one result for each window of {manifest.window:,} samples"
+    lines = [f"Wrote {plain(written)}: {module_text(manifest)}"]
     if manifest.board:
         lines[0] += f"; top level {manifest.board_top} for {manifest.board.name}"
     if manifest.vhdl and (renamed := [f"{old} is {new}" for old, new in manifest.vhdl.ports.items() if old != new]):
         lines.append(f"  In VHDL, {', '.join(renamed)}")
     rows = port_rows(build.model, build.outside, manifest)
-    if not every_port and len(rows) > _SHOWN_PORTS:
-        return "\n".join([*lines, f"  {counted(len(manifest.inputs), 'input port')}, which its header lists"])
     if registers := manifest.registers:
         placed = *registers.inputs, *registers.settings, *registers.outputs
         table = [(*row[:2], f"{register.address:#04x}", row[2]) for row, register in zip(rows, placed, strict=True)]

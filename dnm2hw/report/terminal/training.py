@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 
     from dnm2hw.data import Table
 
-_SHOWN_DENDRITES = 30  # so that the scores stay on the screen
+SHOWN_DENDRITES = 30  # so that the scores stay on the screen
 
 
 def training_text(model: Model, train: Table, test: Table | None, neuron_answers: np.ndarray | None = None) -> str:
     """The rules, their figures of merit and the curve. `neuron_answers` are for `test`, or else for `train`."""
     view = view_on(model, train, test, neuron_answers)
     return "\n\n".join(
-        filter(None, [rules_text(model, _SHOWN_DENDRITES), view.text(), _origin_text(view, test), curve_text(model)])
+        filter(None, [rules_text(model, SHOWN_DENDRITES), view.text(), _origin_text(view, test), curve_text(model)])
     )
 
 

@@ -122,4 +122,5 @@ def _model(kind: str, features: np.ndarray, classes: int, seed: int) -> BaseEsti
             )
         case "kernel":
             return KernelRidge(alpha=0.3, kernel="rbf", gamma=1 / (features.var(axis=0).sum() + 1e-9))
-    return LogisticRegression(C=0.5) if classes else Ridge()
+    # Halved weights double the penalty, whose own parameter is C in scikit-learn 1.9 and alpha from 1.10 on.
+    return LogisticRegression(class_weight=dict.fromkeys(range(classes), 0.5)) if classes else Ridge()

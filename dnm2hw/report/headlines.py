@@ -1,4 +1,4 @@
-"""Which headline figures the page has."""
+"""The headline figures, with which the page starts and `build` ends."""
 
 from collections.abc import Iterator
 
