@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 
 @pytest.fixture(scope="session")
@@ -23,3 +24,10 @@ def plant():
         frame.loc[gaps, column] = np.nan
         number += gaps * rng.normal(0, 2, rows)
     return frame, np.array(["low", "mid", "high"])[pd.qcut(number, 3, labels=False)], number.to_numpy()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """OpenMP's threads wait for each other by spinning, which takes many seconds while other tests use the cores."""
+    with threadpool_limits(1):
+        yield

@@ -95,6 +95,16 @@ def test_xgboost_keeps_its_best_iteration_and_its_number_for_a_gap(plant):
     assert result.model.predict(X) == pytest.approx(estimator.predict(X), abs=0.01)
 
 
+def test_a_raw_margin_is_cut_where_the_estimator_cuts_it(plant, tmp_path):
+    X, y = plant[0][NUMBERS], plant[1] == "low"
+    estimator = xgb.XGBClassifier(objective="binary:logitraw", **XGB).fit(X, y)
+    estimator.save_model(tmp_path / "raw.json")
+    answers, signs = estimator.predict(X), estimator.predict(X, output_margin=True) > 0
+    assert (answers != signs).any()
+    for source, expected in (estimator, answers), (tmp_path / "raw.json", answers), (estimator.get_booster(), signs):
+        assert (dnm2hw.import_model(source, X).predict(X).astype(int) == expected).all()
+
+
 def test_numbers_that_lightgbm_takes_as_categories(plant):
     X = plant[0][NUMBERS].to_numpy()
     estimator = lgb.LGBMClassifier(**LGB, cat_smooth=1).fit(X, X[:, 2] % 3 == 0, categorical_feature=[2])
@@ -115,6 +125,8 @@ def test_an_array_keeps_the_order_of_the_estimator_whatever_that_of_the_rows(pla
         (lambda X, y: xgb.XGBRegressor(objective="count:poisson", **XGB).fit(X, y), "link function .exponential"),
         (lambda X, y: xgb.XGBRegressor(booster="gblinear", n_estimators=1).fit(X, y), "gblinear"),
         (lambda X, y: xgb.XGBRegressor(**XGB).fit(X, np.c_[y, y]), "multi-output"),
+        (lambda X, y: xgb.XGBRegressor(objective="binary:logistic", **XGB).fit(X, y > 2), "objective for classes"),
+        (lambda X, y: lgb.LGBMClassifier(objective="regression", **LGB).fit(X, y > 2), "objective for numbers"),
         (lambda X, y: xgb.XGBRanker(**XGB).fit(X, y > 2, group=[len(y)]), "ranking"),
         (lambda X, y: lgb.LGBMRanker(**LGB).fit(X, y > 2, group=[len(y)]), "ranking"),
         (lambda X, y: lgb.LGBMRegressor(linear_tree=True, **LGB).fit(X, y), "linear trees"),

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 import treelite
+from sklearn.base import BaseEstimator, is_classifier
 
 from dnm2hw.errors import UserError
 from dnm2hw.importing.ensemble import Ensemble
@@ -76,4 +77,10 @@ def _from_object(estimator: object) -> Ensemble:
     estimator = getattr(estimator, "best_estimator_", estimator)  # of a search
     libraries = (kind.__module__.partition(".")[0] for kind in type(estimator).__mro__)
     library = next(filter(_OBJECT_READERS.__contains__, libraries), "sklearn")
-    return _OBJECT_READERS[library](estimator)
+    ensemble = _OBJECT_READERS[library](estimator)
+    if isinstance(estimator, BaseEstimator) and is_classifier(estimator) != bool(ensemble.class_count):
+        raise UserError(
+            f"this {type(estimator).__name__} has an objective for {'classes' if ensemble.class_count else 'numbers'}, "
+            "so its trees would not answer as it does; import its Booster, or pass it as teacher= to train_model"
+        )
+    return ensemble

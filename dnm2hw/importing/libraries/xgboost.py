@@ -20,7 +20,7 @@ def from_bytes(content: bytes) -> Ensemble:
     """A file of JSON or UBJSON."""
     is_json = content[1:].lstrip().startswith(b'"')
     document = json.loads(content) if is_json else ubjson.loadb(content, no_bytes=True)
-    return _from_document(document, stops_early="scikit_learn" in document["learner"]["attributes"])
+    return _from_document(document, is_wrapped="scikit_learn" in document["learner"]["attributes"])
 
 
 def from_object(model: Any) -> Ensemble:
@@ -29,24 +29,28 @@ def from_object(model: Any) -> Ensemble:
     if is_wrapped:
         require_fitted(model)
     booster = model.get_booster() if is_wrapped else model
-    ensemble = _from_document(json.loads(booster.save_raw("json")), stops_early=is_wrapped)
+    ensemble = _from_document(json.loads(booster.save_raw("json")), is_wrapped=is_wrapped)
     gap = model.missing if is_wrapped else None
     return ensemble if gap is None or math.isnan(gap) else replace(ensemble, missing=(tidy(gap),))
 
 
-def _from_document(document: dict[str, Any], *, stops_early: bool) -> Ensemble:
-    """With `stops_early`, the rounds after the best one are dropped, as the estimators do and a `Booster` does not."""
+def _from_document(document: dict[str, Any], *, is_wrapped: bool) -> Ensemble:
+    """If it `is_wrapped` in an estimator, it answers as that does, which is not always as its `Booster` would."""
     learner = document["learner"]
     booster = learner["gradient_booster"]
     if booster["name"] == "gblinear":
         raise UserError("a linear booster (gblinear) has no trees to import")
     forest = booster.get("gbtree", booster)["model"]  # DART wraps the trees
-    if stops_early and "best_iteration" in learner["attributes"]:
+    if is_wrapped and "best_iteration" in learner["attributes"]:
         _keep_rounds(booster, forest, int(learner["attributes"]["best_iteration"]) + 1, learner["learner_model_param"])
     encodings = forest.pop("cats", {}).get("enc", [])  # treelite refuses them
     categories = {feature: _category_names(encoding) for feature, encoding in enumerate(encodings)}
+    model = treelite.frontend.from_xgboost_json(json.dumps(document))
+    if is_wrapped and learner["objective"]["name"] == "binary:logitraw":  # it is cut at 0.5, as a probability would be
+        header = model.get_header_accessor()
+        header.set_field("base_scores", header.get_field("base_scores") - 0.5)
     return Ensemble(
-        model=treelite.frontend.from_xgboost_json(json.dumps(document)),
+        model=model,
         library="XGBoost",
         float32=True,
         names=tuple(map(tidy, learner.get("feature_names", ()))),
