@@ -14,7 +14,7 @@ from msgspec.structs import replace
 import dnm2hw
 from dnm2hw.emission.design import Design, Options
 from dnm2hw.emission.manifest import manifest_of
-from dnm2hw.model import AtLeast, CategoryInput, Format, In, NumberInput, Priority, Rule, Training
+from dnm2hw.model import AtLeast, CategoryInput, Format, In, Missing, NumberInput, Priority, Rule, Training
 from dnm2hw.netlist.overflow import Overflow
 from dnm2hw.sample.columns import describe
 from dnm2hw.settings import Settings
@@ -144,13 +144,29 @@ def test_the_headers_instantiation_compiles_and_clamps(tmp_path, options, signal
     rows = [(reading, site) for reading in readings for site in (1, 5)]  # 5 would wrap to 1
     answer = "m_axis_tdata" if build.manifest.latency else "label"
     steps = "".join(f'adc = {"-" * (a < 0)}64\'d{abs(a)}; site = {s}; #20 $display("%0d", {answer});' for a, s in rows)
-    (tmp_path / "bench.v").write_text(
-        f"""module bench; reg {signal} adc; reg [7:0] site; wire label; wire [7:0] m_axis_tdata;
+    bench = f"""module bench; reg {signal} adc; reg [7:0] site; wire label; wire [7:0] m_axis_tdata;
         reg aclk = 0, aresetn = 0, s_axis_tvalid = 1, s_axis_tlast = 0, m_axis_tready = 1;
         always #1 aclk = !aclk;
         {copied}
         initial begin #4 aresetn = 1; {steps} $finish(0); end endmodule"""
-    )
-    subprocess.run(["iverilog", "-g2005", "-o", "bench", "bench.v", build.manifest.verilog], cwd=tmp_path, check=True)
-    printed = subprocess.run(["vvp", "bench"], cwd=tmp_path, check=True, capture_output=True, text=True).stdout
-    assert printed.split() == [str(int(reading >= 512 and site == 1)) for reading, site in rows]
+    printed = printed_by(bench, tmp_path / build.manifest.verilog)
+    assert printed == [str(int(reading >= 512 and site == 1)) for reading, site in rows]
+
+
+@needs("iverilog")
+def test_the_headers_clamp_makes_no_reading_missing(tmp_path):
+    """A port that `saturate` has widened has codes below the one for missing, and those mean missing too."""
+    port = NumberInput("x", Format.parse("s4"), -8.0, gap_code=True)
+    model = model_of(Priority((Rule(1, ((Missing("x", -7.0),),)),), 0), x=port)
+    dnm2hw.emit(model, tmp_path, saturate="s8", language="vhdl")
+    assert 'else x"f9" when x < -8 else' in (tmp_path / "model.vhd").read_text()
+    copied = "\n".join(re.findall(r"^//     (.*)", (tmp_path / "model.v").read_text(), re.MULTILINE))
+    steps = "".join(f'x = {code}; #1 $display("%0d", label);' for code in (-7, -8, -9, -128, -999))
+    bench = f"module bench; integer x; wire label;\n{copied}\ninitial begin {steps} end endmodule"
+    assert printed_by(bench, tmp_path / "model.v") == list("01000")
+
+
+def printed_by(bench, verilog):
+    verilog.with_name("bench.v").write_text(bench)
+    subprocess.run(["iverilog", "-g2005", "-o", "bench", "bench.v", verilog], cwd=verilog.parent, check=True)
+    return subprocess.check_output(["vvp", "bench"], cwd=verilog.parent, text=True).split()

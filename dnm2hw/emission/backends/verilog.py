@@ -45,15 +45,17 @@ def _usage(design: Design) -> str:
 
 def _clamp(port: InputPort, input_: Input) -> str:
     """Verilog for the port's code nearest to a signal of any width and sign. A category's last code means other."""
-    signal, literal = port.port, f"{port.width + 1}'sd"
-    most = f"{literal}{input_.format.most}"
+
+    def literal(code: int) -> str:
+        return f"{'-' * (code < 0)}{port.width + 1}'sd{abs(code)}"
+
+    signal, most = port.port, literal(input_.format.most)
     if isinstance(input_, CategoryInput):
         return f"{signal} > {most} || {signal} < 0 ? {most} : {signal}"
-    least = f"-{literal}{-input_.format.least}" if port.signed else f"{literal}0"
-    # An unsigned signal would make the negative bound unsigned too, so the sign is asked for first.
-    below = f"{signal} < 0" + (f" && {signal} < {least}" if port.signed else "")
-    lowest = f"-{literal}{-input_.lowest}" if input_.lowest < 0 else f"{literal}{input_.lowest}"  # not "missing"
-    return f"{signal} > {most} ? {most} : {below} ? {lowest} : {signal}"
+    least = input_.lowest - input_.gap_code  # the code for missing passes, and no reading is clamped to it
+    # An unsigned signal would make a negative bound unsigned too, so the sign is asked for first.
+    below = f"{signal} < 0 && " * (least < 0) + f"{signal} < {literal(least)}"
+    return f"{signal} > {most} ? {most} : {below} ? {literal(input_.lowest)} : {signal}"
 
 
 def _module(design: Design, name: str, component: wiring.Component) -> str:

@@ -34,8 +34,11 @@ def usage_of(design: Design, vhdl: Vhdl) -> str:
 
 def _clamp(signal: str, input_: Input) -> str:
     """The port's code nearest to a `signed` of any width. A category's last code means other."""
-    width, least, most = input_.format.width, input_.format.least, input_.format.most
-    below = most if isinstance(input_, CategoryInput) else input_.lowest
+    width, most = input_.format.width, input_.format.most
+    if isinstance(input_, CategoryInput):
+        least, below = 0, most
+    else:  # the code for missing passes, and no reading is clamped to it
+        least, below = input_.lowest - input_.gap_code, input_.lowest
     number = f"resize({signal if input_.format.signed else f'unsigned({signal})'}, {width})"
     within = f"{number}(0)" if width == 1 else f"std_logic_vector({number})"
     return (
