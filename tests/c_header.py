@@ -12,7 +12,11 @@ from random_signals import random_signal_head_model, random_signal_model
 from sklearn.tree import DecisionTreeClassifier
 
 import dnm2hw
-from dnm2hw.model import AtLeast, Below, CategoryInput, Format, In, NotIn, NumberInput, Priority, Rule
+from dnm2hw.emission.backends.c.header import header_of
+from dnm2hw.emission.build import Build
+from dnm2hw.emission.design import Design, Options
+from dnm2hw.emission.manifest import manifest_of
+from dnm2hw.model import AtLeast, Below, CategoryInput, Format, In, NotIn, NumberInput, Priority, Rule, published
 from dnm2hw.verification.readings import awkward_readings
 from dnm2hw.verification.vectors import random_codes
 from dnm2hw.verification.windows import random_windows
@@ -99,6 +103,13 @@ def _cells(port, readings):
     if isinstance(port, NumberInput):
         return readings
     return [dict(enumerate(port.categories)).get(reading, "unseen") for reading in readings]
+
+
+def written(model, folder, name="model", **options):
+    """Only the header, on a bus so that it has all its parts."""
+    design = Design(published(model), Options(name=name, interface="wishbone", **options), stages=1)
+    (folder / f"{name}.h").write_text(header_of(design))
+    return Build(folder, manifest_of(design), design.model, b"")
 
 
 def library(source, folder, *flags):

@@ -9,7 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from dnm2hw import text, tools
+from dnm2hw.emission.backends.c.syntax import string
 from dnm2hw.emission.build import Build
+from dnm2hw.emission.manifest import Manifest
 from dnm2hw.emission.results import CVerification, Mismatch, Verification
 from dnm2hw.emission.templates import render
 from dnm2hw.model import Input
@@ -28,6 +30,12 @@ _FAULTS = {
     "push": "another end of the window",
     "scores": "other scores",
     "unpack_scores": "other scores",
+    "bus_scores": "other scores",
+    "bus_inputs": "other writes to the registers",
+    "bus_push": "other writes to the registers",
+    "bus_set_threshold": "another write to the register",
+    "bus_threshold": "another threshold",
+    "bus_matches": "no match with this design",
 }
 
 
@@ -62,10 +70,11 @@ def check_header(build: Build, vectors: Vectors) -> HeaderCheck:
     if not (compiler := next(filter(None, map(tools.find, _COMPILERS)), None)):
         return HeaderCheck(checked(not_run="no C compiler (cc, gcc or clang) is installed"))
     log.info("Running the vectors through %s", name)
+    source = render("c/check.c", manifest=build.manifest, constants=_constants(build.manifest), string=string)
     with tools.scratch() as folder:
         (folder / "header.h").write_bytes(build.c_header)
         try:
-            program = _compiled(compiler, render("c/check.c", manifest=build.manifest), folder, f"compiling {name}")
+            program = _compiled(compiler, source, folder, f"compiling {name}")
             count, wrong, mismatch = _run_all(build, vectors, program)
         except (tools.ToolFailed, PermissionError) as error:
             if not _works(compiler, folder):
@@ -73,6 +82,25 @@ def check_header(build: Build, vectors: Vectors) -> HeaderCheck:
             return HeaderCheck(checked(), text.plain(str(error)).replace("header.h:", f"{name}:"))
     failure = f"{name} differs from the model on {wrong:,} of {count:,} vectors" if wrong else None
     return HeaderCheck(checked(vectors=count), failure, wrong, mismatch)
+
+
+def _constants(manifest: Manifest) -> dict[str, int]:
+    """What firmware may take from the header's macros, by their names after the model's."""
+    constants = {
+        "IDENTITY": int(manifest.identity, 16),
+        "INPUTS": len(manifest.inputs),
+        "INPUT_BYTES": manifest.input_bytes,
+        "OUTPUT_BYTES": manifest.output_bytes,
+        **{f"IN_{port.port}": place for place, port in enumerate(manifest.inputs)},
+    }
+    if manifest.threshold:
+        constants["THRESHOLD"] = manifest.threshold.default
+    if registers := manifest.registers:
+        first_input = (registers.settings or registers.outputs)[-1].end
+        for register in registers.all:
+            constants[f"REG_{'IN_' * (register.address >= first_input)}{register.name}"] = register.address
+            constants |= {f"{register.name}_{flag.name}": 1 << flag.bit for flag in register.flags}
+    return {name.upper(): value for name, value in constants.items()}
 
 
 def _compiled(compiler: str, source: str, folder: Path, doing: str) -> Path:

@@ -5,16 +5,12 @@ import subprocess
 
 import numpy as np
 import pytest
-from c_header import WARNINGS, awkward_rows, every_kind, library
+from c_header import WARNINGS, awkward_rows, every_kind, library, written
 from hardware import model_of, needs
 from msgspec.structs import replace
 from random_models import random_model
 from random_signals import signal_model
 
-from dnm2hw.emission.backends.c.header import header_of
-from dnm2hw.emission.build import Build
-from dnm2hw.emission.design import Design, Options
-from dnm2hw.emission.manifest import manifest_of
 from dnm2hw.model import (
     AtLeast,
     Ballot,
@@ -26,7 +22,6 @@ from dnm2hw.model import (
     Priority,
     Rule,
     Vote,
-    published,
 )
 from dnm2hw.model.front_end import Level, Peak, Span, Sum, Trace
 from dnm2hw.verification.c_header import check_header
@@ -34,13 +29,6 @@ from dnm2hw.verification.mismatch import Vectors
 from dnm2hw.verification.vectors import synthetic_codes
 
 pytestmark = needs("cc")
-
-
-def written(model, folder, name="model", **options):
-    """Only the header, on a bus so that it has all its parts."""
-    design = Design(published(model), Options(name=name, interface="wishbone", **options), stages=1)
-    (folder / f"{name}.h").write_text(header_of(design))
-    return Build(folder, manifest_of(design), design.model, b"")
 
 
 def widest_signal_model():

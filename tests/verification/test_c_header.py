@@ -4,6 +4,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from c_header import written
 from hardware import fails, model_of, needs, succeeds
 from random_signals import random_signal_model
 
@@ -16,17 +17,16 @@ from dnm2hw.verification.vectors import synthetic_codes
 
 pytestmark = needs("cc")
 QUICKLY = "--engine", "yosys", "--proof-seconds", 0
+MODEL = model_of(
+    Priority((Rule(1, ((AtLeast("speed", 40.0), Below("tilt", 0.0)),)),), 0),
+    speed=NumberInput("speed", Format(8, False, 1.0), 77.0),
+    tilt=NumberInput("tilt", Format(6, True, 4.0), 0.0),
+)
 
 
 @pytest.fixture(scope="module")
 def emitted(tmp_path_factory):
-    rules = Priority((Rule(1, ((AtLeast("speed", 40.0), Below("tilt", 0.0)),)),), 0)
-    model = model_of(
-        rules,
-        speed=NumberInput("speed", Format(8, False, 1.0), 77.0),
-        tilt=NumberInput("tilt", Format(6, True, 4.0), 0.0),
-    )
-    return dnm2hw.emit(model, tmp_path_factory.mktemp("emitted")).folder
+    return dnm2hw.emit(MODEL, tmp_path_factory.mktemp("emitted")).folder
 
 
 @pytest.fixture
@@ -72,10 +72,24 @@ def test_a_planted_fault_is_caught(folder, old, new, function, reading):
     assert check.mismatch.subject.startswith(function) and reading in ("", *check.mismatch.row.values())
 
 
-def test_a_fault_in_the_early_end_of_a_window_is_caught(tmp_path):
-    dnm2hw.emit(random_signal_model(0), tmp_path, pipeline=1)
-    edit(tmp_path, "= last || ", "= ")
-    assert checked(tmp_path).mismatch.got == "another end of the window"
+@pytest.mark.parametrize(
+    ("signal", "old", "new", "said"),
+    [
+        (False, '"a",', '"b",', "model_class_name(0) is not as"),
+        (False, "UINT32_C(0x", "~UINT32_C(0x", "MODEL_IDENTITY is not as"),
+        (False, "MODEL_REG_IN_TILT 0x14u", "MODEL_REG_IN_TILT 0x18u", "MODEL_REG_IN_TILT is not as"),
+        (False, "(uint32_t)(bits >> low)", "(uint32_t)(bits >> 1)", "model_bus_inputs"),
+        (False, "(bus, MODEL_REG_LABEL,", "(bus, MODEL_REG_STATUS,", "model_bus_predict"),
+        (True, "= last || ", "= ", "model_push"),
+        (True, "    if (last) {", "    if (0) {", "model_bus_push"),
+        (True, "MODEL_REG_STATUS, MODEL_STATUS_VALID", "MODEL_REG_STATUS, 0", "model_bus_result"),
+    ],
+)
+def test_a_fault_in_a_constant_a_window_or_the_driver_is_caught(signal, old, new, said, tmp_path):
+    build = written(random_signal_model(0) if signal else MODEL, tmp_path)
+    edit(tmp_path, old, new)
+    check = check_header(build, Vectors.of_codes(build, "random", synthetic_codes(build.outside, 50)))
+    assert said in (check.mismatch.subject if check.mismatch else check.failure)
 
 
 @pytest.mark.parametrize(
