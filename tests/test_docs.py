@@ -1,6 +1,7 @@
 """The manual's `sh` and `python` blocks run as written, page by page, in a folder that holds only the examples."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -29,6 +30,9 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
         for line in text.replace("\\\n", " ").splitlines():
             command, _, output = line.partition(" > ")
             program, *arguments = shlex.split(command, comments=True)
+            if program == "python":
+                runpy.run_path(*arguments)
+                continue
             assert program == "dnm2hw"
             printed = succeeds(*arguments)
             if output:
