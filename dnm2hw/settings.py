@@ -11,7 +11,7 @@ from dnm2hw.data.options import Task
 from dnm2hw.errors import UserError
 from dnm2hw.fabrics import DEFAULT_TARGET, Target
 from dnm2hw.metrics import Metric
-from dnm2hw.model import Format, Model
+from dnm2hw.model import DETECTOR_CLASSES, Format, Model
 from dnm2hw.optim import MECHANISMS, OPTIMIZERS
 
 if TYPE_CHECKING:
@@ -144,6 +144,8 @@ class Settings:
     def _check_regression(self) -> None:
         if self.ports_like and (self.task == "regress") == bool(self.ports_like.classes):
             raise UserError("--ports-like cannot keep a classifier's ports for a regression, or the other way round")
+        if self.ports_like and self.task == "anomaly" and self.ports_like.classes != DETECTOR_CLASSES:
+            raise UserError("--ports-like keeps a model's classes too, so for a detector it must name a detector")
         if self.task != "regress":
             return
         if self.soma == "priority":

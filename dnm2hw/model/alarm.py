@@ -6,7 +6,7 @@ The margin is the positive class's score less the other's. An alarm fires when t
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 from msgspec import Struct
@@ -22,11 +22,8 @@ from dnm2hw.model.head import ClassHead, Fence, Output, signed_width
 from dnm2hw.model.inputs import Input
 from dnm2hw.model.tally import Tally
 from dnm2hw.model.wording import fence_name, synapse_text
-from dnm2hw.text import name
 
 _MAX_THRESHOLD = 1 << 40
-
-_Voting = TypeVar("_Voting", bound=Struct)
 
 
 class OperatingPoint(Struct, frozen=True, forbid_unknown_fields=True):
@@ -109,7 +106,7 @@ class AlarmHead(ClassHead):
         """For each row."""
         return self.margin(body).scores(body.ballots(signals), signals.rows)[0]
 
-    def folded(self, body: _Voting, threshold: int) -> _Voting:
+    def folded[Voting: Struct](self, body: Voting, threshold: int) -> Voting:
         """`body`, which votes, with the biases under which it fires where its margin was at least `threshold`."""
         biases = list(body.biases)  # type: ignore[attr-defined]
         biases[self.task.positive] += self.threshold - threshold
@@ -156,10 +153,6 @@ class DetectorHead(AlarmHead):
         """Those of its task."""
         return self.task.fences
 
-    def fenced(self, signals: Evaluation) -> np.ndarray:
-        """For each row, whether a fence holds."""
-        return signals.branch([(fence,) for fence in self.fences])
-
     def answers(self, body: Body, signals: Evaluation) -> np.ndarray:
         """1 for an anomaly."""
         return super().answers(body, signals) | self.fenced(signals)
@@ -186,7 +179,7 @@ class DetectorHead(AlarmHead):
             return super().describe(body, label)
         margin = len(fence_name(len(self.fences) - 1))
         return [
-            f"A value far from all normal ones makes {name(label)} an anomaly, whatever follows below.",
+            "A value far from all normal ones is an anomaly, whatever follows below.",
             *(
                 f"  {fence_name(index):<{margin}}  anomaly  if {synapse_text(fence)}"
                 for index, fence in enumerate(self.fences)

@@ -49,6 +49,10 @@ class Head(Terms):
         """The tests that it makes itself, of the columns that a body can read."""
         return ()
 
+    def fenced(self, signals: Evaluation) -> np.ndarray:
+        """For each row, whether one of the `fences` holds."""
+        return signals.branch([(fence,) for fence in self.fences])
+
     @abstractmethod
     def validate(self, body: Body, columns: Mapping[str, Input]) -> None:
         """Raise a `UserError` unless it is sound, and suits the tally of `body` and the `columns` that that reads."""

@@ -17,25 +17,40 @@ from dnm2hw.model.head import Head, Output, signed_width
 from dnm2hw.model.inputs import Input
 from dnm2hw.text import number
 
+_MAX_WIDTH = signed_width(-MAX_COUNT, MAX_COUNT)
 
-class Regression(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="regression"):
-    """The task of estimating a number. It is the one score of the body's tally, times `step`, a power of two."""
+
+class Regression(
+    Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="kind", tag="regression"
+):
+    """The task of estimating a number. It is the one score of the body's tally, times `step`, a power of two.
+
+    The output port is as narrow as that score allows. To match an earlier model's, it has at least `width` bits, and
+    is `signed` even if no score is negative.
+    """
 
     step: float
+    width: int = 1
+    signed: bool = False
 
     def head(self, classes: tuple[str, ...]) -> ValueHead:
         """The head of a model with this task."""
-        return ValueHead(classes, self.step)
+        return ValueHead(classes, self)
 
 
 @dataclass(frozen=True)
 class ValueHead(Head):
     """Answers with a multiple of `step`. Its port carries the number of steps."""
 
-    step: float
+    task: Regression
 
     worst_score: ClassVar[float] = -math.inf  # of R²
     reserved: ClassVar[tuple[str, ...]] = ("value",)
+
+    @property
+    def step(self) -> float:
+        """What 1 on the port is in the data's own units."""
+        return self.task.step
 
     def codes(self, body: Body) -> tuple[int, int]:
         """No answer's code lies below the first of these, or above the second."""
@@ -46,6 +61,7 @@ class ValueHead(Head):
         """Every answer must be exact in a float64."""
         require(not self.classes, "a regression has no classes")
         require(math.frexp(self.step)[0] == 0.5, f"a regression's step is a power of two, not {self.step}")
+        require(1 <= self.task.width <= _MAX_WIDTH, f"a regression's port has 1 to {_MAX_WIDTH} bits")
         if not body.tally:
             raise UserError(f"a regression adds up a vote, which this {body.kind} soma has not")
         require(len(body.tally.biases) == 1, f"a regression has one score, not {len(body.tally.biases)}")
@@ -62,11 +78,13 @@ class ValueHead(Head):
         return np.asarray(answers, np.float64) * self.step
 
     def outputs(self, body: Body, *, scores: bool = False) -> list[Output]:
-        """The value, in just the bits that every sum fits."""
+        """The value, in enough bits for every sum."""
         if scores:
             raise UserError("a regression has no scores of classes, since its value is its score; leave out --scores")
         least, most = self.codes(body)
-        return [Output("value", signed_width(least, most) if least < 0 else max(1, most.bit_length()), least < 0)]
+        signed = self.task.signed or least < 0
+        needed = signed_width(least, most) if signed else most.bit_length()
+        return [Output("value", max(needed, self.task.width), signed)]
 
     def evidence(self, body: Body, observed: Observed) -> Evidence:
         """The targets are numbers in the data's own units."""

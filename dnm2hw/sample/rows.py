@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from dnm2hw.data.table import Table, strata_of
-from dnm2hw.model import Body, Priority, Regression, Soma, Values, Vote
+from dnm2hw.model import Body, Model, Priority, Regression, Soma, Values, Vote
 from dnm2hw.model.evaluate import Evaluation
 from dnm2hw.model.model import AnyBody
 from dnm2hw.sample.columns import Column, inputs_for, name_of
-from dnm2hw.sample.scale import Scale
+from dnm2hw.sample.scale import Scale, on_port_of
 
 _BLOCK_CELLS = 1 << 21
 
@@ -81,8 +81,11 @@ class Sample:
         """The kinds of row that sampling and class weights tell apart."""
         return strata_of(self.labels)
 
-    def restored(self, body: AnyBody) -> tuple[AnyBody, Regression | None]:
-        """A body that was trained on these rows as a model holds it, and the task that says how to read it."""
+    def restored(self, body: AnyBody, kept: Model | None) -> tuple[AnyBody, Regression | None]:
+        """A body that was trained on these rows as a model holds it, and the task that says how to read it.
+
+        `kept` is the model whose ports it must have.
+        """
         return body, None
 
     @cached_property
@@ -139,10 +142,11 @@ class NumberSample(Sample):
         missed, spread = (np.average((answers - guess) ** 2.0, weights=self.weights) for guess in (others, mean))
         return float(1 - missed / max(spread, 1.0))
 
-    def restored(self, body: AnyBody) -> tuple[AnyBody, Regression | None]:
+    def restored(self, body: AnyBody, kept: Model | None) -> tuple[AnyBody, Regression | None]:
         """In the target's own units."""
         assert not isinstance(body, Priority)
-        return self.scale.restored(body)
+        body, task = self.scale.restored(body)
+        return on_port_of(kept, body, task) if kept else (body, task)
 
     def best_answers(self, opinions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The opinions themselves. Every row matters alike."""

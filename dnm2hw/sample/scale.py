@@ -1,12 +1,14 @@
 """The fixed-point numbers in which a regression is learned."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
 
-from dnm2hw.model import LutNetwork, Regression, Vote
+from dnm2hw.model import LutNetwork, Model, Regression, Vote
 
 _SPREAD_BITS = 10  # the target's standard deviation is at least so many bits of steps
 _MOST_BITS = 50  # of any target, so that every sum is exact in a float64
@@ -44,7 +46,26 @@ class Scale:
             finer = max(1, unit >> _BIAS_BITS)
             bias = (bias + finer // 2) // finer * finer
             unit = math.gcd(unit, bias)
-        task, biases = Regression(self.step * unit if bias or weights else 1.0), (bias // unit,)
-        if isinstance(body, LutNetwork):
-            return replace(body, weights=tuple((weight // unit,) for weight in weights), biases=biases), task
-        return Vote(tuple(replace(term, weights=(term.weights[0] // unit,)) for term in body.branches), biases), task
+        task = Regression(self.step * unit if bias or weights else 1.0)
+        return _reweighted(body, [weight // unit for weight in weights], bias // unit), task
+
+
+def on_port_of(kept: Model, body: Vote | LutNetwork, task: Regression) -> tuple[Vote | LutNetwork, Regression]:
+    """A regression whose output reads as that of the regression `kept`. Weights are rounded to the step of that."""
+    assert body.tally and isinstance(kept.task, Regression)
+    ratio = task.step / kept.task.step
+    exact = np.array(body.tally.weights_for(0)) * ratio
+    weights = np.sign(exact) * np.floor(np.abs(exact) + 0.5)
+    bias = body.biases[0] * ratio + (exact - weights).sum() / 2  # as if each ballot were cast on half of the rows
+    (port,) = kept.head.outputs(kept.soma)
+    return _reweighted(body, [*map(int, weights)], round(bias)), Regression(kept.task.step, port.width, port.signed)
+
+
+def _reweighted(body: Vote | LutNetwork, weights: Sequence[int], bias: int) -> Vote | LutNetwork:
+    """A ballot whose new weight is 0 goes."""
+    if isinstance(body, Vote):
+        ballots = (replace(ballot, weights=(weight,)) for ballot, weight in zip(body.branches, weights, strict=True))
+        return Vote(tuple(compress(ballots, weights)), (bias,))
+    outputs = tuple(compress(body.outputs, weights))
+    body = replace(body, outputs=outputs, weights=tuple((weight,) for weight in weights if weight), biases=(bias,))
+    return body if all(weights) else body.simplified()

@@ -72,6 +72,8 @@ def train(table: Table, settings: Settings, toolchain: Toolchain | None = None) 
             raise
     if model.soma.is_constant:
         log.warning("the circuit is constant: %s", _why_constant(run))
+    if kept := settings.ports_like:
+        _warn_of_changed_output(kept, model)
     return Trained(model, run.evolved.neuron)
 
 
@@ -98,6 +100,14 @@ def _run_stages(run: TrainingRun) -> Model:
         log.info("Stopping with the best circuit so far; press Ctrl-C again to drop it")
         trim_to_budget(run)
         raise Interrupted(finished_model(run)) from None
+
+
+def _warn_of_changed_output(kept: Model, model: Model) -> None:
+    """A regression's port grows where its sum could otherwise overflow."""
+    (old,), (new,) = (each.head.outputs(each.soma) for each in (kept, model))
+    if new != old:
+        formats = (f"{'us'[port.signed]}{port.width}" for port in (old, new))
+        log.warning("The output keeps its step, but grows from %s to %s to hold every sum", *formats)
 
 
 def _why_constant(run: TrainingRun) -> str:

@@ -118,8 +118,8 @@ class TrainingRun:
 
     def model_of(self, soma: AnyBody) -> Model:
         """A circuit with its ports, but with no record of its training."""
-        table = self.table
-        soma, task = self.sample.restored(soma)
+        table, kept = self.table, self.settings.ports_like
+        soma, task = self.sample.restored(soma, kept)
         return Model(
             label=table.label,
             classes=table.classes,
@@ -129,7 +129,7 @@ class TrainingRun:
             missing=table.missing,
             radix=dict(table.radix),
             units=dict(table.units),
-            inputs=inputs_for(soma, self.sample.columns, keep_unused=self.settings.ports_like is not None),
+            inputs=inputs_for(soma, self.sample.columns, keep_unused=kept is not None),
             soma=soma,
         )
 

@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from dnm2hw import DendriticRegressor
 from dnm2hw.data import table_from
 from dnm2hw.data.options import Reading
 from dnm2hw.fabrics import FABRICS
-from dnm2hw.model import LutNetwork
+from dnm2hw.model import LutNetwork, Regression
 from dnm2hw.sample.columns import describe
 from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
@@ -62,3 +64,16 @@ def test_the_loss_that_a_search_reports_is_the_variance_that_its_sum_leaves(sear
     sample = fold.sample
     assert best.loss == pytest.approx(1 - sample.agreement(sample.labels, sample.answers(body)), abs=1e-4)
     assert best.loss < 0.5 and best.luts <= luts
+
+
+@pytest.mark.parametrize("shape", [(200, 2), (200, 1, 8)])
+def test_retraining_keeps_the_output_port(shape):
+    """Otherwise the system around the core would silently read other numbers."""
+    rng = np.random.default_rng(0)
+    targets = rng.uniform(20, 100, 200)
+    X = (targets + rng.normal(size=shape[::-1])).T
+    regressor = DendriticRegressor(effort=0.03, n_jobs=1)
+    kept = replace(regressor.fit(X, targets).model_, task=Regression(4.0, 20, True))
+    model = regressor.set_params(ports_like=kept).fit(X, targets).model_
+    assert all(point.model.task == kept.task for point in model.curve) and regressor.score(X, targets) > 0.7
+    assert model.head.outputs(model.soma) == [("value", 20, True)]

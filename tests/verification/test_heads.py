@@ -105,6 +105,14 @@ def test_the_verdict_is_that_of_trying_every_row_and_threshold(head, options, bo
     assert verdicts[0] == "proved" and "counterexample" in verdicts
 
 
+@pytest.mark.parametrize("bias", [1, 1000])
+def test_a_sum_on_a_wider_port_that_was_kept_is_proved(bias):
+    model = replace(ESTIMATE, task=Regression(0.25, 20, True), soma=replace(ESTIMATE.soma, biases=(bias,)))
+    manifest = manifest_of(design := Design(model))
+    assert [(port.width, port.signed) for port in manifest.outputs] == [(20, True)]
+    assert prove(read_circuit(verilog_of(design).encode(), manifest), model, None, 60)[0] == "proved"
+
+
 @pytest.mark.parametrize("body", ["vote", "luts"])
 def test_a_sum_of_many_large_weights_is_proved(body):
     model = random_head_model(0, "regression", body, **({"dendrites": 60} if body == "vote" else {"ballots": 40}))

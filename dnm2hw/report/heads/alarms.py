@@ -70,8 +70,7 @@ class AlarmView(ClassView):
         """A row beyond a fence has an infinite one."""
         margins = np.empty(rows)
         for block, signals in in_blocks(self.model.body_inputs, self.model.body_values(values), rows):
-            fenced = signals.branch([(fence,) for fence in self.head.fences])
-            margins[block] = np.where(fenced, np.inf, self.head.margins(self.model.soma, signals))
+            margins[block] = np.where(self.head.fenced(signals), np.inf, self.head.margins(self.model.soma, signals))
         return margins
 
     def _counts(self, assessment: Assessment) -> tuple[int, int]:

@@ -125,7 +125,7 @@ def _margins(model: Model, table: Table) -> np.ndarray:
     head, signals = model.head, model.signals(model.values(table.features), len(table))
     assert isinstance(head, AlarmHead)
     margins = head.margins(model.soma, signals) if model.soma.tally else np.zeros(len(table), np.int64)
-    return np.where(signals.branch([(fence,) for fence in head.fences]), _ALWAYS, margins)
+    return np.where(head.fenced(signals), _ALWAYS, margins)
 
 
 def _reaching(margins: np.ndarray, thresholds: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ class Fencing:
         for stretch in _STRETCHES:
             fenced = self._around_channels(model, stretch) if model.window else self._around_columns(model, stretch)
             signals = fenced.signals(fenced.values(held.features), len(held))
-            if np.count_nonzero(signals.branch([(fence,) for fence in fenced.head.fences])) <= most:
+            if np.count_nonzero(fenced.head.fenced(signals)) <= most:
                 break
         return fenced
 

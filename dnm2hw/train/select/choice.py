@@ -1,7 +1,6 @@
 """The rules that choose a size and a form, from how the trials did on the held-out rows."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +16,6 @@ _CLEARLY = 3.0  # standard errors
 NETWORK_NOISE = 1.0  # the same for networks, since the best of many trials owes more to luck
 _REAL_GAIN = 0.3  # standard errors by which a network of the same size must beat the rules
 _REAL_SAVING = 0.8  # of the rules' LUTs, which a network that is no more accurate may take at most
-
-AnyTrial = TypeVar("AnyTrial", bound=Trial)
 
 
 def exact_rule(trials: Sequence[SizeTrial], held: Sample, plan: WorkPlan) -> SizeTrial | None:
@@ -71,7 +68,7 @@ class Judge:
         """Over all held-out rows."""
         return float(self._errors(trial).sum())
 
-    def choose(self, trials: Sequence[AnyTrial], noise: float = _NOISE) -> AnyTrial:
+    def choose[AnyTrial: Trial](self, trials: Sequence[AnyTrial], noise: float = _NOISE) -> AnyTrial:
         """The smallest trial that is about as accurate as the best or, under a budget, cannot be told from it.
 
         That is, its error is within `noise` standard errors of their difference. But an alarm takes the largest that
@@ -79,6 +76,8 @@ class Judge:
         circuit that imitates a given teacher, whose invented rows always have more to teach.
         """
         admitted = [trial for trial in trials if self.admits(trial)]
+        if self._plan.settings.max_fpr:  # a constant makes few errors where false alarms are dear, but catches nothing
+            admitted = [trial for trial in admitted if trial.size] or admitted
         leader = min(admitted, key=self.error)
         if self._imitates or (self._plan.settings.max_fpr and self._plan.settings.max_luts is not None):
             good = [trial for trial in admitted if self._as_good(trial, leader, _CLEARLY)]
@@ -110,15 +109,17 @@ class Judge:
         return excess.sum() <= max(slack, noise * self._standard_error(excess) if budgeted or clustered else 0)
 
     def _errors(self, trial: Trial) -> np.ndarray:
-        wrong, stakes = self._wrong(trial.answers), self._stakes
+        held, settings, stakes = self._held, self._plan.settings, self._stakes
+        wrong = self._wrong(trial.answers)
+        if settings.max_fpr and held.table.preselected:
+            # The forest that teaches on windows is never sure enough to favour firing at a low rate. Every trial
+            # answers at that rate, so the misses alone tell them apart.
+            return wrong * (held.labels == held.table.classes.index(str(settings.positive)))
         if stakes is None:
             return wrong
-        regret = self._held.regrets(stakes, trial.answers)
-        if self._held.table.preselected:  # the columns were chosen on these very labels, which so flatter any circuit
-            return self._held.weights * regret
-        if self._plan.settings.max_fpr:  # the labels of a few false alarms would drown all else in noise
-            return self._held.weights * regret
-        return (wrong + self._held.weights * regret) / 2
+        regret = held.weights * held.regrets(stakes, trial.answers)
+        # The labels flatter any circuit if they chose its columns, and those of a few false alarms are mostly noise.
+        return regret if held.table.preselected or settings.max_fpr else (wrong + regret) / 2
 
     def _wrong(self, answers: np.ndarray) -> np.ndarray:
         held = self._held

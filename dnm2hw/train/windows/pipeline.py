@@ -42,14 +42,15 @@ def train_windows(table: Table, settings: Settings, toolchain: Toolchain) -> pip
     planned = DEFAULT_CEILING if budget is None else budget
     with announced():
         chosen = learned.choose(settings, planned, rng)
-    front_end, room = chosen.front_end, chosen.room
-    core = WholeCore(table, real.ports, front_end, planned - floor(room), toolchain, settings.ports_like is not None)
+    front_end, room, kept = chosen.front_end, chosen.room, settings.ports_like
+    features = front_end.columns(real.ports)
+    core = WholeCore(table, real.ports, front_end, planned - floor(room), toolchain, kept is not None)
     body_settings = dataclasses.replace(
         settings,
         max_luts=None if budget is None else floor(room),
-        formats={column.column: column.format for column in front_end.columns(real.ports)},
+        formats={column.column: column.format for column in features},
         effort=_BODY_EFFORT * settings.effort,
-        ports_like=None,
+        ports_like=kept and replace(kept, inputs=features, front_end=None),  # of which the body keeps the output
         form="rules" if settings.form == "auto" else settings.form,  # counters give thresholds cheaply, and bits dearly
     )
     real_rows = real.real_rows(front_end)

@@ -1,16 +1,20 @@
 """Training for a false-positive rate."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 import dnm2hw
-from dnm2hw import DendriticClassifier, UserError, table_from
+from dnm2hw import DendriticClassifier, Settings, UserError, table_from
 from dnm2hw.data import read_test
-from dnm2hw.model import AtLeast, Ballot, Format, Model, NumberInput, Vote, load
+from dnm2hw.model import AtLeast, Ballot, CurvePoint, Format, Model, NumberInput, Vote, load
 from dnm2hw.synthesis.toolchain import Yosys
 from dnm2hw.train import pipeline
 from dnm2hw.train.alarms.calibration import Calibration
+from dnm2hw.train.alarms.finish import Finish
 from dnm2hw.train.alarms.holdout import hold_out
 
 QUICK = {"effort": 0.05, "jobs": 1}
@@ -42,6 +46,29 @@ def test_the_rate_is_exceeded_in_few_calibrations(positive):
         assert alarm.head.setting.fpr_bound <= 0.05
         true_rates.append(np.mean(alarm.classify(every) == positive))
     assert np.count_nonzero(np.array(true_rates) > 0.05) <= 5 and np.mean(true_rates) > 0.025
+
+
+@pytest.mark.parametrize(
+    ("own", "budget", "taken"), [(1000, None, 800), (1000, 9, 800), (1000, 3, 900), (1000, 0, 1000), (880, None, 880)]
+)
+def test_a_vote_that_catches_next_to_nothing_gives_way_to_another_of_its_curve(own, budget, taken):
+    """Each circuit fires from a value of x on, and the lower that is, the more LUTs it takes."""
+
+    def firing_from(x):
+        port, soma = (
+            NumberInput("x", Format(10, False, 1.0), 0.0),
+            Vote((Ballot((0, 1), ((AtLeast("x", x),),)),), (0, 0)),
+        )
+        return Model(label="y", classes=("0", "1"), features=("x",), inputs=(port,), soma=soma)
+
+    def measure(model):
+        return SimpleNamespace(luts=(1000 - model.soma.synapses[0].threshold) // 30, flip_flops=0, depth=1)
+
+    table = table_from(pd.DataFrame({"x": np.arange(1000.0)[::-1]}), np.arange(1000) % 2)
+    finish = Finish(SimpleNamespace(positive=1), table, table, Settings(max_luts=budget), "recall")
+    curve = tuple(CurvePoint(0, False, 1 - x / 1000, firing_from(x)) for x in (900, 800))
+    model = finish.unless_outdone(replace(firing_from(own), curve=curve), SimpleNamespace(measure=measure))
+    assert model.soma == firing_from(taken).soma and len(model.curve) == 2
 
 
 def test_a_network_its_rules_and_its_curve_all_keep_to_the_rate(tmp_path):

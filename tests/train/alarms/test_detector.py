@@ -66,14 +66,16 @@ def test_too_few_rows_are_an_error_only_for_a_rate_that_was_given(caplog):
     assert "too few to confirm" in caplog.text and model.task.max_fpr == model.head.setting.fpr_bound > 0.01
 
 
-def test_windows_of_a_signal():
+def test_windows_of_a_signal_at_a_rate_that_they_can_barely_confirm():
+    """False alarms then weigh hundreds of misses, and the circuit with the least loss would be a constant."""
+
     def tones(count, amplitude, seed):
         rng = np.random.default_rng(seed)
         waves = amplitude * np.sin(0.5 * np.arange(32) + rng.uniform(0, 7, (count, 1, 1)))
         return (waves + rng.normal(0, 2, waves.shape)).astype(np.int16)
 
-    detector = dnm2hw.DendriticDetector(max_fpr=0.05, effort=0.05, n_jobs=1).fit(tones(300, 30, 0))
-    assert np.mean(detector.predict(tones(2000, 30, 1)) < 0) < 0.08
+    detector = dnm2hw.DendriticDetector(max_fpr=0.01, effort=0.05, n_jobs=1).fit(tones(500, 30, 0))
+    assert np.mean(detector.predict(tones(2000, 30, 1)) < 0) < 0.03
     assert np.mean(detector.predict(tones(200, 120, 2)) < 0) > 0.8
     spiked = tones(32, 30, 3)
     spiked[range(32), 0, range(32)] = [-200, 200] * 16
