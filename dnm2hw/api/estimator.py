@@ -86,6 +86,8 @@ class DendriticClassifier(ClassifierMixin, DendriticEstimator):
     def from_model(cls, model: Model | FilePath) -> Self:
         """A fitted estimator, with default parameters. Labels are integers or booleans if all look so, else text."""
         model = model if isinstance(model, Model) else load(model)
+        if not model.classes:
+            raise UserError("this model answers with a number, so it is no classifier; use DendriticRegressor")
         estimator = cls()
         estimator.n_features_in_ = len(model.features)
         if sorted(name.casefold() for name in model.classes) == ["false", "true"]:

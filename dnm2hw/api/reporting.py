@@ -93,7 +93,7 @@ def _read_given(
         schema = dataclasses.replace(schema, sides=sides_of(Reading(task="anomaly", positive=positive, normal=normal)))
     table = read_test(data, schema, layout or Layout(), group)
     if group and table.groups is None:
-        raise UserError(f"--group needs a column {group!r} with a cell for each row or window, and the data has none")
+        raise UserError(f"--group needs a column {group!r} in every file of the data")
     return table
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dnm2hw.cli.option_groups import json_option
-from dnm2hw.cli.table_options import data_argument, reading_options
+from dnm2hw.cli.table_options import data_argument, reading_options, task_option, window_option
 from dnm2hw.text import aligned, counted, name, number, percent, plain, shortened
 
 _LINES_SHOWN = 12  # of those that were passed over
@@ -16,6 +16,8 @@ _LINES_SHOWN = 12  # of those that were passed over
 @data_argument
 @json_option
 @reading_options
+@task_option
+@window_option
 def command(data: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Show how DATA is understood, without training."""
     from dnm2hw import inspect
@@ -51,17 +53,18 @@ def _text(survey: dict[str, Any]) -> str:
     header = "a header" if survey["header"] else "no header"
     comma = " and a decimal comma" if survey["decimal"] == "," else ""
     unlabelled = f" ({survey['unlabelled_rows']:,} without a label)" if survey["unlabelled_rows"] else ""
-    rows, features = counted(survey["rows"], "row"), counted(len(survey["features"]), "feature")
+    unit = "window" if survey["window"] else "row"
+    rows, features = counted(survey["rows"], unit), counted(len(survey["features"]), "feature")
     if survey["window"]:
-        rows = f"{counted(survey['rows'], 'window')} of {counted(survey['window'], 'sample')}"
+        rows += f" of {counted(survey['window'], 'sample')}"
         features = counted(len(survey["features"]), "channel")
     return "\n".join(
         [
             f"Read as {survey['form']}, with {header}{comma}.",
             *_asides(survey),
             f"{rows}{unlabelled} and {features}.\n",
-            aligned([("", "column", "kind", "missing", "distinct", "values"), *columns], "><<>><") + "\n",
-            aligned([("class", "rows", "share"), *classes], "<>>"),
+            aligned([("", "column", "kind", "missing", "distinct", "values"), *columns], "><<>><"),
+            *(["", aligned([("class", f"{unit}s", "share"), *classes], "<>>")] if classes else []),
         ]
     )
 

@@ -93,8 +93,19 @@ dependence_options = option_group(
     click.option("--group", metavar="COL", help="Keep rows that share this column on one side of every split."),
 )
 
+task_option = click.option(
+    "--task",
+    type=click.Choice(["classify", "regress", "anomaly"]),
+    default="classify",
+    help="Learn classes, or a number, or from normal rows alone what is unusual.",
+)
+
+window_option = click.option(
+    "--window", type=int, metavar="N", help="Each row is a sample of a signal, and N of them make a window."
+)
+
 splitting_options = option_group(
-    click.option("--window", type=int, metavar="N", help="Each row is a sample of a signal: classify windows of N."),
+    window_option,
     click.option(
         "--test", type=TABLE, multiple=True, metavar="FILE...", help="Test on these rows, and train on all of DATA."
     ),

@@ -7,7 +7,7 @@ import click
 from dnm2hw.cli.hardware_options import target_option
 from dnm2hw.cli.option_groups import option_group
 from dnm2hw.cli.paper_options import paper_options
-from dnm2hw.cli.table_options import data_argument, reading_options, splitting_options
+from dnm2hw.cli.table_options import data_argument, reading_options, splitting_options, task_option
 
 
 def _pairs(texts: Iterable[str], option: str, example: str) -> dict[str, str]:
@@ -50,12 +50,7 @@ training_options = option_group(
     data_argument,
     reading_options,
     splitting_options,
-    click.option(
-        "--task",
-        type=click.Choice(["classify", "regress", "anomaly"]),
-        default="classify",
-        help="Learn classes, or a number, or from normal rows alone what is unusual.",
-    ),
+    task_option,
     click.option(
         "--max-fpr",
         type=float,

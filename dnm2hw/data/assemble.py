@@ -38,11 +38,11 @@ def tables_in(
     """The training rows, and the test rows if there are any.
 
     `label_apart` says that the user handed the label over by itself, so that no other column is part of it.
-    `inspecting` lets a lone recording through, which has just one class.
+    `inspecting` lets a lone recording through, which has just one class, and keeps all of a detector's classes.
     """
     source.check_size()
     source.radix |= {column_among(source.names, column): radix for column, radix in reading.layout.radix.items()}
-    signal = not inspecting and bool(reading.window or source.windows)
+    signal = bool(reading.window or source.windows and not inspecting)
     source.keeps_empty_rows |= signal  # an empty row is a gap in time
     roles = Roles.of(source, reading, splitting)
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]
@@ -92,7 +92,7 @@ def tables_in(
     if signal:
         clocks = {name: cells for name, cells in candidates.items() if name in left_out}
         tables = split_windows(_windows(tables[0], reading.window, clocks, source), splitting.test_size, seed)
-    if reading.task == "anomaly":
+    if reading.task == "anomaly" and not inspecting:
         tables = for_detector(tables, reading)
         return tables[0], tables[1] if len(tables) > 1 else None
     tables = unmix(*tables) if len(tables) > 1 else tables

@@ -1,5 +1,6 @@
 """From a file or a data frame to the tables that training takes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.forms import fingerprint_of, open_sources
 from dnm2hw.data.rows import labelled_table, read_test
 from dnm2hw.data.sides import detector_source
-from dnm2hw.data.source import Columns
+from dnm2hw.data.source import Columns, Source
 from dnm2hw.data.split import group_codes
 from dnm2hw.data.table import Table, column_among
 from dnm2hw.errors import UserError
@@ -36,10 +37,7 @@ def read_split(
 ) -> tuple[Table, Table | None]:
     """The training rows, and the test rows if there are any. Without a `seed`, none are drawn at random."""
     with open_sources(files, reading.layout) as sources:
-        if reading.task == "anomaly":
-            source, reading = detector_source(sources, reading, has_test=splitting.test is not None)
-        else:
-            source = join(sources, label_given=bool(reading.label))
+        source, reading = labelled_source(sources, reading, has_test=splitting.test is not None)
         # A share other than the default asks for a split of the file's training rows.
         own_test = splitting.test is None and source.test and splitting.test_size == Splitting.test_size
         if own_test or splitting.test is not None or seed is None and not splitting.by_order:
@@ -53,6 +51,15 @@ def read_split(
         return train, test
     group = splitting.group and column_among(source.names, splitting.group)
     return train, read_test(splitting.test, train.schema, reading.layout, group)
+
+
+def labelled_source(sources: Sequence[Source], reading: Reading, *, has_test: bool) -> tuple[Source, Reading]:
+    """All files as one source that has a label, and how to read that."""
+    if reading.task == "anomaly":
+        return detector_source(sources, reading, has_test=has_test)
+    # The name of a table, such as 2024, is no target. That of a recording may be, such as the load that it was under.
+    has_target = reading.task == "regress" and not (reading.window or sources[0].is_unlabelled)
+    return join(sources, label_given=bool(reading.label) or has_target), reading
 
 
 def table_from(

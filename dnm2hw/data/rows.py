@@ -155,9 +155,12 @@ def _groups(sources: Sequence[Source], schema: Schema, column: str | None) -> np
     for source in (source.test or source for source in sources):
         name = column or ("group" if source.windows else None)
         [place] = find([name], source.names) if name else [-1]
-        if place < 0 or (schema.window and not source.windows):  # the latter's rows are samples, not windows
+        if place < 0:
             return None
-        texts += [source.notation.texts(block[place]) for block in source.blocks()]
+        if blocks := [source.notation.texts(block[place]) for block in source.blocks()]:
+            cells = pd.api.types.union_categoricals(blocks)
+            step = schema.window if schema.window and not source.windows else 1  # a window has its last sample's
+            texts.append(cells[step - 1 :: step])
     return group_codes(pd.Series(pd.api.types.union_categoricals(texts)))
 
 
@@ -229,7 +232,7 @@ def _conformed(
     source.keeps_empty_rows = not testing or bool(schema.window)
     one_hot = _one_hot_places(schema, source) if testing and schema.label not in places else {}
     if testing and schema.detecting and not (schema.label in places or one_hot or class_by_name):
-        log.info("The test rows have no label, so they all count as normal")
+        log.info("The test rows all count as normal; if they have a label, name a class with --normal or --positive")
         class_by_name = _UNLABELLED
     if testing and not (schema.label in places or one_hot or class_by_name):
         raise UserError(f"test rows need the label column, {schema.label!r}")

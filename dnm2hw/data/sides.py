@@ -30,9 +30,7 @@ def detector_source(sources: Sequence[Source], reading: Reading, *, has_test: bo
     if given:  # it may be a column of the test rows alone
         is_labelled = not has_test or len(given) > 1 or _has_column(first, given[0])
     else:
-        by_name = {fold(name) for source in sources for name in folder_and_name(source.file)}
-        names_class = not named.assumed and (not has_test or len(sources) > 1 and fold(named.named) in by_name)
-        is_labelled = bool(called or first.label or names_class)
+        is_labelled = bool(called or first.label or _has_named_class(sources, named, has_test=has_test))
     if is_labelled:
         return join(sources, label_given=bool(given)), reading
     label = new_name(given[0] if given and not given[0].isdecimal() else "class", first.names)
@@ -99,6 +97,15 @@ def sides_of(reading: Reading) -> Sides:
     if reading.positive is not None:
         return Sides(reading.positive, 1, required=True)
     return PLAINLY_NORMAL if reading.normal is None else Sides(reading.normal, 0, required=True)
+
+
+def _has_named_class(sources: Sequence[Source], sides: Sides, *, has_test: bool) -> bool:
+    """Whether the class that `sides` name must be told from others in these files, and not only in test rows."""
+    named, names = fold(sides.named), zip(*(folder_and_name(source.file) for source in sources), strict=True)
+    folders, stems = ({*map(fold, same_kind)} for same_kind in names)
+    if len(sources) > 1 and named in folders | stems:
+        return named in stems or len(folders) > 1 or sides.side == 1  # else the one folder holds the normal takes
+    return not (has_test or sides.assumed)
 
 
 def _has_column(source: Source, column: str) -> bool:

@@ -25,7 +25,8 @@ def split_windows(table: Table, test_size: float, seed: int) -> list[Table]:
         if (recordings := _whole_recordings(table)) is not None:
             held = _some_of_each_class(table.strata, recordings, test_size, seed)
         if recordings is None or not held.any():
-            log.info("Testing on the last windows of each class, as there are too few recordings to set some aside")
+            last = "the last windows of each class" if len(table.classes) > 1 else "the last windows"
+            log.info("Testing on %s, as there are too few recordings to set some aside", last)
             held = _share_before(table.strata) >= 1 - test_size
     tested = held & (starts % length == 0) if table.windows and table.windows.names else held
     learned = ~held & ~_near(starts, starts[tested], length)

@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dnm2hw.data.assemble import tables_in
-from dnm2hw.data.joined import join
 from dnm2hw.data.options import Files, Reading
-from dnm2hw.data.read import EVERY_ROW
+from dnm2hw.data.read import EVERY_ROW, labelled_source
 from dnm2hw.data.readers.files import naming
 from dnm2hw.data.readers.forms import open_sources
 from dnm2hw.data.table import Table
-from dnm2hw.data.windows import Windows
 
 _EXAMPLES = 8
 
@@ -20,22 +18,19 @@ _EXAMPLES = 8
 def survey(files: Files | pd.DataFrame, reading: Reading) -> dict[str, Any]:
     """What `inspect --json` prints."""
     with open_sources(files, reading.layout) as sources:
-        source = join(sources, label_given=bool(reading.label))
+        source, reading = labelled_source(sources, reading, has_test=False)
         with naming(source.file):
             table, _ = tables_in(source, reading, EVERY_ROW, 0, inspecting=True)
-    columns = _channels(table.windows) if table.windows else []
-    for name in source.names:
-        if name in table.features:
-            columns.append({"name": name, **_describe(table.features[name]), **_spelling(name, table)})
-        elif name not in table.left_out:
-            columns.append({"name": name, "kind": "label"})
-        else:
-            columns.append({"name": name, "kind": "left out", "reason": table.left_out[name]})
+    rows = table.rows_read
+    if table.windows and table.windows.starts is not None:  # those that the hardware would take, which do not overlap
+        table = table.take(np.flatnonzero(table.windows.starts % table.windows.length == 0))
+        rows = len(table)
+    names = [*source.windows.channels, *source.names] if source.windows else source.names
     return {
         "form": source.form,
         "header": source.has_header,
         "decimal": source.notation.decimal or ".",
-        "rows": table.rows_read,
+        "rows": rows,
         "files": len(sources),
         "passed_over": [
             {"file": part.file, "line": line, "text": ", ".join(filter(None, cells))}
@@ -45,25 +40,24 @@ def survey(files: Files | pd.DataFrame, reading: Reading) -> dict[str, Any]:
         "dropped_lines": sum(len(part.dropped) for part in sources),
         "test_rows": max(source.test.count_rows()) if source.test else 0,
         "window": table.windows.length if table.windows else None,
-        "unlabelled_rows": table.rows_read - len(table),
+        "unlabelled_rows": rows - len(table),
         "label": table.label,
         "classes": list(table.classes),
-        "class_rows": np.bincount(table.labels, minlength=len(table.classes)).tolist(),
+        "class_rows": np.bincount(table.labels, minlength=len(table.classes)).tolist() if table.classes else [],
         "features": list(table.windows.channels if table.windows else table.features),
-        "columns": columns,
+        "columns": [{"name": name, **_column(name, table), **_spelling(name, table)} for name in names],
     }
 
 
-def _channels(windows: Windows) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": name,
-            **_describe(pd.Series(windows.samples[:, place].ravel())),
-            "kind": "channel",
-            "format": windows.formats.get(name),
-        }
-        for place, name in enumerate(windows.channels)
-    ]
+def _column(name: str, table: Table) -> dict[str, Any]:
+    if (windows := table.windows) and name in windows.channels:
+        samples = pd.Series(windows.samples[:, windows.channels.index(name)].ravel())
+        return _describe(samples) | {"kind": "channel", "format": windows.formats.get(name)}
+    if name in table.features:
+        return _describe(table.features[name])
+    if name in table.left_out:
+        return {"kind": "left out", "reason": table.left_out[name]}
+    return {"kind": "label"} if table.classes else _describe(pd.Series(table.labels)) | {"kind": "target"}
 
 
 def _spelling(name: str, table: Table) -> dict[str, str]:

@@ -63,3 +63,18 @@ def test_windows_are_shown():
     np.savez("signal.npz", X=np.ones((6, 2, 4), np.int16), y=[0, 1] * 3)
     shown = run("inspect", "signal.npz").stdout
     assert "6 windows of 4 samples and 2 channels" in shown and "(s16)" in shown
+
+
+@pytest.mark.parametrize(
+    ("options", "kinds", "rows"),
+    [
+        (["--task", "regress"], ["number", "target"], 41),
+        (["--task", "anomaly"], ["number", "number", "label"], 41),
+        (["--task", "regress", "--window", "8"], ["channel", "target"], 5),
+    ],
+)
+def test_inspect_reads_a_table_as_its_training_would(options, kinds, rows):
+    Path("oven.csv").write_text("amps,heat\n" + "".join(f"{row % 7},{row * 1.5}\n" for row in range(41)))
+    survey = json.loads(run("inspect", "oven.csv", "--json", *options).stdout)
+    assert [column["kind"] for column in survey["columns"]] == kinds and survey["rows"] == rows
+    assert kinds[-1] in run("inspect", "oven.csv", *options).stdout

@@ -134,3 +134,20 @@ def test_what_cannot_be_windows_is_refused():
         table_from(np.zeros((4, 100, 6)), [0, 1, 0, 1])
     with pytest.raises(UserError, match="windows of 6 samples, so --window cannot be 8"):
         table_from(np.zeros((4, 1, 6)), [0, 1, 0, 1], reading=EIGHT)
+
+
+def test_the_windows_of_test_recordings_have_their_groups():
+    recording(["a", "b"] * 8 + ["a"] * 44).assign(who=[*"p" * 32, *"q" * 16, *"r" * 12]).to_csv("new.csv", index=False)
+    rows = recording([*"a" * 40, *"b" * 40]).assign(who=np.repeat([*"stuv"], 20))
+    _, test = read_split(rows, EIGHT, Splitting(test="new.csv", group="who"))
+    assert test.groups.tolist() == [0, 0, 1, 1, 2]  # the label changes in the first two windows
+
+
+@pytest.mark.parametrize("test", [None, "takes"])
+def test_a_folder_of_normal_takes_may_be_named_as_the_normal_class(tmp_path, test):
+    for state in "sound", "worn":
+        (folder := tmp_path / "takes" / state).mkdir(parents=True)
+        for number in range(2):
+            recording([0] * 80).drop(columns="label").to_csv(folder / f"take{number}.csv", index=False)
+    rows, tested = read_split("takes/sound", Reading(window=8, task="anomaly", normal="sound"), Splitting(test=test))
+    assert not rows.labels.any() and np.bincount(tested.labels).tolist() == ([20, 20] if test else [10])

@@ -82,3 +82,10 @@ def test_rows_keep_their_recording_through_a_split(save):
 def test_the_parts_of_a_data_set_are_no_classes(save, names):
     with pytest.raises(UserError, match="no classes.* --test"):
         read_table([save(TEXT, name) for name in names])
+
+
+def test_a_detector_learns_only_from_a_folder_that_is_called_normal(tmp_path):
+    for state, rows in ("normal", "x\n7\n4\n"), ("faulty", "x\n90\n"):
+        (tmp_path / state).mkdir()
+        (tmp_path / state / "log.csv").write_text(rows)
+    assert read_table(tmp_path, Reading(task="anomaly")).features["x"].tolist() == [7, 4]

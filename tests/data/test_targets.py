@@ -57,3 +57,10 @@ def test_a_window_takes_the_target_of_its_last_sample(tmp_path):
     train, test = read_split(file, Reading(task="regress", window=8), Splitting(test=file))
     assert test.labels.tolist() == [*map(float, TARGETS[7::8])]
     assert train.labels.tolist() == [*map(float, TARGETS[7:])]
+
+
+def test_the_names_of_tables_are_no_targets(tmp_path):
+    for year in 2023, 2024:
+        (tmp_path / str(year)).mkdir()
+        (tmp_path / str(year) / "log.csv").write_text("x,heat\n5,1.5\n3,2.5\n")
+    assert read_split(tmp_path, Reading(task="regress"), Splitting(test_size=0))[0].labels.tolist() == [1.5, 2.5] * 2

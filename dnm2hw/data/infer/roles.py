@@ -43,7 +43,7 @@ class Roles(NamedTuple):
         left_out = {name: "it is ignored" for name in names if name in ignored}
         if group and group not in kept:
             left_out[group] = "it groups the split"
-        label_columns = _label_columns(names, reading, ignored | {group or ""})
+        label_columns = _label_columns(source, reading, ignored | {group or ""})
         label = label_columns[0] if len(label_columns) == 1 else new_name("class", names)
         declared = dict.fromkeys(sorted(source.index), "it is the index of the rows")
         if min(capture := find(_CAPTURE, names)) >= 0:
@@ -54,7 +54,8 @@ class Roles(NamedTuple):
         return cls(label, label_columns, group, left_out, kept | categorical, categorical | source.nominal)
 
 
-def _label_columns(names: list[str], reading: Reading, taken: set[str]) -> list[str]:
+def _label_columns(source: Source, reading: Reading, taken: set[str]) -> list[str]:
+    names = source.names
     given = [reading.label] if isinstance(reading.label, str) else reading.label or ()
     if labels := list(dict.fromkeys(column_among(names, column) for column in given)):
         if clashing := [label for label in labels if label in taken]:
@@ -64,7 +65,8 @@ def _label_columns(names: list[str], reading: Reading, taken: set[str]) -> list[
     if not free:
         raise UserError("every column is ignored")
     label = default_label(free)
-    log.info("Taking %r as the label; --label chooses another", label)
+    if not source.is_unlabelled:  # else the label is the name of each file
+        log.info("Taking %r as the label; --label chooses another", label)
     return [label]
 
 

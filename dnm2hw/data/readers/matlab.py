@@ -18,7 +18,7 @@ def _read(content: Content) -> Columns:
         shapes = {name: shape for name, shape, kind in whosmat(file) if kind not in ("struct", "object")}
         check_shapes(shapes.values())
         file.seek(0)
-        variables = loadmat(file, variable_names=list(shapes), simplify_cells=True)
+        variables = loadmat(file, variable_names=list(shapes), simplify_cells=True, spmatrix=False)
         arrays = {
             name: value.toarray() if issparse(value) else value
             for name, value in variables.items()
