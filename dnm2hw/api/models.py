@@ -17,20 +17,20 @@ from dnm2hw.model import Model, Values, load
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dnm2hw.api.estimator import DendriticClassifier
+    from dnm2hw.api.estimator_base import DendriticEstimator
+
+    type ModelSource = Model | FilePath | DendriticEstimator
 
 
-def as_model(source: Model | FilePath | DendriticClassifier) -> Model:
+def as_model(source: ModelSource) -> Model:
     """The model itself, that in a file, or that of a fitted estimator."""
     model = load(source) if isinstance(source, str | PathLike) else getattr(source, "model_", source)
     if not isinstance(model, Model):
-        raise UserError(f"expected a model, its file or a fitted classifier, not this {type(source).__name__}")
+        raise UserError(f"expected a model, its file or a fitted estimator, not this {type(source).__name__}")
     return model
 
 
-def predict(
-    model: Model | FilePath | DendriticClassifier, data: Files | pd.DataFrame, **options: Unpack[LayoutOptions]
-) -> np.ndarray:
+def predict(model: ModelSource, data: Files | pd.DataFrame, **options: Unpack[LayoutOptions]) -> np.ndarray:
     """For each row of `data`, the name of its class or else a regression's number, as `dnm2hw predict` writes them."""
     model = as_model(model)
     blocks = [np.empty(0, np.intp), *predict_blocks(model, data, **options)]
@@ -52,7 +52,7 @@ def predict_blocks(model: Model, data: Files | pd.DataFrame, **options: Unpack[L
 
 
 def explain(
-    model: Model | FilePath | DendriticClassifier,
+    model: ModelSource,
     row: int | Mapping[str, object] | None = None,
     data: Files | pd.DataFrame | None = None,
     **options: Unpack[LayoutOptions],
@@ -92,14 +92,14 @@ def _values_of_row(model: Model, data: Files | pd.DataFrame, number: int, option
     raise UserError(f"{table} has no row {number}: rows count from 1 below the header, and it has {done:,}")
 
 
-def curve(model: Model | FilePath | DendriticClassifier) -> str:
+def curve(model: ModelSource) -> str:
     """What more or fewer LUTs would buy, as the table that `dnm2hw curve` prints. `Model.curve` has the figures."""
     from dnm2hw.report.terminal.curve import curve_text
 
     return curve_text(_with_curve(model))
 
 
-def take_point(model: Model | FilePath | DendriticClassifier, point: int) -> Model:
+def take_point(model: ModelSource, point: int) -> Model:
     """The circuit at one `point` of the model's curve, counted from 1. It keeps the curve; nothing is saved."""
     points = _with_curve(model).curve
     if not 1 <= point <= len(points):
@@ -107,7 +107,7 @@ def take_point(model: Model | FilePath | DendriticClassifier, point: int) -> Mod
     return replace(points[point - 1].model, curve=points)
 
 
-def _with_curve(source: Model | FilePath | DendriticClassifier) -> Model:
+def _with_curve(source: ModelSource) -> Model:
     model = as_model(source)
     if not model.curve:
         name = source if isinstance(source, str | PathLike) else "the model"

@@ -21,13 +21,13 @@ from dnm2hw.report.record import Record
 from dnm2hw.report.subject import Subject
 
 if TYPE_CHECKING:
-    from dnm2hw.api.estimator import DendriticClassifier
+    from dnm2hw.api.models import ModelSource
     from dnm2hw.api.training import TrainingResult
     from dnm2hw.data import Layout, Table
 
 
 def write_report(
-    source: Build | Model | FilePath | TrainingResult | DendriticClassifier | None = None,
+    source: Build | TrainingResult | ModelSource | None = None,
     path: FilePath | None = None,
     *,
     data: Files | None = None,
@@ -56,7 +56,7 @@ def write_report(
         raise UserError(f"the report's name ends in .html, and {target} does not")
     if data is not None:
         table = _read_given(data, subject.model, layout, group, positive, normal)
-        subject = dataclasses.replace(subject, tested=subject.view.assess(table, "given rows"))
+        subject = dataclasses.replace(subject, tested=subject.view.assess(table, f"given {subject.view.row}s"))
     drawn = {} if figures is None else picture_files(subject, Path(figures), format)
     if subject.build and target.resolve() == (subject.build.folder / PAGE).resolve():
         with working_on(subject.build.folder) as (build, files):  # so that the next build removes the page

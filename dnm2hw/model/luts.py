@@ -18,7 +18,7 @@ from dnm2hw.model.inputs import CategoryInput, Format, Input, NumberInput
 from dnm2hw.model.number_bits import NumberBit
 from dnm2hw.model.synapse import AtLeast, In
 from dnm2hw.model.tally import Tally
-from dnm2hw.model.wording import Terms, range_text, synapse_text
+from dnm2hw.model.wording import Terms, label_text, range_text, synapse_text
 from dnm2hw.text import counted, name, number
 
 Read = NumberBit | In
@@ -212,11 +212,13 @@ class LutNetwork(
             f"{counted(self.depth, 'level')} deep,"
         )
         if not self.biases:
-            return f"{network} decides {name(label)}."
-        ballots = counted(len(self.outputs), "ballot")
+            return f"{network} decides {label_text(label)}."
+        network += f" puts out {counted(len(self.outputs), 'bit')}."
         if len(self.biases) == 1:
-            return f"{network} casts {ballots}. Their weighted sum is the estimate of {name(label)}."
-        return f"{network} casts {ballots}. The largest score decides {name(label)}; a tie goes to the first class."
+            return f"{network} Their weighted sum is the estimate of {label_text(label)}."
+        return (
+            f"{network} They add to the scores. The largest decides {label_text(label)}; a tie goes to the first class."
+        )
 
     def describe(self, label: str, terms: Terms) -> list[str]:
         """The summary, and a line for each column that it reads."""

@@ -12,8 +12,7 @@ from dnm2hw.model.inputs import Input
 from dnm2hw.model.redundancy import essential
 from dnm2hw.model.rules import Branch, RuleBody
 from dnm2hw.model.synapse import Dendrite
-from dnm2hw.model.wording import Terms
-from dnm2hw.text import name
+from dnm2hw.model.wording import Terms, label_text
 
 
 class Rule(Branch, Struct, frozen=True, forbid_unknown_fields=True):
@@ -103,8 +102,8 @@ class Priority(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_fi
     def summary(self, label: str) -> str:
         """That the order decides."""
         if not self.branches:
-            return f"No column affects {name(label)}."
-        return f"The first rule that holds decides {name(label)}."
+            return f"No column affects {label_text(label)}."
+        return f"The first rule that holds decides {label_text(label)}."
 
     def fallback(self, terms: Terms) -> tuple[str, str]:
         """The default class."""

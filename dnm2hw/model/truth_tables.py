@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 MOST_INPUTS = 6
 
@@ -15,9 +15,6 @@ class _Bitwise(Protocol):
     def __xor__(self, other: Self, /) -> Self: ...
 
     def __invert__(self) -> Self: ...
-
-
-Bits = TypeVar("Bits", bound=_Bitwise)
 
 
 def ones(inputs: int) -> int:

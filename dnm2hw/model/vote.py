@@ -12,8 +12,7 @@ from dnm2hw.model.redundancy import essential
 from dnm2hw.model.rules import Branch, RuleBody
 from dnm2hw.model.synapse import Dendrite
 from dnm2hw.model.tally import Tally
-from dnm2hw.model.wording import Terms
-from dnm2hw.text import name
+from dnm2hw.model.wording import Terms, label_text
 
 
 class Ballot(Branch, Struct, frozen=True, forbid_unknown_fields=True):
@@ -79,9 +78,9 @@ class Vote(RuleBody, Struct, frozen=True, forbid_unknown_fields=True, tag_field=
     def summary(self, label: str) -> str:
         """That the scores decide."""
         if self.tally.is_sum:
-            return f"The estimate of {name(label)} is the sum of all lines that hold."
+            return f"The estimate of {label_text(label)} is the sum of all lines that hold."
         return (
-            f"Each rule that holds adds to the scores. The largest decides {name(label)}; "
+            f"Each rule that holds adds to the scores. The largest decides {label_text(label)}; "
             "a tie goes to the first class."
         )
 

@@ -25,6 +25,11 @@ def range_text(format: Format) -> str:
     return f"{number(format.least * format.step)} to {number(format.most * format.step)}"
 
 
+def label_text(label: str) -> str:
+    """The predicted column within a sentence. Data that has no such column gets one that is called class."""
+    return "the class" if label == "class" else name(label)
+
+
 def dendrite_name(index: int) -> str:
     """What every text and picture calls the dendrite at `index` in a body's `dendrites`."""
     return f"d{index + 1}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,8 +16,6 @@ from dnm2hw.text import counted
 
 if TYPE_CHECKING:
     from dnm2hw.report.figures.plotting import Picture
-
-Kind = TypeVar("Kind", bound=Body)
 
 # In dendrites. An imported forest may have 100,000, which nobody reads and no browser draws.
 MOST_DRAWN, MOST_LISTED = 500, 2000

@@ -42,9 +42,10 @@ def _of_front_end(subject: Subject) -> Iterator[tuple[str, Picture]]:
     kinds = zip(subject.view.kinds_of_windows, blends, strict=False)
     if titles := {index: title for index, (title, blend) in enumerate(kinds) if blend}:
         caption = (
-            "Each is a blend of several training windows. Dashes mark the thresholds on samples, where they apply. "
-            "A solid slope marks a threshold on a change: so far up or down, over so many samples."
+            "Each is a blend of several training windows. Dashes mark the thresholds on samples, where they apply."
         )
+        if model.front_end and any(trace.delay for feature in model.front_end.features for trace in feature.traces):
+            caption += " A solid slope marks a threshold on a change: so far up or down, over so many samples."
         if max(len(record.typical), len(titles)) > windows.MOST_SHOWN:
             caption += f" At most {windows.MOST_SHOWN} classes and channels are drawn."
         yield "windows", Picture(subject.view.windows_title, caption, windows.typical(model, titles))
@@ -65,7 +66,7 @@ def _of_training(model: Model, view: HeadView) -> Iterator[tuple[str, Picture]]:
     if model.curve:
         caption = "The circuits that training found, scored on training rows held out for validation."
         if size := rising_at(model):
-            caption += f" The curve still rises at {size:,} LUTs, the largest size tried."
+            caption += f" The largest size tried, up to {size:,} LUTs, was chosen."
         yield "curve", Picture(f"{view.quality} versus LUTs", caption, charts.curve(model, view.measure))
     if not (training := model.training):
         return

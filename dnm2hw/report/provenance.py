@@ -56,7 +56,7 @@ def facts(subject: Subject) -> Iterator[Fact]:
     if tested and tested.files:
         yield from _files(plain(tested.rows_are).capitalize(), tested.files)
     elif tested and record and record.data:
-        yield Fact("Test rows", "set aside from that data")
+        yield Fact(plain(tested.rows_are).capitalize(), "set aside from that data")
     if record and record.dnm2hw:
         counting = f", with LUTs counted by Yosys {record.yosys}" if record.yosys else ""
         yield Fact("Model made by", plain(f"dnm2hw {record.dnm2hw}{counting}"))

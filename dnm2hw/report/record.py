@@ -48,7 +48,8 @@ def digest_of(model: Model) -> str:
 
 def record_of(model: Model, train: Table | None, test: Table | None) -> Record:
     """The record of a model that was just trained."""
-    tested = head_view(model).assess(test, "test rows", train) if test else None
+    view = head_view(model)
+    tested = view.assess(test, f"test {view.row}s", train) if test else None
     if tested:
         # A class that only test rows have is no name that the circuit uses.
         unseen = (f"(unseen {number + 1})" for number in range(len(tested.classes) - len(model.classes)))

@@ -8,13 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
-T = TypeVar("T")
 _PATIENCE = 1.0  # seconds that the tasks get to end after Ctrl-C
 
 
@@ -26,11 +25,11 @@ class WorkerPool:
     seeds: np.random.Generator
     stop: np.ndarray  # uint8 (1,): the kernels end early once it is set
 
-    def start(self, task: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+    def start[T](self, task: Callable[..., T], *arguments: Any) -> Callable[[], T]:
         """Call the result to wait for the task. Tasks begin in order, so one may wait for an earlier one."""
         return self.threads.apply_async(task, arguments).get
 
-    def map(self, task: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+    def map[T](self, task: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
         """As the built-in `map`, side by side. It waits for all results."""
         return [
             result()

@@ -127,7 +127,9 @@ def test_one_hot_labels_and_groups_reach_training(monkeypatch):
     from dnm2hw.api import training
 
     seen, train = [], training.train
-    monkeypatch.setattr(training, "train", lambda table, settings: seen.append(table) or train(table, settings))
+    monkeypatch.setattr(
+        training, "train", lambda table, *rest, **options: seen.append(table) or train(table, *rest, **options)
+    )
     X = np.arange(60)[:, None] % 3
     y = pd.get_dummies(np.array(["low", "mid", "top"])[X[:, 0]])
     fitted = quick().fit(X, y, groups=np.repeat([*"abcdef"], 10), ordered=True)

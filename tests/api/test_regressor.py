@@ -45,6 +45,8 @@ def test_the_printed_errors_are_those_of_the_saved_model(ovens, tmp_path):
     assert printed["test_rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-4)
     assert printed["test_r2"] == pytest.approx(regressor.score(ovens[400:], ovens["heat"][400:]), rel=1e-4)
     assert printed["test_r2"] > 0.95
+    with pytest.raises(dnm2hw.UserError, match="use DendriticRegressor"):
+        dnm2hw.DendriticClassifier.from_model(tmp_path / "model.json")
 
 
 @pytest.mark.parametrize("form", ["rules", "luts"])

@@ -153,8 +153,8 @@ def test_the_curve_shows_the_measure_that_was_trained_for(options, name, constan
 def test_a_curve_that_still_rises_at_the_ceiling_says_so(monkeypatch):
     monkeypatch.setattr(plan, "DEFAULT_CEILING", 16)
     x = np.random.default_rng(0).integers(1024, size=(1500, 1))
-    assert "still rises at 16 LUTs" in curve_text(fit(table_from(x, x[:, 0] // 32 % 2)))
-    assert "still rises" not in curve_text(fit(table_from(x, x[:, 0] // 512)))
+    assert "largest size tried, up to 16 LUTs" in curve_text(fit(table_from(x, x[:, 0] // 32 % 2)))
+    assert "largest size tried" not in curve_text(fit(table_from(x, x[:, 0] // 512)))
 
 
 @pytest.mark.parametrize(("categories", "classes"), [(600, 2), (200, 7)])

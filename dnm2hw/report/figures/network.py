@@ -80,8 +80,8 @@ def network(model: Model, body: LutNetwork) -> Picture:
     if side == _SIDE:
         caption += " Each square is a LUT's truth table, with its 1s filled in."
     if body.tally:
-        score = "the estimate" if body.tally.is_sum else "the score of their class"
-        caption += f" The coloured wires are ballots, which add to {score} or take from it."
+        score = "the estimate" if body.tally.is_sum else "the score of its class"
+        caption += f" Each coloured wire adds to {score}, or takes from it."
     if model.head.fences:
         caption += " The fences are not drawn."
     width = right + 7 + max(map(text_width, ends)) + _MARGIN

@@ -38,5 +38,5 @@ def view_on(model: Model, train: Table, test: Table | None, neuron_answers: np.n
     """The view of a model just trained. `neuron_answers` are for `test`, or for `train` if there is none."""
     view = head_view(model)
     neuron = None if neuron_answers is None else float((neuron_answers == (test or train).labels).mean())
-    tested = view.assess(test, "test rows", train) if test else None
+    tested = view.assess(test, f"test {view.row}s", train) if test else None
     return replace(view, trained=view.fitted(train), tested=tested, neuron_accuracy=neuron)

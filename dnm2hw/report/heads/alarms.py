@@ -31,7 +31,7 @@ class AlarmView(ClassView):
     quality = "Recall"
     tally_title = "adders and threshold"
 
-    _negative_row, _positive_row = "negative row", "positive row"
+    _adjectives = "negative", "positive"
     _none = "there are no positive rows to catch"
 
     @property
@@ -42,6 +42,14 @@ class AlarmView(ClassView):
     @property
     def _positive(self) -> str:
         return name(self.model.classes[self.head.task.positive])
+
+    @property
+    def _negative_row(self) -> str:
+        return f"{self._adjectives[0]} {self.row}"
+
+    @property
+    def _positive_row(self) -> str:
+        return f"{self._adjectives[1]} {self.row}"
 
     @property
     def _margin(self) -> str:
@@ -209,13 +217,13 @@ class AlarmView(ClassView):
             if setting.recall is not None:
                 yield Tile("Recall", percent(setting.recall), "on held-out training rows")
             return
-        where = f"of the {self.shown.rows_are}"
-        note = f"on {negatives:,} {where}; {self._against_stated(rates)}"
+        negative, positive = (f"{adjective} {self.shown.rows_are}" for adjective in self._adjectives)
+        note = f"on {negatives:,} {negative}; {self._against_stated(rates)}"
         interval = in_brackets(rates.fpr_interval, rate)
         yield Tile("False positives", rate(rates.fpr), note, "bad" if self._exceeds(rates) else "", interval)
         if positives:
             interval = in_brackets(rates.recall_interval)
-            yield Tile("Recall", percent(rates.recall), f"on {positives:,} {where}", interval=interval)
+            yield Tile("Recall", percent(rates.recall), f"on {positives:,} {positive}", interval=interval)
 
     def pictures(self) -> dict[str, Picture]:
         from dnm2hw.report.figures.alarms import threshold_pictures  # here, since matplotlib is slow to load
@@ -231,12 +239,16 @@ class DetectorView(AlarmView):
     tally_title = "adders, threshold and fences"
     windows_title = "A typical normal window"
 
-    _negative_row, _positive_row = "normal row", "anomalous row"
+    _adjectives = "normal", "anomalous"
     _none = "no row is marked as an anomaly"
 
     @property
+    def heading(self) -> str:
+        return "An anomaly detector"
+
+    @property
     def title(self) -> str:
-        return f"an anomaly detector, for at most {rate(self.head.task.max_fpr)} false alarms"
+        return f"at most {rate(self.head.task.max_fpr)} false alarms"
 
     @property
     def measure(self) -> Measure:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,7 @@ from dnm2hw.metrics import Confusion, share
 from dnm2hw.model import Evidence, Values
 from dnm2hw.report.assessment import Assessment
 from dnm2hw.report.curve import Measure
-from dnm2hw.report.heads.view import TRAINING_ROWS, Answered, HeadView, repeats_note
+from dnm2hw.report.heads.view import Answered, HeadView, repeats_note
 from dnm2hw.report.listing import Listing, in_brackets
 from dnm2hw.report.tile import Tile
 from dnm2hw.text import aligned, counted, name, percent
@@ -30,7 +30,7 @@ class ClassView(HeadView):
     tally_title = "adders and argmax"
 
     def from_evidence(self, evidence: Evidence) -> Assessment:
-        return Assessment(TRAINING_ROWS, self.model.classes, evidence.confusion, evidence.dendrites)
+        return Assessment(f"training {self.row}s", self.model.classes, evidence.confusion, evidence.dendrites)
 
     def totals(self, table: Table, answers: np.ndarray, rows_are: str) -> Assessment:
         counts = Confusion.of(table.labels, answers, len(table.classes)).counts
@@ -84,33 +84,21 @@ class ClassView(HeadView):
     def listings(self) -> Iterator[Listing]:
         yield Listing(self._heading("accuracy"), list(self._accuracies()), "<><<")
         confusion = self.shown.confusion
-        rows = [
-            (
-                name(label),
-                percent(confusion.recall(at)),
-                self._interval(f"recall {at}"),
-                f"of {counted(confusion.support[at], 'row')}",
-            )
-            for at, label in enumerate(self.shown.classes)
-        ]
-        yield Listing("Recall", rows, "<><<")
+        yield self._by_class("recall", confusion.recall, self.shown.classes, confusion.support, self.row)
 
     def page_listings(self) -> Iterator[Listing]:
         yield from self.listings()
-        yield self._precisions()
-
-    def _precisions(self) -> Listing:
         confusion = self.shown.confusion
+        yield self._by_class("precision", confusion.precision, self.model.classes, confusion.answered, "answer")
+
+    def _by_class(
+        self, figure: str, score: Callable[[int], float | None], classes: Sequence[str], counts: np.ndarray, noun: str
+    ) -> Listing:
         rows = [
-            (
-                name(label),
-                percent(confusion.precision(at)),
-                self._interval(f"precision {at}"),
-                f"of {counted(confusion.answered[at], 'answer')}",
-            )
-            for at, label in enumerate(self.model.classes)
+            (name(label), percent(score(at)), self._interval(f"{figure} {at}"), f"of {counted(counts[at], noun)}")
+            for at, label in enumerate(classes)
         ]
-        return Listing("Precision", rows, "<><<")
+        return Listing(figure.capitalize(), rows, "<><<")
 
     def _accuracies(self) -> Iterator[tuple[str, str, str, str]]:
         yield "circuit", percent(self.shown.confusion.accuracy), self._interval("accuracy"), ""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from dnm2hw.model import Evidence, Values
 from dnm2hw.report.assessment import Assessment, Grid, Residuals
 from dnm2hw.report.curve import Measure
-from dnm2hw.report.heads.view import TRAINING_ROWS, Answered, HeadView, repeats_note
+from dnm2hw.report.heads.view import Answered, HeadView, repeats_note
 from dnm2hw.report.listing import Listing, in_brackets
 from dnm2hw.report.sampling import Interval, Sampling
 from dnm2hw.report.tile import Tile
@@ -40,7 +40,7 @@ class ValueView(HeadView):
         errors = evidence.errors
         assert errors
         residuals = Residuals(errors.rows, errors.rmse, _r2(errors.rmse, errors.spread), errors.mean, errors.spread)
-        return Assessment(TRAINING_ROWS, supports=evidence.dendrites, residuals=residuals)
+        return Assessment(f"training {self.row}s", supports=evidence.dendrites, residuals=residuals)
 
     def totals(self, table: Table, answers: np.ndarray, rows_are: str) -> Assessment:
         truth, estimates = table.labels, self.model.head.names(answers)

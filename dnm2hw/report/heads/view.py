@@ -17,13 +17,11 @@ from dnm2hw.report.curve import Measure
 from dnm2hw.report.listing import Listing
 from dnm2hw.report.sampling import Sampling, sampling_of
 from dnm2hw.report.tile import Tile
-from dnm2hw.text import counted, percent
+from dnm2hw.text import counted, name, percent
 
 if TYPE_CHECKING:
     from dnm2hw.data import Table
     from dnm2hw.report.figures.plotting import Picture
-
-TRAINING_ROWS = "training rows"
 
 
 class Answered(NamedTuple):
@@ -51,6 +49,11 @@ class HeadView(ABC):
     windows_title: ClassVar[str] = "A typical window of each class"
     matters: ClassVar[str] = "the share of training rows whose answer changes when it is taken from another row"
 
+    @property
+    def row(self) -> str:
+        """The noun for what gets one answer."""
+        return "window" if self.model.window else "row"
+
     # Assessing
 
     @abstractmethod
@@ -71,7 +74,7 @@ class HeadView(ABC):
 
     def fitted(self, train: Table) -> Assessment:
         """The totals of the training rows."""
-        return self.totals(train, self.model.classify(train.features), TRAINING_ROWS)
+        return self.totals(train, self.model.classify(train.features), f"training {self.row}s")
 
     def assess(self, table: Table, rows_are: str, train: Table | None = None) -> Assessment:
         """The whole assessment on rows that training did not use. With `train`, it tells of repeated rows."""
@@ -99,6 +102,11 @@ class HeadView(ABC):
         return counts
 
     # Showing the model
+
+    @property
+    def heading(self) -> str:
+        """At the top of the page."""
+        return "A classifier" if self.model.label == "class" else f"A circuit for {name(self.model.label)}"
 
     @property
     @abstractmethod
@@ -178,12 +186,12 @@ class HeadView(ABC):
             return "These totals were kept without confidence intervals; --data gives them."
         units = {"stretch": f"{basis.count:,} {'stretch' if basis.count == 1 else 'stretches'} of time"}
         drawn = units.get(basis.unit, counted(basis.count, basis.unit))
-        allowance = " taken as independent" if basis.unit == "row" else ", within which rows may be alike"
+        allowance = " taken as independent" if basis.unit == "row" else f", within which {self.row}s may be alike"
         return f"In brackets are 95% confidence intervals, from {drawn}{allowance}."
 
     def _heading(self, figures: str) -> str:
         """As in `Test accuracy, on 45 rows`."""
-        return f"{'Test' if self.tested else 'Training'} {figures}, on {counted(self.shown.rows, 'row')}"
+        return f"{'Test' if self.tested else 'Training'} {figures}, on {counted(self.shown.rows, self.row)}"
 
     @property
     def _on_rows(self) -> str:

@@ -11,7 +11,8 @@ def curve_text(model: Model) -> str:
     if not model.curve:
         return ""
     chosen, measure = chosen_point(model), head_view(model).measure
-    rows = [("point", "LUTs", measure.title, "soma", "dendrites", "")]
+    has_somas = model.classes and all(point.model.form == "rules" for point in model.curve)
+    rows = [("point", "LUTs", measure.title, "soma" if has_somas else "form", "dendrites", "")]
     for number, point in enumerate(model.curve, 1):
         body = point.model.soma
         dendrites = str(body.size.get("dendrites", ""))
@@ -21,16 +22,14 @@ def curve_text(model: Model) -> str:
                 str(number),
                 luts_text(point),
                 measure.text(point.validation),
-                "LUT network" if point.model.form == "luts" else body.kind,
+                "LUT network" if point.model.form == "luts" else body.kind if model.classes else "sum",
                 dendrites,
                 mark,
             )
         )
-    if any(point.model.form == "luts" for point in model.curve):
-        rows[0] = (*rows[0][:3], "form", *rows[0][4:])
     lines = ["What LUTs buy, on training rows held out for validation", aligned(rows, ">>><><")]
     if not all(point.counted for point in model.curve):
         lines.append("  ~ marks an estimate, not a count by synthesis")
     if largest := rising_at(model):
-        lines.append(f"  The curve still rises at {largest:,} LUTs, the largest size tried. --max-luts can allow more")
+        lines.append(f"  The largest size tried, up to {largest:,} LUTs, was chosen. --max-luts can allow more")
     return "\n".join(lines)

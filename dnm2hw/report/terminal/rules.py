@@ -3,6 +3,7 @@
 import math
 
 from dnm2hw.model import Input, Model, NumberInput, Values
+from dnm2hw.model.wording import label_text
 from dnm2hw.report.bodies import view_of
 from dnm2hw.report.heads import head_view
 from dnm2hw.report.reasons import paragraph
@@ -32,7 +33,7 @@ def decision_text(model: Model, row: Values) -> str:
     """The answer for `row`, which has one value for each input, then those values, and the reasons."""
     model, row = model.without_front_end(), model.body_values(row)
     answer = model.head.answer_text(model.decide(row, 1)[0])
-    paragraphs = [f"The circuit answers {answer} for {name(model.label)}."]
+    paragraphs = [f"The circuit answers {answer} for {label_text(model.label)}."]
     if model.inputs:
         values = [(name(port.column), _value_text(port, row[port.column][0])) for port in model.inputs]
         paragraphs.append(paragraph("Inputs", values))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
-from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,8 +15,6 @@ _PROBES = 96  # samples that are looked at, to place a threshold or a level's ra
 _MOST_BITS = 9  # of a level that is stored or added
 _MOST_CONDITIONS = 3
 _TAPS = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8)  # the lengths of delay lines, the short ones most often
-
-T = TypeVar("T")
 
 
 class Proposer:
