@@ -84,7 +84,7 @@ def line_of(found):
 
 def first_check(build, verilog, vectors):
     try:
-        run = simulate_on_gates(verilog, build.manifest, vectors.codes, vectors.expected)
+        run = simulate_on_gates(verilog, build.manifest, vectors.codes)
     except dnm2hw.UserError:
         return "reading"
     if run.failure or compare(build, vectors, run.beats)[0]:

@@ -26,10 +26,12 @@ from dnm2hw.emission.board import built_in_boards
 from dnm2hw.emission.design import Design, Options
 from dnm2hw.fabrics import FABRICS
 from dnm2hw.synthesis.count import count_luts
+from dnm2hw.verification.checks import Checks
 from dnm2hw.verification.circuit import read_circuit
 from dnm2hw.verification.directed import decode
 from dnm2hw.verification.vectors import random_codes
-from dnm2hw.verification.verify import Checks, prove_build, verify
+from dnm2hw.verification.verifier import prove_build
+from dnm2hw.verification.verify import verify
 
 TABLES = {"letter": "wide/letter.csv", "pendigits": "wide/pendigits.csv", "mnist": "mnist/train.csv.gz"}
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dnm2hw.sim.checks import Check, Described, Seen, require
+from dnm2hw.sim.checks import Check, Described, Seen, port_for_port, require
 from dnm2hw.sim.registers import ALL_BYTES, IRQ, Master, Steps, check_registers
 
 CLOCK, RESET, PREFIX = "aclk", "aresetn", "s_axi_"
@@ -27,8 +27,7 @@ def watched(design: Described) -> dict[str, int]:
 
 def instance(design: Described) -> str:
     """The Verilog that connects the bench's signals to the module."""
-    wires = [f".{port}({port})" for port in (CLOCK, *driven(design), *watched(design))]
-    return f"{design['top']} classifier({', '.join(wires)});"
+    return port_for_port(design, [CLOCK, *driven(design), *watched(design)])
 
 
 def check(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:

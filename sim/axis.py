@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dnm2hw.sim.checks import Check, Described, Seen, require, row_bytes
+from dnm2hw.sim.checks import Check, Described, Seen, port_for_port, require, row_bytes
 
 
 class Channel(NamedTuple):
@@ -36,8 +36,7 @@ def watched(design: Described) -> dict[str, int]:
 
 def instance(design: Described) -> str:
     """The Verilog that connects the bench's signals to the module."""
-    wires = [f".{port}({port})" for port in (CLOCK, *driven(design), *watched(design))]
-    return f"{design['top']} classifier({', '.join(wires)});"
+    return port_for_port(design, [CLOCK, *driven(design), *watched(design)])
 
 
 def check(design: Described, rows: Sequence[int], answers: list[Seen]) -> Check:

@@ -1,12 +1,12 @@
 """What the drivers share, and the check of a UART. They know no simulator, so that every engine runs the same."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 SAMPLES_A_BIT = 4
 Seen = int | None  # None if a bit is X or Z
 Described = Mapping[str, Any]  # manifest.json
-# For each clock a check yields the inputs, and is sent the outputs as they were before the edge.
+# For each clock a check yields all the inputs, and is sent the outputs as they were before the edge.
 Check = Generator[dict[str, int], dict[str, Seen]]
 
 
@@ -27,6 +27,22 @@ def require(holds: object, fault: str) -> None:
     """Unlike `assert`, this also checks under `python -O`."""
     if not holds:
         raise AssertionError(fault)
+
+
+def drive(steps: Generator[Any, Any, Any], clock: Callable[[Any], Any]) -> Any:
+    """Run a check to its end, and give what it returns. `clock` takes one clock's inputs, and gives its outputs."""
+    try:
+        inputs = next(steps)
+        while True:
+            inputs = steps.send(clock(inputs))
+    except StopIteration as end:
+        return end.value
+
+
+def port_for_port(design: Described, ports: Iterable[str]) -> str:
+    """The Verilog that connects each of the module's `ports` to the bench's signal of that name."""
+    wires = ", ".join(f".{port}({port})" for port in ports)
+    return f"{design['top']} classifier({wires});"
 
 
 def row_bytes(design: Described) -> int:

@@ -9,7 +9,7 @@ from dnm2hw.sim.checks import Check, Described, Seen, require, row_bytes
 
 IRQ = "irq"
 WORD_MASK, ALL_BYTES = 0xFFFF_FFFF, 0b1111
-_Result = TypeVar("_Result")
+_Result = TypeVar("_Result")  # the bench is handed to others, whose Python may be too old for a `type` statement
 Steps = Generator[dict[str, Any], dict[str, Any], _Result]  # a Check that also returns something
 Entry = Mapping[str, Any]  # a register of the manifest
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
 from dnm2hw.api import emitting
-from dnm2hw.api.keywords import EmitOptions, FilePath, Files, VerifyOptions, check_keywords
+from dnm2hw.api.keywords import EmitOptions, FilePath, Files, VerifyOptions, check_keywords, names_files
 from dnm2hw.api.models import as_model
 from dnm2hw.api.options import Keywords, checks_of, hardware_of, layout_of
 from dnm2hw.api.records import add_record, record_for
@@ -21,12 +20,13 @@ from dnm2hw.model import Model, Values
 from dnm2hw.report.terminal.hardware import failure_text
 from dnm2hw.synthesis import synth as synthesising
 from dnm2hw.verification import verify as verifying
+from dnm2hw.verification.checks import Checks
 from dnm2hw.verification.export import check_exportable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dnm2hw.api.estimator import DendriticClassifier
+    from dnm2hw.api.models import ModelSource
 
 
 class VerificationFailed(UserError):
@@ -40,9 +40,7 @@ class VerificationFailed(UserError):
         return failure_text(self.verification)
 
 
-def emit(
-    model: Model | FilePath | DendriticClassifier, folder: FilePath = "build", **options: Unpack[EmitOptions]
-) -> Build:
+def emit(model: ModelSource, folder: FilePath = "build", **options: Unpack[EmitOptions]) -> Build:
     """Write the Verilog of `model`, any VHDL, its manifest and a test bench into `folder`.
 
     The folder's copy of the model has no curve, and names nothing unused. Any record of its training goes along.
@@ -79,7 +77,7 @@ def verify(
 
 
 def verify_rows(
-    folder: Path, checks: verifying.Checks, read_rows: verifying.RowReader | None, export: Path | None = None
+    folder: Path, checks: Checks, read_rows: verifying.RowReader | None, export: Path | None = None
 ) -> Verification:
     """`verify`, once the options are checked."""
     verification = verifying.verify(folder, checks, read_rows, export)
@@ -90,8 +88,7 @@ def verify_rows(
 
 def values_in(data: Files | pd.DataFrame | np.ndarray, model: Model, options: Keywords) -> tuple[Values, int]:
     """The values of the model's inputs in a table, and its number of rows."""
-    files = data if isinstance(data, list | tuple) else [data]
-    if not all(isinstance(file, str | PathLike) for file in files):
+    if not names_files(data):
         return model.read(data)
     from dnm2hw.data import read_rows  # here, since pandas is slow to load
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from numbers import Integral
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from dnm2hw.api.keywords import FilePath, Files, ImportOptions, check_keywords
+from dnm2hw.api.keywords import FilePath, Files, ImportOptions, check_keywords, names_files
 from dnm2hw.api.options import Keywords, reading_of, settings_of, splitting_of, with_formats
 from dnm2hw.api.records import check_record_replaceable, save_record
 from dnm2hw.data.frames import as_frame
@@ -113,7 +112,7 @@ def import_trees(
         check_record_replaceable(path)
         check_writable(path)
     ensemble = load_ensemble(source)
-    rows = read_examples(_as_table(data), ensemble, reading)
+    rows = read_examples(data if names_files(data) else as_frame(data), ensemble, reading)
     test = None if test_data is None else read_more(test_data, ensemble, reading, rows)
     settings = with_formats(settings, options.get("formats"), rows.table)
     if settings.max_luts is None:
@@ -160,11 +159,6 @@ def _check_options(options: Keywords) -> None:
         )
 
 
-def _as_table(data: Any) -> Files | pd.DataFrame:
-    files = data if isinstance(data, list | tuple) else [data]
-    return data if all(isinstance(file, str | PathLike) for file in files) else as_frame(data)
-
-
 def _tree_for_tree(
     ensemble: Ensemble, rows: Examples, test: Examples | None, settings: Settings, leaf_bits: int | None
 ) -> ImportResult:
@@ -173,8 +167,9 @@ def _tree_for_tree(
     model, bits = converted(ensemble, rows, settings, leaf_bits)
     trees, imitation = len(ensemble.trees), _compared(model, ensemble, rows, test)
     agreement = (_compared(model, ensemble, rows, None) if test else imitation).agreement
-    record = {"source": ensemble.library, "trees": trees, "leaf_bits": bits, "agreement": round(agreement, 6)}
-    model = msgspec.structs.replace(model, training=Training("import", {**record, "target": settings.target}))
+    origin: dict[str, str | float | None] = {"source": ensemble.library, "trees": trees, "leaf_bits": bits}
+    training = Training("import", {**origin, "agreement": round(agreement, 6), "target": settings.target})
+    model = msgspec.structs.replace(model, training=training)
     return ImportResult(annotate(model, rows.table.features, rows.table.labels), trees, bits, imitation)
 
 

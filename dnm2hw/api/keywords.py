@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeGuard
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,6 +148,11 @@ class BuildOptions(TrainOptions, EmitOptions, CheckOptions, total=False):
 
 class CompareOptions(ReadingOptions, DependenceOptions, SearchOptions, total=False):
     """The options of `dnm2hw compare` that `dnm2hw train` has too."""
+
+
+def names_files(data: object) -> TypeGuard[Files]:
+    """Whether `data` is one path or several, and not a table in memory."""
+    return all(isinstance(file, str | PathLike) for file in (data if isinstance(data, list | tuple) else [data]))
 
 
 def check_keywords(options: Mapping[str, object], known: type) -> None:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from dnm2hw.data import Layout, Reading, Splitting, Table
     from dnm2hw.emission.design import Options
     from dnm2hw.settings import Settings
-    from dnm2hw.verification.verify import Checks
+    from dnm2hw.verification.checks import Checks
 
 Keywords = Mapping[str, Any]
 
@@ -109,7 +109,7 @@ def hardware_of(options: Keywords) -> Options:
 
 def checks_of(options: Keywords) -> Checks:
     """How hard the Verilog is checked."""
-    from dnm2hw.verification.verify import Checks
+    from dnm2hw.verification.checks import Checks
 
     return Checks(**_pick(options, Checks))
 

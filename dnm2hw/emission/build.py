@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -20,8 +19,6 @@ from dnm2hw.netlist import Netlist, lower
 from dnm2hw.netlist.ports import widened
 
 VERIFICATION, SYNTHESIS, PAGE = "verification.json", "synthesis.json", "report.html"
-
-Result = TypeVar("Result", Verification, Synthesis)
 
 
 @dataclass(frozen=True)
@@ -87,7 +84,7 @@ class Build:
         placer = FABRICS[self.manifest.target].placer
         return self.folder / f"{self.manifest.top}{placer.suffix if placer else '.bin'}"
 
-    def _result(self, name: str, kind: type[Result]) -> Result | None:
+    def _result[Result: (Verification, Synthesis)](self, name: str, kind: type[Result]) -> Result | None:
         try:
             result = msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
         except FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError:

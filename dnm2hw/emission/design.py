@@ -14,7 +14,7 @@ from dnm2hw.gateware.luts import LutModule
 from dnm2hw.gateware.stream import FRONT_END_CLOCKS, most_stages
 from dnm2hw.model import AlarmHead, CategoryInput, Input, Model, ValueHead, wording
 from dnm2hw.netlist import Netlist, lower
-from dnm2hw.netlist.ports import LONGEST_NAME, Bus, check_bus, is_module_name, widened
+from dnm2hw.netlist.ports import LONGEST_NAME, PortWidths, check_widths, is_module_name, widened
 
 MOST_STAGES = 64
 LANGUAGES = "verilog", "vhdl"
@@ -34,7 +34,7 @@ class Options:
     language: str = "verilog"
     scores: bool = False
     threshold_port: bool = False
-    saturate: Bus = None
+    saturate: PortWidths = None
 
     def __post_init__(self) -> None:
         board, target = self.board, self.chosen_target
@@ -76,7 +76,7 @@ class Options:
             raise UserError(f"{board.name} runs at {board.clock_mhz:g} MHz, so --clock-mhz cannot be lower")
         if not self.chip and (self.device or self.clock_mhz):
             raise UserError(f"--device and --clock-mhz need place and route, which the {target} target has not")
-        check_bus(self.saturate)
+        check_widths(self.saturate)
 
     @property
     def chosen_target(self) -> str:
@@ -137,9 +137,9 @@ class Design:
         return INTERFACES[self.options.chosen_interface]
 
     @property
-    def saturate(self) -> Bus:
+    def saturate(self) -> PortWidths:
         """The option, or the interface's default."""
-        return self.interface.bus(self.model, self.options.saturate)
+        return self.interface.port_widths(self.model, self.options.saturate)
 
     @cached_property
     def netlist(self) -> Netlist:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+Engine = Literal["icarus", "yosys"]
 Proof = Literal["proved", "counterexample", "not proved", "skipped"]
 
 
@@ -45,7 +46,7 @@ class Verification(Struct, frozen=True, kw_only=True):
 
     digest: str
     passed: bool
-    engine: Literal["icarus", "yosys"]
+    engine: Engine
     vectors: int
     sources: dict[str, int]  # how many of them are "data", "random" and "directed"
     mismatches: int

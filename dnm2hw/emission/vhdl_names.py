@@ -2,16 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from itertools import count
 
-from dnm2hw.netlist.ports import KEYWORDS
+from dnm2hw.netlist.ports import KEYWORDS, listed_words
 
-_RESERVED = KEYWORDS | {  # Verilog's too, since a design may mix the two, and GHDL writes its netlist in Verilog
-    word
-    for line in (files("dnm2hw.emission") / "vhdl_reserved.txt").read_text().splitlines()
-    for word in line.partition("#")[0].split()
-}
+# Verilog's too, since a design may mix the two, and GHDL writes its netlist in Verilog.
+_RESERVED = KEYWORDS | listed_words("dnm2hw.emission", "vhdl_reserved.txt")
 _IDENTIFIER = re.compile(r"[a-z](_?[a-z0-9])*", re.ASCII)
 # A network's wires, from which Verilog's ports differ only in case, and the wires that GHDL makes up.
 _NO_PORT = re.compile(r"(read|lut)_\d+|n\d+_[oq]")

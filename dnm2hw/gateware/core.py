@@ -9,7 +9,7 @@ from dnm2hw.errors import UserError
 from dnm2hw.gateware.datapath import add_datapath
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
-from dnm2hw.netlist.ports import Bus, comb_bus
+from dnm2hw.netlist.ports import PortWidths, comb_widths
 
 
 def threshold_member(netlist: Netlist) -> dict[str, wiring.Member]:
@@ -29,11 +29,11 @@ class Core(wiring.Component):
     """
 
     def __init__(
-        self, model: Model, *, scores: bool = False, saturate: Bus = None, threshold_port: bool = False
+        self, model: Model, *, scores: bool = False, saturate: PortWidths = None, threshold_port: bool = False
     ) -> None:
         if model.front_end:
             raise UserError("a model of signals takes one sample on each clock, so it has no Core; use StreamCore")
-        netlist = lower(model, scores=scores, saturate=comb_bus(model, saturate), threshold_port=threshold_port)
+        netlist = lower(model, scores=scores, saturate=comb_widths(model, saturate), threshold_port=threshold_port)
         self._netlist = netlist
         self._ports = {input_.column: port.name for input_, port in zip(model.inputs, netlist.inputs, strict=True)}
         inputs = {port.name: In(Shape(port.width, port.signed)) for port in netlist.inputs}

@@ -6,10 +6,10 @@ import msgspec
 
 from dnm2hw.gateware.uart.protocol import IDENTITY_BYTES
 from dnm2hw.model import Model
-from dnm2hw.netlist.ports import Bus, widened
+from dnm2hw.netlist.ports import PortWidths, widened
 
 
-def identity_of(model: Model, *, scores: bool, saturate: Bus, threshold_port: bool) -> bytes:
+def identity_of(model: Model, *, scores: bool, saturate: PortWidths, threshold_port: bool) -> bytes:
     """Equal for designs that give the same bytes for the same bytes."""
     meaning = widened(model, saturate).inputs, model.classes, model.soma, scores
     front_end = [model.front_end] if model.front_end else []

@@ -13,7 +13,7 @@ from dnm2hw.gateware.datapath import add_datapath
 from dnm2hw.gateware.front_end import CLOSED, FrontEndCore
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
-from dnm2hw.netlist.ports import Bus, Port, beat_width
+from dnm2hw.netlist.ports import Port, PortWidths, beat_width
 from dnm2hw.netlist.registers import Role
 
 _FRONT_END = "front_end"  # the submodule
@@ -41,7 +41,13 @@ class StreamCore(wiring.Component):
     """
 
     def __init__(
-        self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None, threshold_port: bool = False
+        self,
+        model: Model,
+        *,
+        stages: int,
+        scores: bool = False,
+        saturate: PortWidths = None,
+        threshold_port: bool = False,
     ) -> None:
         self._netlist = netlist = lower(model, scores=scores, saturate=saturate, threshold_port=threshold_port)
         self._stages = stages

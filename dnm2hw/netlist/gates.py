@@ -1,7 +1,7 @@
 """A graph of two-input gates, and of any explicit LUTs. Constants fold as it grows, and no gate is made twice."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, NamedTuple, TypeVar, get_args
+from typing import Literal, NamedTuple, get_args
 
 # A bit is twice the index of a node, plus one if inverted. Operands always come before the gates that read them.
 Bit = int
@@ -12,8 +12,6 @@ TRUE: Bit = 1
 # The parts of a circuit, from its inputs to its outputs.
 Section = Literal["comparators", "dendrites", "reads", "luts", "soma"]
 SECTIONS: tuple[Section, ...] = get_args(Section)
-
-T = TypeVar("T")
 
 
 class Pin(NamedTuple):

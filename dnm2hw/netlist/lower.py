@@ -11,7 +11,7 @@ from dnm2hw.netlist.features import feature_columns
 from dnm2hw.netlist.front_end import FrontEndNetlist
 from dnm2hw.netlist.gates import Gate, Gates, Pin, Section, Word
 from dnm2hw.netlist.heads import Context, lower_head
-from dnm2hw.netlist.ports import Bus, Port, input_ports, output_ports, threshold_input, widened
+from dnm2hw.netlist.ports import Port, PortWidths, input_ports, output_ports, threshold_input, widened
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Netlist:
         return sum(isinstance(node, Gate) for node in nodes)
 
 
-def lower(model: Model, *, scores: bool = False, saturate: Bus = None, threshold_port: bool = False) -> Netlist:
+def lower(model: Model, *, scores: bool = False, saturate: PortWidths = None, threshold_port: bool = False) -> Netlist:
     """The gates of `model`. `scores` adds an output for each class, and `saturate` sets the number ports' formats.
 
     `threshold_port` makes an alarm's threshold an input.

@@ -5,7 +5,7 @@ from typing import Self
 
 from dnm2hw.model import Model, NumberInput, Values
 from dnm2hw.model.wording import range_text
-from dnm2hw.netlist.ports import comb_bus, widened
+from dnm2hw.netlist.ports import comb_widths, widened
 from dnm2hw.progress import log
 from dnm2hw.text import name
 
@@ -17,7 +17,7 @@ class Overflow:
 
     def __init__(self, model: Model) -> None:
         """The ports are those that `emit` gives `model` by default."""
-        inputs = widened(model, comb_bus(model, None)).inputs
+        inputs = widened(model, comb_widths(model, None)).inputs
         self._formats = {port.column: port.format for port in inputs if isinstance(port, NumberInput)}
         self.counts: Counter[str] = Counter()
 

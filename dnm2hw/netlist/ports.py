@@ -12,17 +12,20 @@ from dnm2hw.errors import UserError
 from dnm2hw.model import Format, Model, NumberInput
 from dnm2hw.model.inputs import MAX_WIDTH
 
-KEYWORDS = frozenset(
-    word
-    for line in (files("dnm2hw.netlist") / "keywords.txt").read_text().splitlines()
-    for word in line.partition("#")[0].split()
-)
+
+def listed_words(package: str, file: str) -> frozenset[str]:
+    """The words in a `file` of ours, in which # starts a comment."""
+    return frozenset(re.sub("#.*", "", (files(package) / file).read_text()).split())
+
+
+KEYWORDS = listed_words("dnm2hw.netlist", "keywords.txt")
 # Our own wires, the default module, the usual clocks and resets, and the attributes of an Amaranth component.
 _OURS = re.compile(r"(branch|tally|score)_\d+|label|model|a?clk|rst|aresetn|elaborate|metadata|signature|src_loc")
 LONGEST_NAME = 60
 
-# The formats of the number ports: the model's wide ones (also None), its narrow ones, or a width such as 16 or "s16".
-Bus = int | str | None
+# The option `saturate`. It gives the number ports' formats:
+# the model's wide ones (also None), its narrow ones, or a width such as 16 or "s16".
+PortWidths = int | str | None
 WIDE, NARROW = "wide", "none"
 
 
@@ -68,27 +71,27 @@ def is_module_name(name: str) -> bool:
     return bool(re.fullmatch(rf"[A-Za-z]\w{{0,{LONGEST_NAME}}}", name, re.ASCII)) and name not in KEYWORDS
 
 
-def check_bus(saturate: Bus) -> None:
-    """Raise a `UserError` unless `saturate` is a `Bus`."""
+def check_widths(saturate: PortWidths) -> None:
+    """Raise a `UserError` unless `saturate` is a `PortWidths`."""
     if saturate not in (None, WIDE, NARROW):
-        _parse_bus(saturate)
+        _parse_width(saturate)
 
 
-def comb_bus(model: Model, saturate: Bus) -> Bus:
+def comb_widths(model: Model, saturate: PortWidths) -> PortWidths:
     """What `saturate` means for a comb module: a budget counts the narrow ports, so they are then the default."""
     has_wide = any(isinstance(port, NumberInput) and port.wide for port in model.inputs)
     return NARROW if saturate is None and model.budgeted and has_wide else saturate
 
 
-def widened(model: Model, saturate: Bus) -> Model:
+def widened(model: Model, saturate: PortWidths) -> Model:
     """The same function, in which each number's `format` is that of its port. A number of bits narrows no port."""
-    bus = None if saturate in (None, WIDE, NARROW) else _parse_bus(saturate)
+    given = None if saturate in (None, WIDE, NARROW) else _parse_width(saturate)
 
     def outer(number: NumberInput) -> Format:
         narrow = number.format
-        if bus is None:
+        if given is None:
             return narrow if saturate == NARROW else number.wide or narrow
-        width, signed = bus[0], bus[1] or narrow.signed
+        width, signed = given[0], given[1] or narrow.signed
         return Format(max(width, narrow.width + (signed != narrow.signed)), signed, narrow.step)
 
     inputs = (
@@ -97,7 +100,7 @@ def widened(model: Model, saturate: Bus) -> Model:
     return replace(model, inputs=tuple(inputs))
 
 
-def _parse_bus(saturate: Bus) -> tuple[int, bool]:
+def _parse_width(saturate: PortWidths) -> tuple[int, bool]:
     """The width, and whether every port is signed: `16` keeps each port's own sign, and `s16` signs them all."""
     match = re.fullmatch(r"(s?)([0-9]{1,3})", str(saturate))
     if not match or not 1 <= int(match[2]) <= MAX_WIDTH:

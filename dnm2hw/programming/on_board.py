@@ -16,9 +16,10 @@ from dnm2hw.errors import UserError
 from dnm2hw.programming.serial_link import Link
 from dnm2hw.progress import log
 from dnm2hw.text import counted, plain
+from dnm2hw.verification.checks import Checks
 from dnm2hw.verification.mismatch import Vectors, compare
 from dnm2hw.verification.vectors import to_rows
-from dnm2hw.verification.verify import Checks, verify
+from dnm2hw.verification.verify import verify
 
 # openFPGALoader often exits with 0 after "CRC check : FAIL" or "Wait for CDONE FAIL". A line that starts with a tab
 # names a bit of a status register, which may be left from an earlier load.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -17,9 +17,6 @@ class _Algebra(Protocol):
     def __and__(self, other: Self, /) -> Self: ...
 
     def __invert__(self) -> Self: ...
-
-
-Truth = TypeVar("Truth", bound=_Algebra)
 
 
 class Aig:
@@ -95,7 +92,7 @@ class Aig:
         tables = self.evaluate(roots, dict(zip(leaves, cases, strict=True)), np.zeros(cases.shape[1], bool))
         return leaves, cases, np.array(tables)
 
-    def evaluate(
+    def evaluate[Truth: _Algebra](
         self,
         roots: Sequence[Literal],
         leaves: Mapping[int, Truth],

@@ -8,7 +8,7 @@ from dnm2hw.emission.manifest import Manifest
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.bus.registers import register_map
 from dnm2hw.verification.simulate import BenchRun
-from dnm2hw.verification.vectors import bench_files
+from dnm2hw.verification.vectors import bench_rows
 from dnm2hw.verification.windows import lengths
 
 _ACCESSES = 2000
@@ -39,12 +39,11 @@ def bus_share(manifest: Manifest, codes: np.ndarray) -> np.ndarray:
     return np.array(list(chosen))
 
 
-def simulate_on_gates(verilog: bytes, manifest: Manifest, codes: np.ndarray, expected: np.ndarray) -> BenchRun:
+def simulate_on_gates(verilog: bytes, manifest: Manifest, codes: np.ndarray) -> BenchRun:
     """What the bench does in Icarus, on the Yosys engine."""
     from dnm2hw.verification.clocked import check_interface  # here, since numba is slow to load
 
-    lines = bench_files(manifest, codes, expected)["vectors.txt"].splitlines()
     try:
-        return BenchRun(check_interface(verilog, manifest, [int(line.split()[0], 16) for line in lines]), None)
+        return BenchRun(check_interface(verilog, manifest, bench_rows(manifest, codes)), None)
     except AssertionError as fault:
         return BenchRun([], str(fault))

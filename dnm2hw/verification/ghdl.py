@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -17,10 +17,10 @@ from dnm2hw.emission.manifest import Manifest
 from dnm2hw.emission.templates import render
 from dnm2hw.errors import UserError
 from dnm2hw.gateware.luts import LutModule
-from dnm2hw.sim.checks import Check, Seen
+from dnm2hw.sim.checks import Seen, drive
 from dnm2hw.verification.bus import bus_share
 from dnm2hw.verification.simulate import BenchRun
-from dnm2hw.verification.vectors import bench_files
+from dnm2hw.verification.vectors import bench_rows
 
 # A change takes one delta cycle for each gate that it passes, and a loop has been ruled out in the netlist.
 _RUNNING = "--unbuffered", "--ieee-asserts=disable", "--stop-delta=1000000"
@@ -99,7 +99,7 @@ def _renamed(netlist: str, manifest: Manifest, ports: Mapping[str, str]) -> str:
 def _with_luts(netlist: str, module: LutModule) -> str:
     """Bit 0 of a shifted constant is a LUT. Yosys would build the whole shifter, which takes minutes for thousands."""
     mentions = Counter(re.findall(r"\bn\d+_o\b", netlist))
-    dropped = set()
+    dropped: set[str] = set()
 
     def instance(lut: re.Match[str]) -> str:
         width = _INTEGER_BITS - int(lut["zeros"])
@@ -115,7 +115,7 @@ def _with_luts(netlist: str, module: LutModule) -> str:
     return f"{netlist}\n{module.verilog}\n" if dropped else netlist
 
 
-def share(build: Build, codes: np.ndarray) -> np.ndarray:
+def simulated_share(build: Build, codes: np.ndarray) -> np.ndarray:
     """The indices of the vectors that the simulator has time for. They are spread, so some are of each source."""
     if build.manifest.registers:
         return bus_share(build.manifest, codes)
@@ -124,11 +124,9 @@ def share(build: Build, codes: np.ndarray) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, max(_FEWEST_VECTORS, _WORK // work)), dtype=int)
 
 
-def simulate(build: Build, codes: np.ndarray, expected: np.ndarray) -> BenchRun:
+def simulate(build: Build, codes: np.ndarray) -> BenchRun:
     """The interface's driver runs the vectors through the file itself, clock by clock, with all its checks."""
     manifest = build.manifest
-    lines = bench_files(manifest, codes, expected, uart=False)["vectors.txt"].splitlines()
-    rows = [int(line.split()[0], 16) for line in lines]
     assert manifest.vhdl and build.vhdl is not None
     design, driver = msgspec.to_builtins(manifest), manifest.wiring.driver
     driven, watched = driver.driven(design), driver.watched(design)
@@ -151,7 +149,7 @@ def simulate(build: Build, codes: np.ndarray, expected: np.ndarray) -> BenchRun:
         _ghdl(["-a", "--std=93", *files], folder, doing)
         with tools.conversation(command, folder, doing, _REPLY) as ask:
             try:
-                _drive(driver.check(design, rows, answers), ask, driven, watched)
+                drive(driver.check(design, bench_rows(manifest, codes), answers), partial(_clock, ask, driven, watched))
             except AssertionError as fault:
                 return BenchRun([], str(fault))
     return BenchRun(answers, None)
@@ -169,15 +167,14 @@ def _connections(manifest: Manifest, bus: str, widths: Mapping[str, int]) -> Ite
         start += size
 
 
-def _drive(steps: Check, ask: Callable[[str], str], driven: Mapping[str, int], watched: Mapping[str, int]) -> None:
-    levels = dict.fromkeys(driven, 0)
-    with suppress(StopIteration):
-        levels |= next(steps)
-        while True:
-            reply = ask("".join(f"{levels[name]:0{width}b}" for name, width in reversed(driven.items())))
-            seen, end = {}, len(reply)
-            for name, width in watched.items():
-                bits = reply[end - width : end]
-                seen[name] = None if bits.strip("01") else int(bits, 2)
-                end -= width
-            levels |= steps.send(seen)
+def _clock(
+    ask: Callable[[str], str], driven: Mapping[str, int], watched: Mapping[str, int], inputs: Mapping[str, int]
+) -> dict[str, Seen]:
+    """One line to the bench and one back. In both, the first signal stands rightmost."""
+    reply = ask("".join(f"{inputs[name]:0{width}b}" for name, width in reversed([*driven.items()])))
+    seen, end = {}, len(reply)
+    for name, width in watched.items():
+        bits = reply[end - width : end]
+        seen[name] = None if bits.strip("01") else int(bits, 2)
+        end -= width
+    return seen

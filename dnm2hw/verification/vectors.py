@@ -84,24 +84,35 @@ def signed(bits: Sequence[int], ports: Sequence[AnyPort]) -> list[int]:
     return [(word ^ sign) - sign for word, sign in zip(bits, signs, strict=True)]
 
 
-def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool = True) -> dict[str, bytes]:
-    """What sim/bench.py reads: on each line, in hexadecimal, what goes in and what must come out.
+def bench_rows(manifest: Manifest, codes: np.ndarray) -> list[int]:
+    """Each row or window as the number that a bench's driver takes."""
+    return list(map(int.from_bytes, _bench_bytes(manifest, codes)))
 
-    A byte of 1 stands above a window's last sample, so that the number also tells how many there are.
-    """
-    rows, mark = to_rows(manifest, codes), b"\1" if manifest.window else b""
-    results = [result.tobytes() for result in to_beats(expected, manifest.outputs, manifest.output_bytes)]
-    files = {"vectors.txt": [(mark + row[::-1], result[::-1]) for row, result in zip(rows, results, strict=True)]}
+
+def _bench_bytes(manifest: Manifest, codes: np.ndarray) -> list[bytes]:
+    """The highest first. A byte of 1 stands above a window's last sample, so that the number tells how many it has."""
+    mark = b"\1" if manifest.window else b""
+    return [mark + row[::-1] for row in to_rows(manifest, codes)]
+
+
+def uart_frames(manifest: Manifest, codes: np.ndarray, expected: np.ndarray) -> list[tuple[bytes, bytes]]:
+    """Two requests and their replies, since each takes thousands of clocks. Their sequence bytes need escaping."""
+    results = map(bytes, to_beats(expected, manifest.outputs, manifest.output_bytes))
+    pairs = list(zip(to_rows(manifest, codes), results, strict=True))[::-1]
+    if manifest.window:
+        pairs.sort(key=lambda pair: abs(len(pair[0]) - _UART_BYTES))
+        pairs = [(protocol.window(row, manifest.input_bytes), result) for row, result in pairs[:2]]
+    identity = bytes.fromhex(manifest.identity)
+    return [
+        (protocol.request(number, row), protocol.reply(protocol.Reply(number, protocol.ANSWERED, identity, result)))
+        for number, (row, result) in zip((protocol.END, protocol.ESCAPE), pairs, strict=False)
+    ]
+
+
+def bench_files(manifest: Manifest, codes: np.ndarray, expected: np.ndarray, *, uart: bool = True) -> dict[str, bytes]:
+    """What sim/bench.py reads: on each line, in hexadecimal, what goes in and what must come out."""
+    results = map(bytes, to_beats(expected, manifest.outputs, manifest.output_bytes)[:, ::-1])
+    files = {"vectors.txt": list(zip(_bench_bytes(manifest, codes), results, strict=True))}
     if manifest.board and uart:
-        identity = bytes.fromhex(manifest.identity)
-        # Only two rows, since each takes thousands of clocks, and with sequence bytes that need escaping.
-        sent = list(zip(rows, results, strict=True))[::-1]
-        if manifest.window:
-            sent.sort(key=lambda pair: abs(len(pair[0]) - _UART_BYTES))
-            sent = [(protocol.window(row, manifest.input_bytes), result) for row, result in sent[:2]]
-        numbered = zip((protocol.END, protocol.ESCAPE), sent, strict=False)
-        files["frames.txt"] = [
-            (protocol.request(number, row), protocol.reply(protocol.Reply(number, protocol.ANSWERED, identity, result)))
-            for number, (row, result) in numbered
-        ]
+        files["frames.txt"] = uart_frames(manifest, codes, expected)
     return {name: "".join(f"{a.hex()} {b.hex()}\n" for a, b in pairs).encode() for name, pairs in files.items()}

@@ -12,7 +12,7 @@ import dnm2hw
 from dnm2hw.cli import COMMANDS, main
 from dnm2hw.data import Splitting
 from dnm2hw.emission.design import Options
-from dnm2hw.verification.verify import Checks
+from dnm2hw.verification.checks import Checks
 
 PUBLIC = {name: getattr(dnm2hw, name) for name in dnm2hw.__all__}
 FUNCTIONS = {
@@ -48,7 +48,8 @@ def test_a_public_name_is_documented_and_names_only_public_classes(name):
         modules = [module for path, module in list(sys.modules.items()) if path.startswith("dnm2hw.")]
         classes = [kind for module in modules for kind in vars(module).values() if inspect.isclass(kind)]
         ours = {kind.__name__ for kind in classes if kind.__module__.startswith("dnm2hw.")}
-        named = set(re.findall(r"\w+", str(list(inspect.get_annotations(value).values()))))
+        annotations = [getattr(kind, "__forward_arg__", kind) for kind in inspect.get_annotations(value).values()]
+        named = set(re.findall(r"\w+", str(annotations)))
         assert named & ours <= set(PUBLIC)
 
 

@@ -14,7 +14,7 @@ from dnm2hw.gateware.identity import identity_of
 from dnm2hw.gateware.stream import pipeline
 from dnm2hw.model import Model, published
 from dnm2hw.netlist import lower
-from dnm2hw.netlist.ports import Bus
+from dnm2hw.netlist.ports import PortWidths
 
 
 class Peripheral(wiring.Component):
@@ -29,7 +29,13 @@ class Peripheral(wiring.Component):
     """
 
     def __init__(
-        self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None, threshold_port: bool = False
+        self,
+        model: Model,
+        *,
+        stages: int,
+        scores: bool = False,
+        saturate: PortWidths = None,
+        threshold_port: bool = False,
     ) -> None:
         model = published(model)  # as a build has it, so that the identities agree
         self._netlist = lower(model, scores=scores, saturate=saturate, threshold_port=threshold_port)

@@ -12,7 +12,7 @@ from dnm2hw.gateware.interfaces.interface import Header, Interface, Modules, Por
 from dnm2hw.gateware.stream import beats, pipeline
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist, lower
-from dnm2hw.netlist.ports import Bus, beat_width
+from dnm2hw.netlist.ports import PortWidths, beat_width
 from dnm2hw.sim import axis
 from dnm2hw.sim.axis import CLOCK, RESET, RESULTS, ROWS, Channel
 from dnm2hw.text import counted
@@ -25,7 +25,13 @@ class AxiStreamCore(wiring.Component):
     """
 
     def __init__(
-        self, model: Model, *, stages: int, scores: bool = False, saturate: Bus = None, threshold_port: bool = False
+        self,
+        model: Model,
+        *,
+        stages: int,
+        scores: bool = False,
+        saturate: PortWidths = None,
+        threshold_port: bool = False,
     ) -> None:
         self._netlist = lower(model, scores=scores, saturate=saturate, threshold_port=threshold_port)
         self._stages = stages

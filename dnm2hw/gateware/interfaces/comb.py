@@ -9,7 +9,7 @@ from dnm2hw.gateware.core import Core, threshold_member
 from dnm2hw.gateware.interfaces.interface import Header, Interface, Modules, PortOptions
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist
-from dnm2hw.netlist.ports import Bus, comb_bus
+from dnm2hw.netlist.ports import PortWidths, comb_widths
 from dnm2hw.sim import comb
 
 
@@ -19,9 +19,9 @@ class Combinational(Interface):
     title = "combinational"
     driver = comb
 
-    def bus(self, model: Model, saturate: Bus) -> Bus:
+    def port_widths(self, model: Model, saturate: PortWidths) -> PortWidths:
         """Narrow by default for a model with a budget."""
-        return comb_bus(model, saturate)
+        return comb_widths(model, saturate)
 
     def modules(self, name: str, model: Model, *, stages: int, **ports: Unpack[PortOptions]) -> Modules:
         """It has no stages."""

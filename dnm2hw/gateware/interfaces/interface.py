@@ -8,7 +8,7 @@ from amaranth.lib import stream, wiring
 
 from dnm2hw.model import Model
 from dnm2hw.netlist import Netlist
-from dnm2hw.netlist.ports import Bus
+from dnm2hw.netlist.ports import PortWidths
 from dnm2hw.sim.checks import Driver
 
 Modules = dict[str, wiring.Component]  # by name
@@ -18,7 +18,7 @@ class PortOptions(TypedDict):
     """The keywords of every core that decide which ports it has."""
 
     scores: bool
-    saturate: Bus
+    saturate: PortWidths
     threshold_port: bool
 
 
@@ -42,7 +42,7 @@ class Interface(ABC):
     has_registers: bool = False  # a CPU reaches the inputs and outputs at addresses, and no board can
     checked: tuple[str, ...] = ()  # what the driver checks besides the answers
 
-    def bus(self, model: Model, saturate: Bus) -> Bus:
+    def port_widths(self, model: Model, saturate: PortWidths) -> PortWidths:
         """What the option `saturate` means here."""
         return saturate
 

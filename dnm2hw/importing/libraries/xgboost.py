@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import treelite
 import ubjson
 
@@ -48,7 +49,7 @@ def _from_document(document: dict[str, Any], *, is_wrapped: bool) -> Ensemble:
     model = treelite.frontend.from_xgboost_json(json.dumps(document))
     if is_wrapped and learner["objective"]["name"] == "binary:logitraw":  # it is cut at 0.5, as a probability would be
         header = model.get_header_accessor()
-        header.set_field("base_scores", header.get_field("base_scores") - 0.5)
+        header.set_field("base_scores", np.subtract(header.get_field("base_scores"), 0.5))
     return Ensemble(
         model=model,
         library="XGBoost",

@@ -12,6 +12,7 @@ import msgspec
 from dnm2hw.emission.manifest import Manifest
 from dnm2hw.emission.results import Proof
 from dnm2hw.sim.axis import RESULTS, ROWS
+from dnm2hw.sim.checks import drive
 from dnm2hw.sim.registers import Master, Steps
 from dnm2hw.verification.aig import Literal
 from dnm2hw.verification.circuit import Known, Machine, read_machine
@@ -135,12 +136,7 @@ class _Wrapper:
         self._clock(self.master.pins(reset=True))
 
     def _run(self, steps: Steps[Any]) -> Any:
-        try:
-            pins = next(steps)
-            while True:
-                pins = steps.send(self._clock(pins))
-        except StopIteration as end:
-            return end.value
+        return drive(steps, self._clock)
 
     def _clock(self, pins: dict[str, Any], core: dict[str, Any] | None = None) -> dict[str, Any]:
         """The outputs, as numbers where they are constant. The core takes every beat, and gives only `core`."""
