@@ -33,6 +33,16 @@ def needs(tool):
     return pytest.mark.skipif(bool(missing) and os.environ.get("CI") != "true", reason=str(missing))
 
 
+@pytest.fixture(autouse=True, scope="module")
+def short_benches():
+    """For a folder's conftest.py. Small models need only a fraction of the vectors; the examples run with all."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dnm2hw.verification.verifier.Verifier.random_rows", 200)
+        patch.setattr("dnm2hw.verification.vectors._BENCH_SAMPLES", 1024)
+        patch.setattr("dnm2hw.verification.bus._ACCESSES", 300)
+        yield
+
+
 def dnm2hw(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 

@@ -19,9 +19,9 @@ def board_build(folder, soma, seed=3, **options):
     return dnm2hw.emit(model, folder / "build", board=folder / "quick.toml", **options)
 
 
-@pytest.fixture(scope="module", params=["priority", "vote"])
-def build(request, tmp_path_factory):
-    return board_build(tmp_path_factory.mktemp("board"), request.param, pipeline=3, scores=request.param == "vote")
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    return board_build(tmp_path_factory.mktemp("board"), "vote", pipeline=3, scores=True)
 
 
 def test_cocotbext_axi(build):

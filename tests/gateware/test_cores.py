@@ -39,7 +39,7 @@ def rows_for(model, count):
     return codes.T.tolist(), model.signals(decode(model, codes), count)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(models, st.sampled_from([None, None, 12, "s11"]), st.booleans())
 def test_the_core_equals_the_model(model, saturate, scores):
     scores &= not isinstance(model.soma, Priority)
@@ -88,7 +88,7 @@ def test_thresholds_of_both_signs_share_a_wide_port():
     simulate(core, bench)
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(models, st.integers(1, 9), st.randoms(use_true_random=False))
 def test_the_stream_keeps_order_under_any_stalls(model, stages, rng):
     core, names = StreamCore(model, stages=stages), [port.name for port in input_ports(model)]

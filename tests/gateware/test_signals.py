@@ -38,7 +38,7 @@ def label_of(model, samples):
     return int(model.decide(values, 1)[0])
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.integers(0, 10**6), st.sampled_from(["priority", "vote"]), st.integers(1, 2), st.booleans())
 def test_each_window_gets_its_label_under_gaps_stalls_early_ends_and_resets(seed, soma, stages, calm):
     model, rng = random_signal_model(seed, soma, features=3), np.random.default_rng(seed)

@@ -21,7 +21,7 @@ def synthesised(tmp_path_factory):
     dnm2hw.emit(random_model(5, dendrites=4), folder / "build", board=folder / "board.toml")
     dnm2hw.synth(folder / "build")
     shutil.copytree(folder / "build", folder / "unverified")
-    dnm2hw.verify(folder / "build")
+    dnm2hw.verify(folder / "build", engine="yosys")
     return folder
 
 
@@ -56,7 +56,7 @@ def test_a_build_without_a_result_is_verified_first(synthesised, tmp_path, loade
 def test_a_comment_does_not_clear_a_failed_verification(build, loader):
     broken = (build / "model.v").read_text().replace(".aresetn(1'h1)", ".aresetn(1'h0)")
     (build / "model.v").write_text(broken)
-    fails("verify", build)
+    fails("verify", build, "--engine", "yosys")
     (build / "model.v").write_text(broken + "// mended?\n")
     assert "no bitstream of its present Verilog" in fails("flash", build)
     succeeds("synth", build)

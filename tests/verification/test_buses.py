@@ -12,7 +12,6 @@ from random_signals import random_signal_head_model
 import dnm2hw
 from dnm2hw.emission.build import read_build
 from dnm2hw.model import AtLeast, Priority, Rule
-from dnm2hw.verification import bus
 from dnm2hw.verification.clocked import check_interface
 from dnm2hw.verification.proof.registers import prove_registers
 
@@ -26,12 +25,6 @@ ROWS = model_of(
 )
 SIGNAL = random_signal_head_model(1, "alarm", window=7)
 ESTIMATE = random_signal_head_model(2, "regression", window=7)
-
-
-@pytest.fixture(autouse=True)
-def short_benches(monkeypatch):
-    monkeypatch.setattr(bus, "_ACCESSES", 300)
-    monkeypatch.setattr("dnm2hw.verification.verify._RANDOM_ROWS", 60)
 
 
 @pytest.mark.parametrize(

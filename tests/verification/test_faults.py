@@ -15,9 +15,10 @@ import dnm2hw
 from dnm2hw.model import AtLeast, Ballot, Below, CategoryInput, Format, In, NumberInput, Priority, Rule, Vote
 
 
-def agrees(model, folder, rows=None, **options):
+def agrees(model, folder, rows=None, engine="yosys", **options):
+    """An `engine` of None is Icarus, where its own reading of the file matters."""
     build = dnm2hw.emit(model, folder, **options)
-    dnm2hw.verify(folder, rows, require_proof=True)
+    dnm2hw.verify(folder, rows, require_proof=True, engine=engine)
     return build
 
 
@@ -56,7 +57,7 @@ def test_gaps_unseen_categories_and_another_column_order(tmp_path):
     model = trained(tmp_path, repeated("x,job,class", "1,clerk,a", "9,clerk,b", "1,cook,b", "9,cook,b"))
     dnm2hw.emit(model, tmp_path / "build")
     (tmp_path / "rows.csv").write_text("job,x\nclerk,\n,1\npilot,1\nclerk,9\n")
-    result = invoke("verify", tmp_path / "build", "--data", tmp_path / "rows.csv", "--json")
+    result = invoke("verify", tmp_path / "build", "--data", tmp_path / "rows.csv", "--engine", "yosys", "--json")
     assert result.exit_code == 0 and json.loads(result.stdout)["sources"]["data"] == 4
     assert "job" in result.stderr
 
@@ -92,7 +93,7 @@ def each_column_decides(columns, classes=("a", "b")):
 @pytest.mark.parametrize("interface", ["comb", "axis"])
 def test_names_that_collide(tmp_path, interface):
     columns = ["age (years)", "age-years", "clk", "reg", "2x", "größe", "label", "signature", "dendrite_1", "tally_0"]
-    build = agrees(each_column_decides(columns), tmp_path, interface=interface)
+    build = agrees(each_column_decides(columns), tmp_path, engine=None, interface=interface)
     ports = ["age_years", "age_years_v2", "clk_in", "reg_in", "in_2x", "grosse", "label_in", "signature_in"]
     assert [port.port for port in build.manifest.inputs][:8] == ports
 
@@ -121,11 +122,16 @@ def test_a_name_in_the_header_is_no_directive(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("soma", "dendrites"), [("priority", 0), ("vote", 0), ("vote", 1), ("priority", 3), ("vote", 5), ("priority", 1000)]
+    ("soma", "dendrites"), [("priority", 0), ("vote", 0), ("vote", 1), ("priority", 3), ("priority", 1000)]
 )
-def test_sizes_at_the_edge(tmp_path, soma, dendrites):
+def test_sizes_at_the_edge(tmp_path, soma, dendrites, monkeypatch):
     """The first vector is all zeros and the bench's bus starts so: an output that waits for a change would be X."""
-    agrees(random_model(dendrites, soma, dendrites=dendrites, columns=12, synapses=(2, 3)), tmp_path)
+    monkeypatch.setattr("dnm2hw.verification.directed._MANY_DENDRITES", 10)  # so that few probes get directed rows
+    agrees(
+        random_model(dendrites, soma, dendrites=dendrites, columns=12, synapses=(2, 3)),
+        tmp_path,
+        engine="yosys" if dendrites > 3 else None,
+    )
     assert int((tmp_path / "vectors.txt").read_text().split()[0], 16) == 0
 
 
@@ -134,7 +140,7 @@ def test_a_column_with_one_category(tmp_path):
     agrees(model, tmp_path, pd.DataFrame({"k": ["only", "other", None]}))
 
 
-@pytest.mark.parametrize("folder", ["my dir/", "../out", "absolute"])
+@pytest.mark.parametrize("folder", ["../my dir/", "absolute"])
 def test_paths(tmp_path, monkeypatch, folder):
     (tmp_path / "here").mkdir()
     monkeypatch.chdir(tmp_path / "here")

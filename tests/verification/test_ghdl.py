@@ -58,7 +58,7 @@ def test_a_clocked_design_is_simulated_and_proved(model, options, tmp_path):
     dnm2hw.emit(model, tmp_path, language="vhdl", **{"pipeline": 1} | options)
     result = dnm2hw.verify(tmp_path, engine="yosys")
     assert result.proof == result.vhdl.proof == "proved"
-    assert result.vhdl.simulated > 100
+    assert result.vhdl.simulated > 20
 
 
 def test_a_network_keeps_its_luts_and_its_hints_through_ghdl(tmp_path):

@@ -1,5 +1,7 @@
 """Verifying LUT networks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from faults import LUT_KINDS, with_lut_fault
@@ -8,11 +10,9 @@ from random_models import random_lut_model
 
 import dnm2hw
 from dnm2hw import tools
-from dnm2hw.emission.backends.verilog import verilog_of
-from dnm2hw.emission.design import Design
 from dnm2hw.verification.circuit import read_circuit
 from dnm2hw.verification.directed import decode, directed_rows
-from dnm2hw.verification.verify import prove_build
+from dnm2hw.verification.verifier import prove_build
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_planted_fault_is_caught_unless_it_changes_nothing(tmp_path, ballots):
     build, rng = dnm2hw.emit(model, tmp_path), np.random.default_rng(0)
     ranges = [np.arange(port.format.least, port.format.most + 1) for port in model.inputs]
     codes = np.array(np.meshgrid(*ranges)).reshape(len(ranges), -1)
-    directed = directed_rows(model, rng).codes
+    directed, circuit = directed_rows(model, rng).codes, read_circuit(build.verilog, build.manifest)
     outcomes = []
     for kind in LUT_KINDS * 3:
         faulty = with_lut_fault(model, kind, rng)
@@ -56,7 +56,7 @@ def test_a_planted_fault_is_caught_unless_it_changes_nothing(tmp_path, ballots):
             ).any()
             for rows in (codes, directed)
         )
-        proof, _ = prove_build(build, read_circuit(verilog_of(Design(faulty)).encode(), build.manifest), 60)
+        proof, _ = prove_build(replace(build, model=faulty), circuit, 60)
         assert proof == ("counterexample" if differs else "proved")
         outcomes += [on_directed] * int(differs)
     assert len(outcomes) >= 3 and np.mean(outcomes) > 0.7

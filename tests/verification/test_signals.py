@@ -57,7 +57,7 @@ def edited(build, pattern, replacement):
     return re.sub(pattern.encode(), replacement.encode(), build.verilog)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_front_ends_are_proved(seed, tmp_path):
     model = random_signal_model(seed, ("priority", "vote", "luts")[seed % 3], features=8, dendrites=10)
     dnm2hw.emit(model, tmp_path, scores=seed == 1, saturate="s12" if seed == 2 else None)

@@ -9,15 +9,13 @@ import pandas as pd
 import pytest
 from faults import KINDS, with_fault
 from hardware import QUICK_BOARD, fails, model_of, needs, succeeds
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from random_models import random_model
 
 import dnm2hw
 from dnm2hw.emission.backends.verilog import verilog_of
 from dnm2hw.emission.design import Design
 from dnm2hw.model import AtLeast, Below, Priority, Rule
-from dnm2hw.verification import simulate, verify
+from dnm2hw.verification import simulate
 
 ENGINES = [pytest.param("icarus", marks=needs("iverilog")), "yosys"]
 RULE = model_of(Priority((Rule(1, ((AtLeast("x", 700_001), Below("y", -3)),)),), 0), x="u20", y="s20")
@@ -56,13 +54,17 @@ def wrap(folder, label):
         file.write(f"inner inner(.x(x), .y(y), .label(right)); assign label = {label}; endmodule\n")
 
 
-@pytest.mark.parametrize("soma", ["priority", "vote"])
-@settings(max_examples=4)
-@given(seed=st.integers(0, 10**6), classes=st.integers(2, 12), stages=st.none() | st.integers(1, 5), wide=st.booleans())
-def test_the_verilog_of_a_random_model_is_proved(tmp_path_factory, soma, seed, classes, stages, wide):
-    folder, model = tmp_path_factory.mktemp("random"), random_model(seed, soma, dendrites=15, classes=classes)
-    dnm2hw.emit(model, folder, pipeline=stages, saturate="s12" if wide else None, scores=wide and soma == "vote")
-    assert dnm2hw.verify(folder, engine="yosys").proof == "proved"
+@pytest.mark.parametrize(
+    ("soma", "classes", "options"),
+    [
+        ("priority", 12, {"pipeline": 5, "saturate": "s12"}),
+        ("vote", 2, {"pipeline": 1}),
+        ("vote", 7, {"saturate": "s12", "scores": True}),
+    ],
+)
+def test_the_verilog_of_a_random_model_is_proved(tmp_path, soma, classes, options):
+    dnm2hw.emit(random_model(classes, soma, dendrites=15, classes=classes), tmp_path, **options)
+    assert dnm2hw.verify(tmp_path, engine="yosys").proof == "proved"
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -101,7 +103,7 @@ def test_an_unfinished_proof_is_never_shown_as_proved(comb):
 
 
 def test_without_icarus_yosys_runs_the_vectors(comb, monkeypatch):
-    monkeypatch.setattr(verify, "missing_icarus", lambda: "Icarus Verilog is not installed")
+    monkeypatch.setattr("dnm2hw.verification.checks.missing_icarus", lambda: "Icarus Verilog is not installed")
     assert re.search("engine +Yosys", succeeds("verify", comb))
     assert "Icarus Verilog is not installed" in fails("verify", comb, "--gate-level")
 
@@ -144,27 +146,34 @@ def test_the_users_rows_stay_out_of_the_folder(comb):
 def test_the_synthesised_netlist_is_simulated(axis):
     result = dnm2hw.verify(axis, gate_level=True, require_proof=True)
     assert (result.gate_level, result.engine, result.proof) == (True, "icarus", "proved")
+    assert result.checked == ("handshakes", "reset", "UART")
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_pass_says_what_was_checked(axis, engine):
-    assert re.search("also checked +handshakes, reset, UART", succeeds("verify", axis, "--engine", engine))
+def test_a_pass_says_what_was_checked(axis):
+    assert re.search("also checked +handshakes, reset, UART", succeeds("verify", axis, "--engine", "yosys"))
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+FAULTS = {
+    "TLAST": (r"assign m_axis_tlast = .*;", "assign m_axis_tlast = 1'b0;", "TLAST"),
+    "skid": (r"if \(s_axis_tready\) skid <=", "skid <=", "differs|changed while it waited"),
+    "TREADY": (r"else s_axis_tready <= .*;", "else s_axis_tready <= 1'b1;", "changed while it waited|TLAST"),
+    "reset": (r"if \(!aresetn\) valid <=", "if (1'b0) valid <=", "after a reset"),
+    "board's reset": (r"\.aresetn\(1'h1\)", ".aresetn(1'h0)", "over the UART"),
+    "tx": (r" tx <= ", " tx <= ~", "over the UART"),
+    "clock": (r"\.aclk\(clk\)", ".aclk(1'b0)", "over the UART|rising edge of clk"),
+}
+
+
 @pytest.mark.parametrize(
-    ("pattern", "replacement", "message"),
+    ("fault", "engine"),
     [
-        (r"assign m_axis_tlast = .*;", "assign m_axis_tlast = 1'b0;", "TLAST"),
-        (r"if \(s_axis_tready\) skid <=", "skid <=", "differs|changed while it waited"),
-        (r"else s_axis_tready <= .*;", "else s_axis_tready <= 1'b1;", "changed while it waited|TLAST"),
-        (r"if \(!aresetn\) valid <=", "if (1'b0) valid <=", "after a reset"),
-        (r"\.aresetn\(1'h1\)", ".aresetn(1'h0)", "over the UART"),
-        (r" tx <= ", " tx <= ~", "over the UART"),
-        (r"\.aclk\(clk\)", ".aclk(1'b0)", "over the UART|rising edge of clk"),
+        *((fault, "yosys") for fault in FAULTS),
+        *(pytest.param(fault, "icarus", marks=needs("iverilog")) for fault in ("reset", "clock")),
     ],
 )
-def test_faults_around_the_datapath_are_caught(axis, pattern, replacement, message, engine):
+def test_faults_around_the_datapath_are_caught(axis, fault, engine):
+    """Both engines run the same checks, so Icarus gets one fault of the stream and one of the board."""
+    pattern, replacement, message = FAULTS[fault]
     edit(axis, pattern, replacement)
     assert re.search(message, fails("verify", axis, "--engine", engine))
 

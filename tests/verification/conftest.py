@@ -1,0 +1,1 @@
+from hardware import short_benches  # noqa: F401
