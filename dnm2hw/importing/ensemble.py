@@ -70,7 +70,8 @@ class Ensemble:
         if nodes > MOST_NODES:
             raise UserError(f"the trees have {nodes:,} nodes, and at most {MOST_NODES:,} can be read")
         trees = [Tree.of(self.model, index, float32=self.float32) for index in indices]
-        if any(tree.feature.max() >= self.model.num_feature for tree in trees):
+        tested = np.concatenate([tree.feature[tree.left >= 0] for tree in trees])
+        if ((tested < 0) | (tested >= self.model.num_feature)).any():
             raise UserError("a tree tests a feature that the model does not have")
         return trees
 

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 
 import joblib
 import lightgbm as lgb
@@ -119,6 +120,23 @@ def test_a_file_that_is_cut_off_or_no_model_is_refused(name, share, saved, plant
     (tmp_path / name).write_bytes(content[: int(share * len(content))])
     with pytest.raises(UserError, match=name):
         dnm2hw.import_model(tmp_path / name, plant[0])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "damage"),
+    [
+        (r"left_child=\S+", "left_child=0"),
+        (r"left_child=\S+", "left_child=99999999"),
+        (r"leaf_value=.*", "leaf_value=1"),
+        (r"num_cat=[1-9]", "num_cat=0"),
+        (r"cat_boundaries=0 \S+", "cat_boundaries=0 99999999"),
+        (r"split_feature=\S+", "split_feature=-5"),
+    ],
+)
+def test_a_damaged_tree_is_refused_before_anything_walks_it(pattern, damage, saved, plant, tmp_path):
+    (tmp_path / "light.txt").write_text(re.sub(pattern, damage, (saved[0] / "light.txt").read_text(), count=1))
+    with pytest.raises(UserError, match="is damaged|a feature that the model does not have"):
+        dnm2hw.import_model(tmp_path / "light.txt", plant[0])
 
 
 def test_the_source_is_never_overwritten(saved):

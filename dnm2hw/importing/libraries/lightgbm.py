@@ -21,6 +21,9 @@ def from_bytes(content: bytes) -> Ensemble:
     """A text file."""
     text = b"\n".join(line.rstrip() for line in content.splitlines()).decode() + "\n"
     _refuse_unsupported(text)
+    for number, tree in enumerate(text.partition("\nend of trees")[0].split("\nTree=")[1:], 1):
+        if not _is_whole(tree):
+            raise UserError(f"tree {number} is damaged")
     names = _values(text, "feature_names=")[0].split(" ")
     with TemporaryDirectory() as folder:  # treelite takes no text
         path = Path(folder, "model.txt")
@@ -57,6 +60,28 @@ def _refuse_unsupported(text: str) -> None:
     kinds = {int(kind) for line in _values(text, "decision_type=") for kind in line.split()}
     if any(kind >> 2 == _ZERO_IS_MISSING for kind in kinds):
         raise UserError("a model that takes zero as missing (zero_as_missing) cannot be imported")
+
+
+def _is_whole(tree: str) -> bool:
+    """Whether its lists fit each other. treelite trusts them, and would crash, hang or make up leaves."""
+    lists = {key: words.split() for key, words in re.findall(r"^(\w+)=(.*)$", tree, re.MULTILINE)}
+    leaves = int(lists["num_leaves"][0])
+    if leaves == 1:
+        return len(lists["leaf_value"]) == 1
+    of_splits = (lists[key] for key in ("split_feature", "threshold", "decision_type", "left_child", "right_child"))
+    if len(lists["leaf_value"]) != leaves or any(len(words) != leaves - 1 for words in of_splits):
+        return False
+    # A leaf has a negative number. A split on categories has, as its threshold, the number of its set of them.
+    children = sorted(map(int, lists["left_child"] + lists["right_child"]))
+    sets = [float(at) for at, kind in zip(lists["threshold"], lists["decision_type"], strict=True) if int(kind) & 1]
+    ends = list(map(int, lists.get("cat_boundaries", [0])))
+    return (
+        children == [*range(-leaves, 0), *range(1, leaves - 1)]
+        and len(ends) == int(lists["num_cat"][0]) + 1
+        and all(0 <= at < len(ends) - 1 for at in sets)
+        and ends == sorted(ends)
+        and (ends[0], ends[-1]) == (0, len(lists.get("cat_threshold", ())))
+    )
 
 
 def _categories(text: str) -> dict[int, tuple[str, ...]]:
