@@ -17,7 +17,7 @@ PIP := $(if $(WITH_PIP),"$(WITH_PIP)" -m pip --python .venv,$(BIN)/python -m pip
 # $(call install,ARGUMENTS) prints a dot every few seconds, since pip is silent while it unpacks.
 # It leaves the byte code to Python, which compiles only the modules that are imported, and must be free to keep it.
 install = (while sleep 3 && kill -0 $$$$ 2>/dev/null; do printf .; done) & dots=$$!; \
-	$(PIP) install --no-compile $(1); status=$$?; kill $$dots; exit $$status
+	$(PIP) install --no-compile $(1); status=$$?; kill $$dots; echo; exit $$status
 unexport PYTHONDONTWRITEBYTECODE
 
 # 140 MB that dnm2hw never loads: the large packages' own tests, and Arrow's C++ headers and network clients.
