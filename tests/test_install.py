@@ -63,7 +63,8 @@ def imported_modules(file):
 def test_every_package_that_we_import_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    declared = {Requirement(line).name for line in [*project["dependencies"], *extras["resample"], *extras["dask"]]}
+    optional = [line for extra in Requirement(*extras["all"]).extras for line in extras[extra]]
+    declared = {Requirement(line).name for line in [*project["dependencies"], *optional]}
     files = [*ROOT.glob("dnm2hw/**/*.py"), *ROOT.glob("sim/*.py")]
     imported = {module.partition(".")[0] for file in files for module in imported_modules(file)}
     providers = packages_distributions()
