@@ -47,6 +47,7 @@ def builds(tmp_path_factory):
         "steady": (model_of(Priority((), 1)), {}),
         "idle": (model_of(Vote((Ballot((0, 0), ((AtLeast("x", 1.0),),)), Ballot((0, 1), ((),))), (0, 0)), x="u4"), {}),
         "heavy": (model_of(heavy, x="u3"), {"scores": True}),
+        "deaf": (signal_model([], FrontEnd(7, ()), Priority((), 1)), {}),
         "widest": (widest_signal_model(), {}),
         "long_priority": (random_model(1, dendrites=270, synapses=(5, 7), columns=8), {}),
         "long_vote": (random_model(1, "vote", dendrites=270, synapses=(1, 2)), {}),
@@ -79,7 +80,7 @@ def test_predict_is_pythons_when_optimised_and_needs_no_library(builds):
 
 
 @pytest.mark.parametrize(
-    "name", ["extreme", "widest", "heavy", "steady", "long_priority", "long_vote", "luts", "imported"]
+    "name", ["extreme", "widest", "heavy", "steady", "deaf", "long_priority", "long_vote", "luts", "imported"]
 )
 def test_no_behaviour_is_undefined(builds, name, tmp_path, monkeypatch):
     sanitiser = "-fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"
