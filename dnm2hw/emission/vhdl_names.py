@@ -9,8 +9,8 @@ from dnm2hw.netlist.ports import KEYWORDS, listed_words
 # Verilog's too, since a design may mix the two, and GHDL writes its netlist in Verilog.
 _RESERVED = KEYWORDS | listed_words("dnm2hw.emission", "vhdl_reserved.txt")
 _IDENTIFIER = re.compile(r"[a-z](_?[a-z0-9])*", re.ASCII)
-# A network's wires, from which Verilog's ports differ only in case, and the wires that GHDL makes up.
-_NO_PORT = re.compile(r"(read|lut)_\d+|n\d+_[oq]")
+# A network's wires, from which Verilog's ports differ only in case, the wires that GHDL makes up, and the answer.
+_NO_PORT = re.compile(r"(read|lut)_\d+|n\d+_[oq]|label_out")
 
 
 def is_vhdl_name(name: str) -> bool:
@@ -38,8 +38,6 @@ class Namespace:
 def vhdl_ports(inputs: Sequence[str], outputs: Sequence[str]) -> dict[str, str]:
     """By each port's name in Verilog, its name in VHDL: the same if it can be, and else with `_in` or `_out`."""
     suffixes = dict.fromkeys(inputs, "in") | dict.fromkeys(outputs, "out")
-    names = Namespace(suffixes)
-    return {
-        port: port if is_vhdl_name(port) and not _NO_PORT.fullmatch(port) else names.add(f"{port}_{suffix}")
-        for port, suffix in suffixes.items()
-    }
+    kept = {port for port in suffixes if is_vhdl_name(port) and not _NO_PORT.fullmatch(port)}
+    names = Namespace(kept)
+    return {port: port if port in kept else names.add(f"{port}_{suffix}") for port, suffix in suffixes.items()}

@@ -109,7 +109,7 @@ def test_names_are_legal_and_differ_in_more_than_case(wishes):
 @needs("ghdl")
 def test_awkward_names_and_hostile_text_give_a_file_that_is_proved(tmp_path):
     columns = ["range", "range in", "Signal", "std_logic", "resize", "READ 1", "n12 o", "psl", "dendrite 1", "wire 0"]
-    columns += ["x\nend entity;\r\x0b\x85", "größe 温度 */ \\", "pragma translate_off"]
+    columns += ["x\nend entity;\r\x0b\x85", "größe 温度 */ \\", "pragma translate_off", "label out"]
     rules = tuple(Rule(at % 2, ((AtLeast(column, 3), Below(columns[at - 1], 2)),)) for at, column in enumerate(columns))
     model = model_of(Priority(rules, 0), ("a\nb", "é\x0c"), **dict.fromkeys(columns, "u2"))
     dnm2hw.emit(model, tmp_path, language="vhdl", name="Sorter")
@@ -120,7 +120,7 @@ def test_awkward_names_and_hostile_text_give_a_file_that_is_proved(tmp_path):
     assert renamed == {
         "range": "range_in_v2",
         "label": "label_out",
-        **{port: f"{port}_in" for port in ("signal", "std_logic", "resize", "read_1", "n12_o", "psl")},
+        **{port: f"{port}_in" for port in ("signal", "std_logic", "resize", "read_1", "n12_o", "psl", "label_out")},
     }
     assert re.fullmatch(rb"[ -~\n]*", (tmp_path / "Sorter.vhd").read_bytes())
     for standard in "--std=93", "--std=08":
