@@ -139,6 +139,20 @@ def test_a_damaged_tree_is_refused_before_anything_walks_it(pattern, damage, sav
         dnm2hw.import_model(tmp_path / "light.txt", plant[0])
 
 
+def test_a_damaged_file_is_not_quoted_on_the_terminal(saved, plant, tmp_path, capsys):
+    content = (saved[0] / "boosted.json").read_bytes()
+    (tmp_path / "boosted.json").write_bytes(content.replace(b'"parents"', rb'"\u001b[2J"'))
+    with pytest.raises(UserError, match="cannot be read") as refusal:
+        dnm2hw.import_model(tmp_path / "boosted.json", plant[0])
+    assert str(refusal.value).isprintable() and capsys.readouterr() == ("", "")
+
+
+def test_a_list_of_impossible_length_is_damage(plant, tmp_path):
+    (tmp_path / "boosted.ubj").write_bytes(b"{i\x07learner[#L" + (1 << 59).to_bytes(8) + b"Z")
+    with pytest.raises(UserError, match="is damaged"):
+        dnm2hw.import_model(tmp_path / "boosted.ubj", plant[0])
+
+
 def test_the_source_is_never_overwritten(saved):
     source = saved[0] / "boosted.json"
     before = source.read_bytes()

@@ -3,6 +3,8 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from contextlib import redirect_stdout
+from io import StringIO
 from os import PathLike
 from pathlib import Path
 
@@ -27,7 +29,8 @@ def load_ensemble(source: object) -> Ensemble:
     """The trees in a saved file, or in a fitted object."""
     is_file = isinstance(source, str | PathLike)
     try:
-        ensemble = _from_file(Path(source)) if isinstance(source, str | PathLike) else _from_object(source)
+        with redirect_stdout(StringIO()):  # where treelite quotes a damaged file, control characters and all
+            ensemble = _from_file(Path(source)) if isinstance(source, str | PathLike) else _from_object(source)
         ensemble.trees  # noqa: B018 - so that damaged ones are refused before anything walks them
     except treelite.TreeliteError as error:
         reason = re.sub(r"^\[[\d:]+\] \S+: ", "", str(error)).partition("\n")[0]
@@ -51,7 +54,7 @@ def _from_file(path: Path) -> Ensemble:
         raise UserError(f"a model's file has at most {_MOST_BYTES >> 20} MB")
     try:
         return read(content.lstrip())
-    except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError, MemoryError) as error:
         if isinstance(error, UserError):
             raise
         raise UserError("it is damaged, or is no model that XGBoost's or LightGBM's save_model wrote") from error
