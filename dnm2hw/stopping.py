@@ -4,9 +4,8 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from subprocess import Popen
-
-import psutil
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -40,8 +39,9 @@ def stopping_cleanly() -> Iterator[None]:
 @contextmanager
 def running(tool: Popen[bytes]) -> Iterator[None]:
     """The tool ends early if we do."""
-    _tools.add(tool)
     try:
+        import_module("psutil")  # not at the start, since most commands run no tool, nor in the handler of a signal
+        _tools.add(tool)
         if _received and not _in_main_thread():
             _end(tool)
         yield
@@ -55,6 +55,8 @@ def running(tool: Popen[bytes]) -> Iterator[None]:
 
 def _end(tool: Popen[bytes]) -> None:
     """With all that it has started, as the bench starts a simulator."""
+    import psutil
+
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(tool.pid)
         process.suspend()  # so that it starts no more

@@ -1,5 +1,7 @@
 """The command line: a thin layer over the API, with one module for each command."""
 
+import atexit
+import gc
 import os
 from importlib import import_module
 
@@ -46,3 +48,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="dnm2hw")
 def main() -> None:
     """Turn a table of data into a tiny, readable, proven FPGA classifier."""
+    atexit.register(gc.freeze)  # else Python ends by searching all its objects for cycles, a sixth of a short command

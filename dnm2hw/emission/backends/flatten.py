@@ -1,5 +1,6 @@
 """A module as the flat list of cells that every hardware language is written from, and the wires that keep names."""
 
+import gc
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -57,7 +58,18 @@ def flattened(
     script = f"read_rtlil design.il; proc -norom; pmuxtree; flatten -separator _; hierarchy -top {name}"
     script += "; select -read kept.txt; setattr -set keep 1; select -clear; opt_clean; opt_dff; opt_clean -purge"
     with tools.scratch() as folder:
-        (folder / "design.il").write_text(rtlil.convert(component, name, platform=luts, emit_src=False))
+        (folder / "design.il").write_text(_rtlil(component, name, luts))
         (folder / "kept.txt").write_text("".join(f"{name}/{wire}\n" for section in sections for wire in section.wires))
         tools.yosys(f"{script}; {write} design.txt", folder, f"writing the module {name}")
         return (folder / "design.txt").read_text()
+
+
+def _rtlil(component: wiring.Component, name: str, luts: LutModule | None) -> str:
+    """Amaranth's objects all live until it is done. Searching them for garbage would take a third of the time."""
+    if collecting := gc.isenabled():
+        gc.disable()
+    try:
+        return rtlil.convert(component, name, platform=luts, emit_src=False)
+    finally:
+        if collecting:
+            gc.enable()
