@@ -1,10 +1,11 @@
 """Fuzz what dnm2hw parses for a fixed time: fuzz.py [TARGET...] [--seconds 30] [--seed 0].
 
-Each input is a damaged copy of a good one, and must give a result or a UserError of one printable line.
+Each input is a damaged copy of a good one, and must give a result or a UserError of one printable line. If a library
+crashes the process, the input stays in a temporary folder whose name starts with dnm2hw-fuzz.
 """
 
 import argparse
-import gzip
+import faulthandler
 import io
 import json
 import logging
@@ -21,14 +22,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from lightgbm import LGBMClassifier
 from msgspec.structs import replace
+from timing import models
+from timing.forms import FORMS, edge_impulse
+from timing.tables import Size, classes, windows
+from xgboost import XGBRegressor
 
-from dnm2hw import UserError, emit
+from dnm2hw import UserError, emit, explain, import_model, inspect, predict
 from dnm2hw.data import read_rows, read_table
+from dnm2hw.emission.backends import c
 from dnm2hw.emission.board import parse_board
+from dnm2hw.emission.design import Design
 from dnm2hw.emission.manifest import parse_manifest
 from dnm2hw.gateware.uart import protocol
 from dnm2hw.model import (
+    Alarm,
     AtLeast,
     Ballot,
     Below,
@@ -51,6 +60,7 @@ TOKEN = re.compile(rb'"[^"\n]*"|-?[\w.]+|\[[^][]*\]|\{[^{}]*\}')
 ODD = b'0 1 -1 2 53 64 0.5 -0.0 1e308 5e-324 1e999 nan inf 99999999999999999999 null true [] [[]] {} "" "\\u001b\\n"'
 FRAME = pd.DataFrame({"x": np.arange(12) / 4 - 1, "k": pd.Categorical([*"pqr"] * 4), "y": [*"ab"] * 6})
 REPLY = protocol.Reply(0xC0, protocol.ANSWERED, b"\xdb\xdc\x00\xff", b"\x01")
+SMALL = Size(rows=24, columns=3, rules=3, luts=8, window=8, channels=1, trees=2)
 
 Target = tuple[list[bytes], Callable[[bytes], object]]
 
@@ -82,11 +92,59 @@ def model_target(file: Path) -> Target:
     return [dumps(good_model())], use
 
 
+def kinds_target(file: Path) -> Target:
+    """A LUT network, a regression, a detector, an alarm, a model of signals and imported trees."""
+    kinds = [kind(SMALL) for kind in (models.network, models.regression, models.detector, models.signal)]
+    alarm = Alarm(0, 0.05, models.detector(SMALL).task.settings, 100, 10, sides=("0", 1))
+    kinds += [replace(models.vote(SMALL), task=alarm), models.imported(SMALL)]
+    rows, samples = classes(SMALL), windows(SMALL)[0]
+
+    def use(content: bytes) -> None:
+        """Whatever loads must also print, lower, become C and predict."""
+        file.write_bytes(content)
+        model = load(file)
+        explain(model)
+        c.files(Design(model))
+        model.predict(samples if model.window else rows)
+        model.predict_proba(samples if model.window else rows)
+
+    # Without its evidence, more changes to a circuit get past the checks.
+    return [dumps(model) for kind in kinds for model in (kind, replace(kind, evidence=None))], use
+
+
+def trees_target(file: Path) -> Target:
+    frame = classes(SMALL._replace(rows=60))
+    frame = frame.assign(x1=frame.x1.where(frame.index % 7 > 0), x2=pd.Categorical(np.where(frame.x2 > 0, "p", "q")))
+    X, y = frame.drop(columns="label"), frame.label
+    xgboost = [
+        models.boosted(SMALL).get_booster(),
+        XGBRegressor(n_estimators=2, max_depth=2, n_jobs=1, enable_categorical=True).fit(X, y).get_booster(),
+    ]
+    lightgbm = LGBMClassifier(n_estimators=2, num_leaves=4, min_child_samples=3, n_jobs=1, verbose=-1)
+    lightgbm_trees = lightgbm.fit(X, y + (X.x0 > 1)).booster_.model_to_string()
+
+    def use(content: bytes) -> None:
+        file.write_bytes(content)
+        with suppress(UserError):
+            lower(import_model(file, X))
+            return
+        lower(import_model(file, classes(SMALL)))
+
+    seeds = [bytes(booster.save_raw(form)) for booster in xgboost for form in ("json", "ubj")]
+    return [*seeds, *[re.sub(r"(?m)^\[(?!categorical_feature).*\n", "", lightgbm_trees).encode()] * 2], use
+
+
 def manifest_target(file: Path) -> Target:
-    folders = [file.with_name("comb"), file.with_name("board")]
-    emit(good_model(), folders[0])
-    emit(good_model(), folders[1], board="icebreaker")
-    return [(folder / "manifest.json").read_bytes() for folder in folders], parse_manifest
+    builds = [
+        (good_model(), {}),
+        (good_model(), {"board": "icebreaker"}),
+        (models.detector(SMALL), {"interface": "axi-lite", "threshold_port": True}),
+        (models.regression(SMALL), {"language": "vhdl"}),
+        (models.signal(SMALL), {}),
+    ]
+    folder = file.with_name("build")
+    seeds = [(emit(model, folder, **options).folder / "manifest.json").read_bytes() for model, options in builds]
+    return seeds, parse_manifest
 
 
 def board_target(file: Path) -> Target:
@@ -105,9 +163,8 @@ def frame_target(file: Path) -> Target:
 
 
 def table_target(file: Path) -> Target:
-    text, workbook, arrays = FRAME.to_csv(index=False).encode(), io.BytesIO(), io.BytesIO()
+    text, workbook = FRAME.to_csv(index=False).encode(), io.BytesIO()
     FRAME.to_excel(workbook, index=False)
-    np.savez(arrays, X=FRAME[["x"]], y=np.arange(12) % 2)
     arff = b"@relation r\n@attribute x real\n@attribute k {p,q,r}\n@attribute y {a,b}\n@data" + text[5:]
     european = FRAME.to_csv(sep=";", decimal=",", header=False, index=False).encode()
     model = good_model()
@@ -118,15 +175,54 @@ def table_target(file: Path) -> Target:
             model.classify(read_rows(file, model.schema).frame)
         read_table(file)
 
-    return [text, european, arff, gzip.compress(text), FRAME.to_parquet(), workbook.getvalue(), arrays.getvalue()], use
+    typed = [FORMS[name](FRAME) for name in ("Parquet", "Feather", "JSON Lines")]
+    return [text, european, arff, workbook.getvalue(), *typed], use
+
+
+def forms_target(file: Path) -> Target:
+    """Every form of a table of numbers, packed ones too."""
+    frame, model = classes(SMALL).round(1), models.vote(SMALL)
+
+    def use(content: bytes) -> None:
+        file.write_bytes(content)
+        with suppress(UserError):
+            predict(model, file)
+        read_table(file)
+
+    return [form(frame) for form in FORMS.values()], use
+
+
+def recordings_target(file: Path) -> Target:
+    """One damaged recording among good ones, or a damaged file of windows."""
+    model, (X, y), stacked = models.signal(SMALL), windows(SMALL), io.BytesIO()
+    np.savez(stacked, X=X, y=y, group=np.arange(len(y)) // 6)
+    samples = pd.DataFrame({"time": np.arange(24) / 8, "ch1": X[:3].ravel()})
+    text = samples.to_csv(index=False).encode()
+    for name in "idle_1", "idle_2", "tap_1":
+        file.with_name(name).write_bytes(text)
+    file = file.with_name("tap_2")
+
+    def use(content: bytes) -> None:
+        file.write_bytes(content)
+        with suppress(UserError):
+            predict(model, file)
+        with suppress(UserError):
+            read_table(file)
+        inspect(file.parent, window=SMALL.window)
+
+    return [text, edge_impulse(samples), stacked.getvalue(), FORMS[".ts"](classes(Size(rows=8)).round(1))], use
 
 
 TARGETS = {
     "model": model_target,
+    "kinds": kinds_target,
+    "trees": trees_target,
     "manifest": manifest_target,
     "board": board_target,
     "frame": frame_target,
     "table": table_target,
+    "forms": forms_target,
+    "recordings": recordings_target,
 }
 
 
@@ -173,9 +269,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     logging.disable(logging.WARNING)
+    faulthandler.enable()
     faults = 0
     for name in options.targets:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(prefix="dnm2hw-fuzz") as folder:
             counts = fuzz(TARGETS[name](Path(folder, "input")), options.seconds, random.Random(options.seed))
         print(name, json.dumps(counts), flush=True)
         faults += counts["faults"]

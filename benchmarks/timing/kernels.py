@@ -1,17 +1,12 @@
-"""The training kernels: two cores against one, and the instructions in their loops."""
+"""The training kernels: two cores against one, in wall time."""
 
-import os
-import re
-import tempfile
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from multiprocessing import get_context
-from pkgutil import resolve_name
-from unittest.mock import patch
+from time import perf_counter
 
 import numpy as np
 from timing.clock import best_of, call
-from timing.tables import Size
+from timing.tables import Size, classes
 
 from dnm2hw import DendriticClassifier, Settings, table_from
 from dnm2hw.fabrics import FABRICS
@@ -30,13 +25,6 @@ FITS = {
     "fit": {},
     "fit, no refinement": {"refine": False},
     "fit, no refinement, neuron fitness": {"refine": False, "fitness": "neuron", "evaluations": 3000},
-}
-LOOPS = {
-    "train.rules.gains": ["weigh", "vote_gains", "_priority_gains"],
-    "train.rules.grow": ["_narrow", "_worth", "_scan"],
-    "train.rules.state": ["loss", "refire"],
-    "neuron.circuit_fitness": ["_fire", "_cost_of_firing"],
-    "neuron.continuous": ["_faint", "_add_dendrites"],
 }
 
 
@@ -69,50 +57,15 @@ def side_by_side(kernel, calls, threads):
 
 
 def cores(options):
-    X, y = Size(rows=20_000).table()
+    X = classes(Size(rows=20_000, columns=16))
+    y, wall = X.pop("label"), partial(call, clock=perf_counter)
     yield "20,000 × 16", "One core", "Two cores", "Ratio"
 
     def row(name, one, two):
-        return name, f"{one.seconds:.2f} s", f"{two.seconds:.2f} s", f"{one.seconds / two.seconds:.2f}"
+        return name, f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}"
 
     for name, (kernel, calls) in kernels(table_from(X, y)).items():
         kernel()
-        yield row(name, *(best_of(2, call, side_by_side, kernel, calls, threads) for threads in (1, 2)))
+        yield row(name, *(best_of(2, wall, side_by_side, kernel, calls, threads) for threads in (1, 2)))
     for name, settings in FITS.items():
-        yield row(name, *(call(DendriticClassifier(n_jobs=jobs, **settings).fit, X, y) for jobs in (1, 2)))
-
-
-def vectors(options):
-    """numba shows no assembly for what it loads from its cache, so a new process compiles into an empty one."""
-    yield "Kernel", "Innermost loops", "With vectors", "Widest, in bits"
-    with (
-        tempfile.TemporaryDirectory() as cache,
-        patch.dict(os.environ, NUMBA_CACHE_DIR=cache),
-        ProcessPoolExecutor(1, get_context("spawn")) as fresh,
-    ):
-        yield from fresh.submit(_inspect).result()
-
-
-def _inspect():
-    for kernel, _ in kernels(table_from(*Size().table())).values():
-        kernel()
-    rows = []
-    for module, names in LOOPS.items():
-        for name in names:
-            assembly = next(iter(resolve_name(f"dnm2hw.{module}:{name}").inspect_asm().values()))
-            widths = [*map(_width, _innermost_loops(assembly[: assembly.index(".Lfunc_end")]))]
-            rows.append((f"`{module}.{name}`", len(widths), sum(map(bool, widths)), max(widths, default=0)))
-    return rows
-
-
-def _innermost_loops(assembly):
-    """The stretches of x86 code from a label to a jump back to it, if they hold no other."""
-    labels = {match[1]: match.start() for match in re.finditer(r"^(\.LBB\w+):", assembly, re.MULTILINE)}
-    jumps = [(labels[match[1]], match.end()) for match in re.finditer(r"\tj\w+\t(\.LBB\w+)", assembly)]
-    loops = {(start, end) for start, end in jumps if start < end}
-    return [assembly[a:b] for a, b in loops if not any(a <= c and d <= b for c, d in loops - {(a, b)})]
-
-
-def _width(loop):
-    """Scalar floating point has the 128-bit registers too, so only wider ones count."""
-    return 512 if "%zmm" in loop else 256 if "%ymm" in loop else 0
+        yield row(name, *(wall(DendriticClassifier(n_jobs=jobs, **settings).fit, X, y) for jobs in (1, 2)))

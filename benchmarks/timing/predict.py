@@ -1,18 +1,20 @@
-"""Predicting 1,000,000 rows beside XGBoost.
+"""Predicting 1,000,000 rows beside XGBoost, in wall time.
 
 Both learn from the same 70% of a table, whose categories are given as codes. XGBoost's model is the cheapest of a grid
 that is as accurate on the other 30%, or else its most accurate. Both then get the same rows and the same threads.
 """
 
+from time import perf_counter
+
 import numpy as np
 import pandas as pd
 from timing.clock import best_of, call
-from timing.tables import REAL, real
 from xgboost import XGBClassifier
 
 from dnm2hw import DendriticClassifier
 from dnm2hw.data import read_table, split
 
+TABLES = "occupancy", "shuttle", "unsw_nb15", "spambase", "pendigits"
 ROWS = 1_000_000
 ROUNDS = 128
 FORMS = {"float64": np.float64, "float32": np.float32, "frame": lambda rows: pd.DataFrame(np.asfortranarray(rows))}
@@ -35,7 +37,7 @@ def numbers(table):
 
 def rivals(options, name):
     """Both classifiers, which are kept in the work folder, and the test rows with their labels."""
-    train, test = split(read_table(real(options, name)), 0.3)
+    train, test = split(read_table(next(options.data.glob(f"{name}.csv*"))), 0.3)
     X, tested, peer = numbers(train.features), numbers(test.features), XGBClassifier()
     ours, theirs = options.work / f"{name}-128.json", options.work / f"{name}-xgboost.json"
     if not theirs.exists():
@@ -47,13 +49,15 @@ def rivals(options, name):
 
 
 def race(models, rows, threads):
-    ours, other = (best_of(3, call, model.set_params(n_jobs=threads).predict, rows).seconds for model in models)
+    ours, other = (
+        best_of(3, call, model.set_params(n_jobs=threads).predict, rows, clock=perf_counter) for model in models
+    )
     return f"{ours * 1000:.0f} ms ({other / ours:.1f}×)"
 
 
-def predict(options):
+def xgboost(options):
     yield "Table", "Accuracy", "XGBoost's", "Its trees", "Threads", *FORMS
-    for name in *REAL, "spambase", "pendigits":
+    for name in TABLES:
         models, tested, truth = rivals(options, name)
         scores = [f"{model.score(tested, truth):.4f}" for model in models]
         trees = len(models[1].get_booster().get_dump())
