@@ -52,6 +52,8 @@ def percent(share: float | None) -> str:
 
 def rate(share: float | None) -> str:
     """As `percent`, for a share that may be tiny: it has three significant digits."""
+    if share and share < 1e-6:
+        return "<0.0001%"
     return percent(share) if share is None or 0.995 < share < 1 else f"{100 * share:.3g}%"
 
 

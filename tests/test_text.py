@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dnm2hw.text import is_formula, listed, name, number, plain, starts_like_formula
+from dnm2hw.text import is_formula, listed, name, number, plain, rate, starts_like_formula
 
 
 @given(st.floats(allow_nan=False))
@@ -30,3 +30,7 @@ def test_a_long_list_is_cut_and_counted():
 )
 def test_what_a_spreadsheet_would_compute(text, starts, acts):
     assert (starts_like_formula(text), is_formula(text)) == (starts, acts)
+
+
+def test_a_rate_needs_no_exponent():
+    assert [*map(rate, (0, 1e-52, 1e-6, 0.001234))] == ["0%", "<0.0001%", "0.0001%", "0.123%"]

@@ -108,7 +108,7 @@ def _subject(source: object) -> Subject:
     where = getattr(source, "folder", source)
     if not isinstance(where, str | PathLike):
         if not isinstance(model := getattr(source, "model_", None) or getattr(source, "model", source), Model):
-            raise UserError(f"a report is of a build, a model or a fitted classifier, not a {type(source).__name__}")
+            raise UserError(f"a report is of a build, a model or a fitted estimator, not a {type(source).__name__}")
         return Subject(model, record=record_for(source, model))
     if Path(where).is_dir():
         build = read_build(Path(where))

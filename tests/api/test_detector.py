@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
+from conventions import run_check
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from dnm2hw import DendriticDetector
 
 
 @pytest.mark.filterwarnings("ignore:the normal rows are too few")
-@parametrize_with_checks([DendriticDetector(effort=0.02, n_jobs=1)])
+@parametrize_with_checks([DendriticDetector(effort=0.02, n_jobs=1, dendrites=2, evaluations=100)])
 def test_scikit_learn_conventions(estimator, check):
-    check(estimator)
+    run_check(estimator, check)
 
 
 def test_it_warns_of_few_rows_and_ranks_far_ones_lowest(tmp_path):

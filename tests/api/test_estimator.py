@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from conventions import CANNOT_APPLY, run_check
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -11,13 +12,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import dnm2hw
 from dnm2hw import DendriticClassifier
 from dnm2hw.cli import main
-
-CANNOT_APPLY = {
-    "check_sample_weight_equivalence_on_dense_data": (
-        "the search and its validation folds draw rows at random, and a repeated row is drawn more often than a "
-        "weighted one"
-    ),
-}
 
 
 def quick(**parameters):
@@ -46,9 +40,9 @@ def fitted(people):
     return quick(random_state=3, formats={"age": "u8"}).fit(*people)
 
 
-@parametrize_with_checks([quick()], expected_failed_checks=lambda _: CANNOT_APPLY)
+@parametrize_with_checks([quick(dendrites=2, evaluations=100)], expected_failed_checks=lambda _: CANNOT_APPLY)
 def test_scikit_learn_conventions(estimator, check):
-    check(estimator)
+    run_check(estimator, check)
 
 
 def test_a_frame_with_categories_and_gaps(people, fitted):

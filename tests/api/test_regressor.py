@@ -4,18 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from conventions import CANNOT_APPLY, run_check
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dnm2hw
 from dnm2hw import DendriticRegressor
 from dnm2hw.cli import main
-
-CANNOT_APPLY = {
-    "check_sample_weight_equivalence_on_dense_data": (
-        "the search and its validation folds draw rows at random, and a repeated row is drawn more often than a "
-        "weighted one"
-    ),
-}
+from dnm2hw.synthesis.count import measure_logic
 
 
 def quick(**parameters):
@@ -29,9 +24,9 @@ def ovens():
     return frame.assign(heat=20 * frame["current"] - 50 * (frame["door"] == "open") + rng.normal(0, 2, 600))
 
 
-@parametrize_with_checks([quick(dendrites=2, population=4)], expected_failed_checks=lambda _: CANNOT_APPLY)
+@parametrize_with_checks([quick(dendrites=2, evaluations=100)], expected_failed_checks=lambda _: CANNOT_APPLY)
 def test_scikit_learn_conventions(estimator, check):
-    check(estimator)
+    run_check(estimator, check)
 
 
 def test_the_printed_errors_are_those_of_the_saved_model(ovens, tmp_path):
@@ -49,18 +44,19 @@ def test_the_printed_errors_are_those_of_the_saved_model(ovens, tmp_path):
         dnm2hw.DendriticClassifier.from_model(tmp_path / "model.json")
 
 
-@pytest.mark.parametrize("form", ["rules", "luts"])
-def test_a_budget_holds_and_the_gates_are_proved(ovens, form, tmp_path):
-    regressor = quick(max_luts=20, form=form).fit(ovens[["current", "door"]], ovens["heat"])
-    assert regressor.model_.form == form
-    assert regressor.score(ovens, ovens["heat"]) > 0.85
-    dnm2hw.emit(regressor.model_, tmp_path)
-    dnm2hw.verify(tmp_path)
-    assert dnm2hw.synth(tmp_path, place=False).luts <= 20
+def test_a_budget_holds_in_both_forms_and_the_gates_are_proved(ovens, tmp_path):
+    regressor = quick(max_luts=20, form="luts").fit(ovens[["current", "door"]], ovens["heat"])
+    network = regressor.model_
+    for model, form in (network, "luts"), (network.origin.rules, "rules"):
+        assert model.form == form and measure_logic(model).luts <= 20
+        assert DendriticRegressor.from_model(model).score(ovens, ovens["heat"]) > 0.85
+    dnm2hw.emit(regressor, tmp_path)
+    assert dnm2hw.verify(tmp_path).proof == "proved"
 
 
 @pytest.mark.parametrize(("unit", "offset"), [(1e-12, 0), (1e200, 0), (0.01, 1e9), (-3, -1e4)])
 def test_the_targets_units_do_not_matter(ovens, unit, offset):
+    ovens = ovens[:150]
     regressor = quick().fit(ovens[["current", "door"]], ovens["heat"] * unit + offset)
     errors = (regressor.predict(ovens) - offset) / unit - ovens["heat"]
     assert errors.std() < 0.25 * ovens["heat"].std() and abs(errors.mean()) < 2

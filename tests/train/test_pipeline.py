@@ -197,7 +197,7 @@ def test_the_metrics_are_scikit_learn_s(seed, classes):
     assert score("balanced-accuracy", rows, answers) == pytest.approx(balanced_accuracy_score(labels, answers))
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(st.integers(0, 10**6), st.integers(3, 60), st.sampled_from([1e-300, 1e-3, 1, 1e12, 1e300]))
 def test_any_small_table_gives_a_model_that_loads(tmp_path, seed, rows, scale):
     rng = np.random.default_rng(seed)

@@ -54,7 +54,8 @@ def test_figures_are_saved(run, kind, start):
 
 
 @pytest.mark.parametrize("name", ["model.html", "out/circuit.svg", "out/circuit.png"])
-def test_only_untouched_output_is_replaced(run, name):
+def test_only_untouched_output_is_replaced(run, loans, name):
+    dnm2hw.save(replace(loans, evidence=None, training=None, curve=()), "model.json")  # which has few figures to draw
     arguments = "report", "-o", "model.html", "--figures", "out", "--format", "png" if "png" in name else "svg"
     assert run(*arguments).exit_code == run(*arguments).exit_code == 0
     written = Path(name).read_bytes()

@@ -17,6 +17,8 @@ from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
 from dnm2hw.synthesis.count import measure_logic
 from dnm2hw.train.distill.shift import shifted
+from dnm2hw.train.pipeline import stages_for
+from dnm2hw.train.stages.sweep_luts import sweep_luts
 
 DIGITS, TEST = split(table_from(*load_digits(return_X_y=True)), 0.3)
 
@@ -50,13 +52,17 @@ def test_the_curve_has_both_forms_and_the_file_holds_them(network, tmp_path):
     assert load(tmp_path / "model.json") == network
 
 
-def test_the_number_of_threads_changes_no_network(network):
-    assert dumps(fit(DIGITS, max_luts=16, target="xilinx", jobs=3)) == dumps(network)
+def test_a_network_and_its_rules_keep_to_the_depth():
+    model = fit(
+        DIGITS.take(np.flatnonzero(DIGITS.labels < 4)[:200]), max_luts=12, max_depth=2, form="luts", soma="priority"
+    )
+    assert model.form == "luts"
+    assert all(1 <= measure_logic(each).depth <= 2 for each in (model, model.origin.rules))
 
 
 @pytest.mark.parametrize("options", [{}, {"max_luts": 8, "soma": "priority"}, {"max_luts": 8, "form": "rules"}])
 def test_rules_stay_without_a_budget_or_when_asked_for(options):
-    assert fit(DIGITS.take(np.arange(300)), **options).form == "rules"
+    assert sweep_luts not in stages_for(Settings(**options)) and sweep_luts in stages_for(Settings(max_luts=8))
 
 
 def test_rules_stay_where_a_network_gains_nothing():
@@ -64,18 +70,12 @@ def test_rules_stay_where_a_network_gains_nothing():
     assert fit(table_from(bits, bits[:, 0] & bits[:, 4] | bits[:, 7]), max_luts=16, effort=0.3).form == "rules"
 
 
-@pytest.mark.parametrize("form", ["rules", "luts"])
-def test_the_depth_is_bounded(form):
-    model = fit(DIGITS.take(np.arange(400)), max_luts=24, max_depth=2, form=form)
-    assert model.form == form
-    assert 1 <= measure_logic(model).depth <= 2
-
-
-def test_a_vote_of_luts_reads_real_numbers_and_categories():
+def test_a_vote_of_luts_reads_real_numbers_and_categories_whatever_the_number_of_threads():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"a": rng.normal(size=900), "b": rng.normal(5, 0.01, 900), "c": rng.choice(list("wxyz"), 900)})
     rows, test = split(table_from(frame, frame.a + 100 * (frame.b - 5) + 2 * (frame.c == "x") > 0.5), 0.3)
-    model = fit(rows, max_luts=40, form="luts", soma="vote", effort=0.1)
+    model, again = (fit(rows, max_luts=40, form="luts", soma="vote", effort=0.1, jobs=jobs) for jobs in (1, 3))
+    assert dumps(again) == dumps(model)
     assert (model.form, bool(model.soma.tally)) == ("luts", True)
     assert measure_logic(model).luts <= 40
     assert accuracy(model, test) > 0.85
