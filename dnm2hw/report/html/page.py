@@ -12,9 +12,9 @@ from dnm2hw import text
 from dnm2hw.emission.design import Design
 from dnm2hw.emission.manifest import ports_of
 from dnm2hw.metrics import share
-from dnm2hw.model import wording
+from dnm2hw.model import Model, wording
 from dnm2hw.model.front_end import formats_of
-from dnm2hw.model.front_end_wording import legend
+from dnm2hw.model.front_end_wording import meaning
 from dnm2hw.report import bodies, network, provenance
 from dnm2hw.report.figures.plotting import branch_colour, render
 from dnm2hw.report.headlines import tiles
@@ -33,7 +33,7 @@ def page(subject: Subject) -> bytes:
     ports = build.manifest if build else ports_of(outside, scores=False)
     html = _template().render(
         model=model,
-        features=legend(model.front_end, formats_of(model.inputs)) if model.front_end else [],
+        features=_features(model),
         view=bodies.view_of(model),
         head=subject.view,
         assessments=subject.view.assessments,
@@ -50,6 +50,14 @@ def page(subject: Subject) -> bytes:
         synthesis=build and build.synthesis,
     )
     return html.encode()
+
+
+def _features(model: Model) -> dict[str, str]:
+    """What each feature of a front end means, by its name."""
+    if not (front_end := model.front_end):
+        return {}
+    formats = formats_of(model.inputs)
+    return {feature.name: meaning(feature, formats, front_end.window) for feature in front_end.features}
 
 
 def _template() -> jinja2.Template:
