@@ -20,7 +20,6 @@ sys.path.insert(0, str(Path(__file__).parent / "lead"))
 import arena  # noqa: E402
 
 LUTS_PER_GATE = 0.35
-LARGEST_BUDGET = 1000  # training's time grows with it
 
 
 def synthesised(model):
@@ -29,7 +28,7 @@ def synthesised(model):
         return arena.luts(Path(folder, "build", manifest.verilog).read_text(), manifest.top)
 
 
-def measure(path, most_gates, jobs):
+def measure(path, most_gates, largest_budget, jobs):
     train, test, formats = arena.frames(path)
     rows, truth = test.drop(columns="class"), test["class"].to_numpy()
     teacher = XGBClassifier(n_estimators=100, n_jobs=1).fit(train.drop(columns="class"), train["class"])
@@ -41,7 +40,7 @@ def measure(path, most_gates, jobs):
     estimate = round(LUTS_PER_GATE * gates)
     counted = synthesised(direct.model) if gates <= most_gates else None
 
-    budget = min((counted or estimate) // 10, LARGEST_BUDGET)
+    budget = min((counted or estimate) // 10, largest_budget)
     start = time.process_time()
     shrunk = dnm2hw.import_model(teacher, train, formats=formats, max_luts=budget, jobs=jobs)
     shrink_seconds = time.process_time() - start
@@ -67,10 +66,12 @@ def measure(path, most_gates, jobs):
 if __name__ == "__main__":
     parser = arena.parser(__doc__, Path(__file__).with_suffix(".csv").resolve())
     parser.add_argument("--most-gates", type=int, default=12_000, help="of a direct import that is synthesised")
+    parser.add_argument("--largest-budget", type=int, default=512, help="training's time grows with it")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     for table in options.tables:
-        result = {"table": table, **measure(arena.find(options.data, table), options.most_gates, options.jobs)}
+        figures = measure(arena.find(options.data, table), options.most_gates, options.largest_budget, options.jobs)
+        result = {"table": table, **figures}
         print(result, flush=True)
         arena.record(pd.DataFrame([result]), options.output)
     results = pd.read_csv(options.output)

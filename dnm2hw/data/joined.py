@@ -91,6 +91,7 @@ class Joined(Source):
         for at, (part, places) in enumerate(zip(self._parts, self._places, strict=True)):
             self._sizes[at] = 0
             part.keeps_empty_rows |= self.keeps_empty_rows
+            part.is_signal = self.is_signal
             with naming(part.file):
                 for block in part.blocks():
                     rows = len(block[0]) if block else len(part.windows or ())

@@ -52,6 +52,7 @@ class Source(ABC):
         self.passed_over: Sequence[Record] = ()  # titles, and rows of units or radixes
         self.dropped: set[int] = set()  # the numbers of the damaged lines, once they are read
         self.keeps_empty_rows = False
+        self.is_signal = False  # which ends at its last sample, whatever empty rows follow
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:
@@ -177,9 +178,11 @@ class Grid(Source):
         for line, cells in records:
             if len(cells) != width or not cells[0].strip() or cells is DAMAGED:
                 if not any(map(str.strip, cells)):
-                    if self.keeps_empty_rows and width == 1 and not cells:
-                        empty_lines.append(line)  # in a table of one column it is a gap, unless no row follows
-                    if not (self.keeps_empty_rows and len(cells) >= min(width, 2)):
+                    is_row = len(cells) >= min(width, 2)  # and no mere blank line
+                    if not (self.keeps_empty_rows and (is_row or width == 1)):
+                        continue
+                    if self.is_signal or not is_row:
+                        empty_lines.append(line)  # a gap, unless no row follows
                         continue
                     cells = [""] * width
                 elif len(cells) < width and cells[0].startswith(("#", "```", "\x1a")):
@@ -197,7 +200,7 @@ class Grid(Source):
             if width > 1 and header and cells[-1] == header[-1] and [*map(tidy, cells)] == header:
                 continue  # files that were joined, each with its header
             if empty_lines:
-                yield from ((empty, [""]) for empty in empty_lines)
+                yield from ((empty, [""] * width) for empty in empty_lines)
                 empty_lines.clear()
             any_row = True
             yield line, cells

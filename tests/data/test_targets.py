@@ -42,6 +42,14 @@ def test_a_bad_target_is_named_with_its_line(tmp_path, cell, cause, spoilt):
     assert "line 22" in str(error.value)
 
 
+def test_empty_rows_after_a_signal_are_no_missing_targets(tmp_path):
+    clean, padded = (written(tmp_path / name, TARGETS * 4) for name in ("clean.csv", "padded.csv"))
+    padded.write_text(padded.read_text() + "\n,\n,\n")
+    reading = Reading(task="regress", window=4)
+    expected, found = (read_split(file, reading, Splitting(test=file)) for file in (clean, padded))
+    assert [side.labels.tolist() for side in found] == [side.labels.tolist() for side in expected]
+
+
 def test_a_constant_target_is_refused(tmp_path):
     with pytest.raises(UserError, match="2.5 in every row"):
         read_split(written(tmp_path / "rows.csv", ["2.5"] * 40), REGRESS, Splitting())
