@@ -4,7 +4,8 @@ Windows are codes by channel, window and sample. One more plane follows the chan
 are sent, and 0 for those after the TLAST of a window that ends early. Any threshold port has a plane before that.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -58,24 +59,33 @@ def directed_windows(model: Model, rng: np.random.Generator) -> tuple[Directed, 
     The ends are the furthest that any of many patterns reaches. Some bounds can be met by no signal.
     """
     assert model.front_end
-    none = whole(_patterns(model, [], 0, rng))
+    backgrounds = _patterns(model, [], _affordable(model, _PATTERNS), rng)
+    none = whole(backgrounds[:, :0])
     across, ends, decisive = [none], [none], 0
-    for feature, column in zip(model.front_end.features, model.body_inputs, strict=True):
-        patterns = _patterns(model, [feature], _affordable(model, _PATTERNS), rng)
-        totals = _totals(model, feature, patterns)
-        ends.append(whole(patterns[:, [totals.argmin(), totals.argmax()]]))
-        for threshold in _thresholds(model, column):
-            pairs = _across(model, feature, threshold, patterns, totals, rng)
-            labels = window_results(model, whole(np.hstack(pairs)))[0].reshape(2, -1)
-            best = np.argmax(labels[0] != labels[1])
-            decisive += int(labels[0, best] != labels[1, best])
-            across.append(whole(np.stack([side[:, best] for side in pairs], axis=1)))
+
+    def candidates(features: Sequence[Feature]) -> Iterator[np.ndarray]:
+        """For each threshold, some pairs: by channel, side, pair and sample."""
+        for feature, column in zip(features, model.body_inputs, strict=True):
+            patterns = _aimed(backgrounds, model, feature, rng)
+            totals = _totals(model, feature, patterns)
+            ends.append(whole(patterns[:, [totals.argmin(), totals.argmax()]]))
+            for threshold in _thresholds(model, column):
+                yield np.stack(_across(model, feature, threshold, patterns, totals, rng), axis=1)
+
+    # To run the whole model for each threshold in turn would take quadratic time.
+    at_once = _affordable(model, _MOST_CODES) // (2 * _BACKGROUNDS)
+    for batch in batched(candidates(model.front_end.features), at_once, strict=False):
+        windows = np.stack(batch, axis=1).reshape(len(model.inputs), -1, model.front_end.window)
+        labels = window_results(model, whole(windows))[0].reshape(len(batch), 2, _BACKGROUNDS)
+        differ = labels[:, 0] != labels[:, 1]
+        decisive += int(differ.any(axis=1).sum())
+        across += [whole(pairs[:, :, best]) for pairs, best in zip(batch, differ.argmax(axis=1), strict=True)]
     return Directed(np.hstack(across), decisive), np.hstack(ends)
 
 
 def _affordable(model: Model, most: int) -> int:
     assert model.window
-    return min(most, max(16, _MOST_CODES // (model.window * (len(model.inputs) + 1))))
+    return min(most, max(2 * _BACKGROUNDS, _MOST_CODES // (model.window * (len(model.inputs) + 1))))
 
 
 def _thresholds(model: Model, column: Input) -> list[int]:
@@ -90,7 +100,7 @@ def _totals(model: Model, feature: Feature, codes: np.ndarray) -> np.ndarray:
 def _across(
     model: Model, feature: Feature, threshold: int, patterns: np.ndarray, totals: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Windows under `threshold`, and windows that reach it. Each pair differs in one sample of the feature's channels.
+    """Windows under `threshold`, and windows that reach it. Each pair differs in one sample that the feature reads.
 
     The start of a pattern that reaches it is joined to the rest of one that does not, and the joint is bisected.
     """
@@ -100,7 +110,7 @@ def _across(
     else:
         low, high = (patterns[:, [end] * _BACKGROUNDS] for end in (totals.argmin(), totals.argmax()))
     read = {trace.level.channel for trace in feature.traces}
-    others = [port.column not in read for port in model.inputs]
+    others = np.array([port.column not in read for port in model.inputs])
     high[others] = low[others]
     positions = np.arange(patterns.shape[2])
 
@@ -112,18 +122,37 @@ def _across(
         middle = (before + after) // 2
         reaches = _totals(model, feature, joined(middle)) >= threshold
         before, after = np.where(reaches, before, middle), np.where(reaches, middle, after)
-    return joined(before), joined(after)
+    pair = joined(before), joined(after)
+    # Past the span, each repeats the sample in which the other differs, so that a span which runs on too far shows.
+    differing = [side[~others][:, np.arange(_BACKGROUNDS), before, None] for side in pair]
+    for side, sample in zip(pair, reversed(differing), strict=True):
+        side[~others, :, feature.span.stop :] = sample
+    return pair
 
 
 def _patterns(model: Model, features: Sequence[Feature], count: int, rng: np.random.Generator) -> np.ndarray:
     """Codes by channel, window and sample, which aim at the conditions of `features`."""
     assert model.window
     shape = count, model.window
+    planes = [
+        _channel(port, _landmarks(model, port, features), _periods(features), shape, rng) for port in model.inputs
+    ]
+    return np.array(planes, np.int64).reshape(len(planes), *shape)
+
+
+def _aimed(patterns: np.ndarray, model: Model, feature: Feature, rng: np.random.Generator) -> np.ndarray:
+    """`patterns` with new ones in the channels that `feature` reads, which aim at its conditions."""
+    patterns, read = patterns.copy(), {trace.level.channel for trace in feature.traces}
+    for plane, port in zip(patterns, model.inputs, strict=True):
+        if port.column in read:
+            plane[:] = _channel(port, _landmarks(model, port, [feature]), _periods([feature]), plane.shape, rng)
+    return patterns
+
+
+def _periods(features: Sequence[Feature]) -> list[int]:
     delays = {trace.delay for feature in features for trace in feature.traces}
     delays |= {test.ago for feature in features if isinstance(feature, Count) for test in feature.conditions}
-    periods = [*(delays - {0}), *{feature.span.step for feature in features}, 3]
-    planes = [_channel(port, _landmarks(model, port, features), periods, shape, rng) for port in model.inputs]
-    return np.array(planes, np.int64).reshape(len(planes), *shape)
+    return [*(delays - {0}), *{feature.span.step for feature in features}, 3]
 
 
 def _landmarks(model: Model, port: Input, features: Sequence[Feature]) -> tuple[list[int], list[int]]:
@@ -131,6 +160,8 @@ def _landmarks(model: Model, port: Input, features: Sequence[Feature]) -> tuple[
     columns = {column.column: column for column in model.body_inputs}
     marks, changes = [port.format.least, port.format.most, 0], [1]
     for feature in features:
+        if all(trace.level.channel != port.column for trace in feature.traces):
+            continue
         if isinstance(feature, Count):
             tests = [(condition.trace, condition.threshold) for condition in feature.conditions]
         else:
