@@ -38,15 +38,15 @@ def growth(features, options):
 
 
 def large(options):
-    """A table of a million rows, and a vote that fills half of a board, as one for MNIST does."""
+    """A table of a million rows, and a vote that fills most of a board."""
     yield "Job", "Command"
     if options.only.search("table"):
         table = jobs.table(Size(rows=1_000_000, columns=32))
         yield "train on 1,000,000 × 32", command("train", table, "--effort", 0.1)
         yield "predict for it", command("predict", "model.json", table)
     if options.only.search("board"):
-        dnm2hw.save(models.vote(Size(columns=100, classes=10, rules=400)), "model.json")
-        yield "emit a vote of 400 rules for the iCEBreaker", command("emit", "--board", "icebreaker")
+        dnm2hw.save(models.vote(Size(columns=250, classes=10, rules=350)), "model.json")
+        yield "emit 350 rules for the iCEBreaker", command("emit", "--board", "icebreaker", "--saturate", "none")
         yield "synth it", command("synth")
 
 
