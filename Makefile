@@ -32,7 +32,7 @@ plain := NUMBA_CPU_NAME=x86-64 OPENBLAS_CORETYPE=Prescott GLIBC_TUNABLES=glibc.c
 	NPY_DISABLE_CPU_FEATURES="$(AVX512) X86_V3 AVX2 FMA3 F16C AVX SSE42 POPCNT SSE41 SSSE3"
 held_to = env $($(1)) NUMBA_CPU_FEATURES= NUMBA_CACHE_DIR="$(CURDIR)/.numba_cache/$(1)"
 
-.PHONY: demo example yosys test test-portable test-avx2 test-plain simulators lint browser chromium
+.PHONY: demo example yosys kernels test test-portable test-avx2 test-plain simulators lint browser chromium
 MAKEFLAGS += --no-print-directory
 
 # Compiling Yosys is most of a first run, so it starts first, and all else goes on beside it.
@@ -46,8 +46,12 @@ yosys: .venv/installed-yosys
 	@$(BIN)/python -c 'from dnm2hw.tools import compile_once; compile_once()'
 
 test: simulators
-	@$(MAKE) -j2 yosys lint
+	@$(MAKE) -j3 yosys kernels lint
 	$(BIN)/pytest -n 2 --dist worksteal
+
+# One small training compiles both searches, which each of pytest's workers would otherwise do for itself.
+kernels: .venv/installed-test
+	@$(BIN)/python -c 'import dnm2hw; dnm2hw.train_model("examples/tictactoe.csv", max_luts=6, form="luts", effort=0.05)'
 
 # On x86-64: the tests as older processors would round them.
 test-portable: test-avx2 test-plain
