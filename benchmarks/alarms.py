@@ -31,8 +31,12 @@ def xgboost_scores(learned: Table, *tables: Table) -> list[np.ndarray]:
 
     peer = XGBClassifier(n_estimators=200, learning_rate=0.1, enable_categorical=True, n_jobs=1)
     peer.fit(learned.features, learned.labels)
-    kinds = learned.features.dtypes
-    return [peer.predict(table.features.astype(kinds), output_margin=True) for table in tables]
+    known = {name: cells.cat.categories for name, cells in learned.features.select_dtypes("category").items()}
+
+    def alike(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(**{name: rows[name].cat.set_categories(names) for name, names in known.items()})
+
+    return [peer.predict(alike(table.features), output_margin=True) for table in tables]
 
 
 def forest_scores(learned: Table, *tables: Table) -> list[np.ndarray]:

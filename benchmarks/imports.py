@@ -66,7 +66,7 @@ def measure(path, most_gates, largest_budget, jobs):
 if __name__ == "__main__":
     parser = arena.parser(__doc__, Path(__file__).with_suffix(".csv").resolve())
     parser.add_argument("--most-gates", type=int, default=12_000, help="of a direct import that is synthesised")
-    parser.add_argument("--largest-budget", type=int, default=512, help="training's time grows with it")
+    parser.add_argument("--largest-budget", type=int, default=1000, help="training's time grows with it")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     for table in options.tables:
