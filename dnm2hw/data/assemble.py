@@ -43,7 +43,6 @@ def tables_in(
     source.check_size()
     source.radix |= {column_among(source.names, column): radix for column, radix in reading.layout.radix.items()}
     signal = bool(reading.window or source.windows and not inspecting)
-    source.keeps_empty_rows |= signal  # an empty row is a gap in time
     source.is_signal = signal
     roles = Roles.of(source, reading, splitting)
     wanted = [name for name in source.names if name not in roles.left_out or name == roles.group]

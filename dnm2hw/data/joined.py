@@ -90,7 +90,6 @@ class Joined(Source):
     def blocks(self) -> Iterator[Block]:
         for at, (part, places) in enumerate(zip(self._parts, self._places, strict=True)):
             self._sizes[at] = 0
-            part.keeps_empty_rows |= self.keeps_empty_rows
             part.is_signal = self.is_signal
             with naming(part.file):
                 for block in part.blocks():

@@ -230,7 +230,7 @@ def _conformed(
         schema = replace(schema, label=_detector_label(source, schema))
     places = schema.locate(source.header and source.names, len(source.names)) if source.names else {}
     source.is_signal = bool(schema.window)
-    source.keeps_empty_rows = not testing or source.is_signal
+    source.keeps_empty_rows = not testing
     one_hot = _one_hot_places(schema, source) if testing and schema.label not in places else {}
     if testing and schema.detecting and not (schema.label in places or one_hot or class_by_name):
         log.info("The test rows all count as normal; if they have a label, name a class with --normal or --positive")

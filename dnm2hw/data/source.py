@@ -52,7 +52,7 @@ class Source(ABC):
         self.passed_over: Sequence[Record] = ()  # titles, and rows of units or radixes
         self.dropped: set[int] = set()  # the numbers of the damaged lines, once they are read
         self.keeps_empty_rows = False
-        self.is_signal = False  # which ends at its last sample, whatever empty rows follow
+        self.is_signal = False  # then an empty row is a gap in time, unless no sample follows
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:
@@ -179,7 +179,7 @@ class Grid(Source):
             if len(cells) != width or not cells[0].strip() or cells is DAMAGED:
                 if not any(map(str.strip, cells)):
                     is_row = len(cells) >= min(width, 2)  # and no mere blank line
-                    if not (self.keeps_empty_rows and (is_row or width == 1)):
+                    if not ((self.keeps_empty_rows or self.is_signal) and (is_row or width == 1)):
                         continue
                     if self.is_signal or not is_row:
                         empty_lines.append(line)  # a gap, unless no row follows
