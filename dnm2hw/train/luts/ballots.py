@@ -10,7 +10,7 @@ from dnm2hw.train.luts.problem import LutProblem
 from dnm2hw.train.luts.simulation import Simulation
 from dnm2hw.train.luts.sum_head import Sums, add_tap
 from dnm2hw.train.luts.vectors import add_where
-from dnm2hw.train.luts.vote_head import Votes, apply_shifts, improvement, shift_odds, update_merits
+from dnm2hw.train.luts.vote_head import BLOCK, Votes, improvement, shift_odds, vote_loss
 from dnm2hw.train.softmax import ballot_for
 from dnm2hw.train.squared_error import better_weight, opening_weight, squared_error
 
@@ -71,15 +71,27 @@ def reweigh(
         change = weight if doubling else -weight // 2
         bias = -pick(rng, abs(change) + 1) * np.sign(change)
     values, invert = simulation.values[network.taps[tap]], EVERY if network.inverted[tap] else np.uint64(0)
-    votes.shifts[:] = votes.point * bias
-    for i in range(len(values)):
-        add_where(votes.shifts, 64 * i, values[i] ^ invert, np.int16(votes.point * change))
-    shift_odds(problem, votes, label, np.bool_(True))
-    if improvement(problem, votes) > -slack:
+    better = 0.0
+    for start in range(0, len(problem.labels), BLOCK):
+        votes.shifts[:] = 0
+        _shift(
+            votes.shifts, values[start // 64 : (start + BLOCK) // 64], invert, votes.point * change, votes.point * bias
+        )
+        shift_odds(problem, votes, label, start, np.bool_(True))
+        better += improvement(problem, votes, start)
+    if better > -slack:
         network.weights[tap] += change
         network.biases[label] += bias
-        apply_shifts(problem, votes, label)
-        update_merits(problem, votes)
+        _shift(votes.logits[label], values, invert, votes.point * change, votes.point * bias)
+        vote_loss(problem, votes)
+
+
+@kernel
+def _shift(logits: np.ndarray, values: np.ndarray, invert: np.uint64, where_cast: int, everywhere: int) -> None:
+    """Add one amount to the `logits` of the rows on which a ballot is cast, and another to all."""
+    for i in range(len(values)):
+        add_where(logits, 64 * i, values[i] ^ invert, np.int16(where_cast))
+        add_where(logits, 64 * i, EVERY, np.int16(everywhere))
 
 
 @kernel

@@ -6,7 +6,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dnm2hw.jit import kernel
-from dnm2hw.train.bits import ONE, ZERO, aligned, copy
+from dnm2hw.model.row_major import prefetch
+from dnm2hw.train.bits import ONE, ZERO, aligned
 from dnm2hw.train.luts.simulation import Simulation
 
 _FRACTION_BITS = 16  # of the running count of draws, which is a whole number since those add faster
@@ -21,16 +22,15 @@ class GainList(NamedTuple):
     rows: np.ndarray  # uint32 (rows,): the same rows as a list
     gains: np.ndarray  # float32 (rows,): for each of the list
     # A sample of the list, drawn in proportion to the size of the gains
-    sampled: np.ndarray  # int64 (sample,): the rows
-    draws: np.ndarray  # int16 (sample,): how often each was drawn; negative for a negative gain
-    sampled_signals: np.ndarray  # uint64 (sample, signals / 64)
+    sampled: np.ndarray  # int64 (sample,): the rows, each as often as it was drawn
+    rising: np.ndarray  # uint8 (sample,): whether the gain of each is positive
 
 
 class Gathered(NamedTuple):
     """What `gather` put into a `GainList`."""
 
     listed: int  # rows in the list
-    sampled: int  # rows in the sample
+    sampled: int  # draws in the sample
     unit: float  # the gain that one draw stands for
     worth: float  # the sum of the gains of the rows on which the LUT is now 1
 
@@ -44,8 +44,7 @@ def new_gains(simulation: Simulation, sample: int) -> GainList:
         rows=aligned(64 * words, np.uint32),
         gains=aligned(64 * words, np.float32),
         sampled=np.zeros(sample, np.int64),
-        draws=np.zeros(sample, np.int16),
-        sampled_signals=aligned((sample, simulation.by_row.shape[1]), np.uint64),
+        rising=np.zeros(sample, np.uint8),
     )
 
 
@@ -86,21 +85,26 @@ def _bit(word: np.uint64, place: np.uint64) -> np.float32:
 def _sample(
     simulation: Simulation, gains: GainList, start: int, end: int, rng: np.random.Generator
 ) -> tuple[int, float]:
-    """Draw at even steps through a part of the list. Return the number of rows drawn, and the step."""
+    """Draw at even steps through a part of the list. Return the number of draws, and the step."""
     rows, listed, mass = gains.rows[start:end], gains.gains[start:end], ZERO
     for index in range(len(listed)):
         mass += abs(listed[index])
     if mass < 1e-20:
         return 0, 0.0
+    sampled, signs = gains.sampled, gains.rising
     step = float(mass) / (0.99 * (len(gains.sampled) - 2))  # the margin covers the rounding of `mass`
-    scale, reach, count = np.float32(_ONE_DRAW / step), np.int64(rng.random() * _ONE_DRAW), 0
+    scale, reach, count = np.float32(_ONE_DRAW / step), np.int64(rng.random() * _ONE_DRAW), np.int64(0)
     for index in range(len(listed)):
         reach += np.int64(abs(listed[index]) * scale)
         draws = reach >> _FRACTION_BITS
         reach &= _ONE_DRAW - 1
-        place = np.uint64(count)  # it is written over unless the row is drawn
-        gains.sampled[place], gains.draws[place] = rows[index], draws if listed[index] > 0 else -draws
-        count += 1 if draws else 0
-    for index in range(count):
-        copy(simulation.by_row[gains.sampled[index] - simulation.window[0]], gains.sampled_signals[index])
-    return count, step
+        row, rising = rows[index], listed[index] > 0
+        sampled[np.uint64(count)], signs[np.uint64(count)] = row, rising  # written over unless the row is drawn
+        for again in range(count + 1, count + draws):
+            sampled[again], signs[again] = row, rising
+        count += draws
+    by_row = simulation.by_row
+    for row in sampled[:count]:  # these lie far apart, and `best_input` will soon read them
+        for word in range(0, by_row.shape[1], 8):
+            prefetch(np.intp(by_row.ctypes.data) + (row - simulation.window[0]) * by_row.strides[0] + 8 * word)
+    return int(count), step

@@ -10,7 +10,7 @@ from dnm2hw.train.luts.fit import best_table, drop_idle_inputs, luts_of, sum_cel
 from dnm2hw.train.luts.gains import GainList, Gathered
 from dnm2hw.train.luts.network import LOW, LutArrays, remove_pin
 from dnm2hw.train.luts.problem import Limits, LutProblem
-from dnm2hw.train.luts.scan import BARRED, best_input, charge, sampled_worth
+from dnm2hw.train.luts.scan import BARRED, best_input, charge, group_draws, sampled_worth
 from dnm2hw.train.luts.simulation import Simulation
 from dnm2hw.train.luts.wiring import Wiring, connect, connect_all
 
@@ -67,8 +67,9 @@ def regrow(
             price,
             rng,
         )
-        hope = sampled_worth(simulation, gains, gathered, draft, draft.inputs[:size])
-        hope -= sampled_worth(simulation, gains, gathered, draft, old)
+        hope = sampled_worth(gathered, draft, size)
+        group_draws(simulation, gains, gathered, draft, old, np.int64(0))
+        hope -= sampled_worth(gathered, draft, len(old))
         hope += _DOUBT * np.sqrt(len(gains.sampled)) * gathered.unit
         promising = hope + slack > price * (upstream + luts_of(size, adders) - old_luts)
 
@@ -118,10 +119,14 @@ def _grow(
     price: float,
     rng: np.random.Generator,
 ) -> tuple[int, float]:
-    """Fill the draft's free pins, but not with the input that was `dropped`. Return its size and its inputs' LUTs."""
+    """Fill the draft's free pins, but not with the input that was `dropped`. Return its size and its inputs' LUTs.
+
+    The draws are left grouped by its inputs.
+    """
     sources = problem.sources
     upstream = connect_all(sources, network, wiring, draft.inputs[:size], np.int64(1))
     spread = _SPREAD * np.sqrt(len(gains.sampled)) * rng.random()
+    group_draws(simulation, gains, gathered, draft, draft.inputs[:size], np.int64(0))
     while size < pins:
         charge(sources, network, wiring, simulation, draft, size, highest)
         draft.charges[dropped] = BARRED
@@ -133,6 +138,7 @@ def _grow(
             break
         draft.inputs[size] = signal
         upstream += connect(sources, network, wiring, signal, np.int64(1))
+        group_draws(simulation, gains, gathered, draft, draft.inputs[: size + 1], size)
         size += 1
     connect_all(sources, network, wiring, draft.inputs[:size], np.int64(-1))
     return size, upstream

@@ -3,15 +3,17 @@
 import numpy as np
 
 from dnm2hw.jit import kernel
+from dnm2hw.train.bits import copy
 from dnm2hw.train.luts.draft import LutDraft
 from dnm2hw.train.luts.gains import GainList, Gathered
 from dnm2hw.train.luts.network import FREE, LOW, LutArrays
 from dnm2hw.train.luts.problem import MOST_LINKS, Sources
 from dnm2hw.train.luts.simulation import Simulation
-from dnm2hw.train.luts.vectors import add_where
+from dnm2hw.train.luts.vectors import PLANES, STRIP, add_where, count_bits
 from dnm2hw.train.luts.wiring import Wiring, connect, has_room
 
 BARRED = np.float32(1e9)  # the charge for a signal that cannot be read
+_MOST_COUNTED = (1 << PLANES) - 1
 
 
 @kernel
@@ -57,18 +59,21 @@ def best_input(
 ) -> int:
     """The signal that best splits the sampled rows after the draft's `size` inputs, or LOW if all are barred.
 
-    The `last` input is judged by the best table that it allows, and an earlier one by Gini impurity. Each score gets
-    its number of `noise`, times `spread`.
+    The draws must be grouped by those inputs. The `last` input is judged by the best table that it allows, and an
+    earlier one by Gini impurity. Each score gets its number of `noise`, times `spread`.
     """
-    _count(simulation, gains, gathered, draft, size)
+    _sort_draws(simulation, gains, gathered, draft, size)
     scores, charges, draws_per_lut = draft.scores, draft.charges, np.float32(price / gathered.unit)
     for signal in range(len(scores)):
         cost = draws_per_lut * charges[signal] if charges[signal] < BARRED else np.float32(3e38)
         scores[signal] = np.float32(spread) * noise[signal] - cost
     for cell in range(1 << size):
-        falling, rising = np.float32(draft.totals[2 * cell]), np.float32(draft.totals[2 * cell + 1])
+        falling, rising = draft.totals[2 * cell], draft.totals[2 * cell + 1]
         if falling and rising:
-            _score_split(draft.counts[2 * cell], draft.counts[2 * cell + 1], falling, rising, last, scores)
+            middle = draft.ends[2 * cell]
+            _count(simulation.by_row, draft.grouped[middle - falling : middle], draft.planes, draft.counts[0])
+            _count(simulation.by_row, draft.grouped[middle : middle + rising], draft.planes, draft.counts[1])
+            _score_split(draft.counts[0], draft.counts[1], np.float32(falling), np.float32(rising), last, scores)
     best, most = LOW, np.float32(-1e38)
     for signal in range(len(scores)):
         if scores[signal] > most:
@@ -77,41 +82,59 @@ def best_input(
 
 
 @kernel
-def sampled_worth(
-    simulation: Simulation, gains: GainList, gathered: Gathered, draft: LutDraft, inputs: np.ndarray
-) -> float:
-    """What the sample says that the best table on some inputs would earn."""
+def group_draws(
+    simulation: Simulation, gains: GainList, gathered: Gathered, draft: LutDraft, inputs: np.ndarray, done: int
+) -> None:
+    """Group the draws by their sign and by some inputs, of which the first few are `done` already."""
+    groups, rows = draft.groups[: gathered.sampled], gains.sampled
+    if not done:
+        copy(gains.rising[: len(groups)], groups)
+    for pin in range(done, len(inputs)):
+        values, place = simulation.values[inputs[pin]], np.uint64(pin + 1)
+        for index in range(len(groups)):
+            row = np.uint64(rows[index])
+            groups[index] |= (values[row >> np.uint64(6)] >> (row & np.uint64(63)) & np.uint64(1)) << place
     totals = draft.totals
     totals[:] = 0
-    for index in range(gathered.sampled):
-        totals[_cell(simulation, inputs, gains.sampled[index])] += gains.draws[index]
+    for index in range(len(groups)):
+        totals[groups[index]] += 1
+
+
+@kernel
+def sampled_worth(gathered: Gathered, draft: LutDraft, size: int) -> float:
+    """What the sample says that the best table would earn, on the `size` inputs by which the draws are grouped."""
     draws = 0
-    for cell in range(1 << len(inputs)):
-        draws += max(totals[cell], 0)
+    for cell in range(1 << size):
+        draws += max(draft.totals[2 * cell + 1] - draft.totals[2 * cell], 0)
     return draws * gathered.unit
 
 
 @kernel
-def _cell(simulation: Simulation, inputs: np.ndarray, row: int) -> np.int64:
-    cell, word, bit = np.uint64(0), np.uint64(row) >> np.uint64(6), np.uint64(row & 63)
-    for pin in range(len(inputs)):
-        cell |= (simulation.values[np.uint64(inputs[pin]), word] >> bit & np.uint64(1)) << np.uint64(pin)
-    return np.int64(cell)
+def _sort_draws(simulation: Simulation, gains: GainList, gathered: Gathered, draft: LutDraft, size: int) -> None:
+    """Fill `grouped` and `ends`."""
+    groups, grouped, ends, first_row, start = draft.groups, draft.grouped, draft.ends, simulation.window[0], 0
+    for group in range(2 << size):
+        ends[group] = start
+        start += draft.totals[group]
+    for index in range(gathered.sampled):
+        group = groups[index]
+        place = ends[group]
+        grouped[np.uint64(place)], ends[group] = gains.sampled[index] - first_row, place + 1
 
 
 @kernel
-def _count(simulation: Simulation, gains: GainList, gathered: Gathered, draft: LutDraft, size: int) -> None:
-    """Fill `counts` and `totals`. One instruction counts a row for many signals."""
-    for group in range(2 << size):
-        draft.counts[group][:] = 0
-        draft.totals[group] = 0
-    for index in range(gathered.sampled):
-        draws = gains.draws[index]
-        group = 2 * _cell(simulation, draft.inputs[:size], gains.sampled[index]) + (draws > 0)
-        draft.totals[group] += abs(draws)
-        words, counts = gains.sampled_signals[index], draft.counts[group]
-        for word in range(len(words)):
-            add_where(counts, 64 * word, words[word], np.int16(abs(draws)))
+def _count(by_row: np.ndarray, rows: np.ndarray, planes: np.ndarray, counts: np.ndarray) -> None:
+    """On how many of the `rows` each signal is 1."""
+    counts[:], words = 0, len(counts) // 64
+    for start in range(0, len(rows), _MOST_COUNTED):
+        some = rows[start : start + _MOST_COUNTED]
+        for first in range(0, words, STRIP):
+            count_bits(by_row, some, first, planes)
+            plane = 0
+            while len(some) >> plane:
+                for word in range(min(STRIP, words - first)):
+                    add_where(counts, 64 * (first + word), planes[plane, word], np.int16(1 << plane))
+                plane += 1
 
 
 @kernel

@@ -63,8 +63,9 @@ def anneal(
     # In a larger network each LUT matters on fewer rows, and has more signals to tell apart.
     simulation = new_simulation(problem, network, window=512 * (56 + int(schedule.luts) // 10))
     gains = new_gains(simulation, sample=min(900 + int(1.5 * schedule.luts), 2500))
-    votes = new_votes(problem, softmax, rows if limits.ballot_luts and problem.classes else 0)
-    tools = new_wiring(problem.sources, network), simulation, votes, new_sums(problem), gains, new_draft(network, rows)
+    votes = new_votes(problem, network, softmax, rows if limits.ballot_luts and problem.classes else 0)
+    draft = new_draft(network, rows, len(gains.sampled))
+    tools = new_wiring(problem.sources, network), simulation, votes, new_sums(problem), gains, draft
     price = begin.price or 0.03 / schedule.luts
     return LutCandidate(best, *_search(problem, network, best, *tools, limits, schedule, price, rng, stop))
 

@@ -8,7 +8,7 @@ from dnm2hw.jit import kernel
 from dnm2hw.train.bits import aligned
 from dnm2hw.train.luts.network import MOST_PINS, LutArrays
 from dnm2hw.train.luts.problem import LutProblem
-from dnm2hw.train.luts.vectors import look_up, transpose
+from dnm2hw.train.luts.vectors import STRIP, look_up, transpose
 from dnm2hw.train.luts.wiring import Wiring
 
 
@@ -17,7 +17,7 @@ class Simulation(NamedTuple):
 
     values: np.ndarray  # uint64 (signals + LUTs, words): the signals, and then a flipped copy of each LUT
     flipped: np.ndarray  # int64 (signals,): where in `values` each signal stands under the flip; itself if untouched
-    by_row: np.ndarray  # uint64 (window, signals / 64): the signals of some rows, as they were a few steps ago
+    by_row: np.ndarray  # uint64 (window, whole strips): the signals of some rows, as they were a few steps ago
     window: np.ndarray  # int64 (1,): the first of those rows
     changed: np.ndarray  # uint64 (words,): the rows on which the last change altered its LUT
     pins: np.ndarray  # int64 (6,): scratch
@@ -32,7 +32,7 @@ def new_simulation(problem: LutProblem, network: LutArrays, window: int) -> Simu
     return Simulation(
         values=values,
         flipped=np.arange(count),
-        by_row=aligned((min(window, 64 * words), count // 64), np.uint64),
+        by_row=aligned((min(window, 64 * words), -(-count // (64 * STRIP)) * STRIP), np.uint64),
         window=np.zeros(1, np.int64),
         changed=aligned(words, np.uint64),
         pins=np.zeros(MOST_PINS, np.int64),
@@ -95,7 +95,7 @@ def move_window(simulation: Simulation) -> None:
     simulation.window[0] = start = 0 if start >= rows else min(start, rows - len(by_row))
     for block in range(0, len(by_row), 512):
         word = (start + block) // 64
-        for column in range(by_row.shape[1]):
+        for column in range(len(simulation.flipped) // 64):
             for signal in range(64):
                 words = simulation.values[64 * column + signal, word:]
                 for lane in range(8):

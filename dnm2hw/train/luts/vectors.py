@@ -11,6 +11,8 @@ from numba.extending import intrinsic
 from dnm2hw.jit import kernel
 
 _WORDS = ir.VectorType(ir.IntType(64), 8)  # 512 rows
+STRIP = 4  # words that `count_bits` takes from each row
+PLANES = 7  # bits of each of its counters; with more they would not all stay in registers
 
 
 def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
@@ -33,6 +35,48 @@ def add_where(_: Any, values: Any, start: Any, word: Any, amount: Any) -> Any:
         builder.store(builder.add(builder.load(address, align=1), added), address, align=1)
 
     return types.void(values, types.intp, types.uint64, values.dtype), generate
+
+
+@intrinsic
+def negative(_: Any, values: Any, start: Any) -> Any:
+    """A word whose bit i says whether the float32 `values[start + i]` is below 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.FloatType(), 64)
+        first = builder.gep(context.make_array(values)(context, builder, arguments[0]).data, [arguments[1]])
+        numbers = builder.load(builder.bitcast(first, vector.as_pointer()), align=4)
+        return builder.bitcast(builder.fcmp_ordered("<", numbers, vector(0.0)), ir.IntType(64))
+
+    return types.uint64(values, types.intp), generate
+
+
+@intrinsic
+def count_bits(_: Any, matrix: Any, rows: Any, word: Any, planes: Any) -> Any:
+    """For each bit of a strip of the uint64 `matrix`, from `word` on, count on how many of some `rows` it is set.
+
+    The counters ripple side by side, as they would in gates. `planes` is uint64 (PLANES, STRIP), and gets bit i of
+    every counter in its row i.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        bits, indices, result = (
+            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 1, 3)
+        )
+        strip, words = ir.VectorType(ir.IntType(64), STRIP), builder.extract_value(bits.shape, 1)
+        counters = [cgutils.alloca_once_value(builder, strip(None)) for _ in range(PLANES)]
+        with cgutils.for_range(builder, indices.nitems) as loop:
+            row = builder.load(builder.gep(indices.data, [loop.index]))
+            first = builder.gep(bits.data, [builder.add(builder.mul(row, words), arguments[2])])
+            carry = builder.load(builder.bitcast(first, strip.as_pointer()), align=8)
+            for counter in counters:
+                plane = builder.load(counter)
+                builder.store(builder.xor(plane, carry), counter)
+                carry = builder.and_(plane, carry)
+        strips = builder.bitcast(result.data, strip.as_pointer())
+        for place, counter in enumerate(counters):
+            builder.store(builder.load(counter), builder.gep(strips, [cgutils.int32_t(place)]), align=8)
+
+    return types.void(matrix, rows, types.intp, planes), generate
 
 
 def _table_look_up(pins: int) -> Any:

@@ -40,7 +40,7 @@ class LutPlan:
     def final(self, luts: float, route: Route) -> Schedule:
         """The steps are for each of two searches, side by side."""
         regularised = self.regularised(luts, route)
-        usual = 40_000 / (1 + luts / 600)  # a larger network's steps are slower, and its rules leave it less to gain
+        usual = 44_000 / (1 + luts / 300)  # a larger network's steps are slower, and its rules leave it less to gain
         steps = usual + regularised * (36_000 + 30 * luts - usual)  # but such a vote goes on gaining for much longer
         return self._schedule(luts, steps, 1.0 - 0.6 * regularised, route)
 

@@ -14,6 +14,7 @@ ROWS_EXPLAINED = 10  # by each LUT of an exact rule, or it may have learned them
 _LEAST_PRICE = 0.1  # of a LUT, in real rows set right
 _LEAST_TAUGHT_PRICE = 6e-5  # in loss: a teacher shows finer gains than a few real rows can
 _CROSS_VALIDATED = 4000  # rows; a larger table holds out one fifth
+_FULLY_SEARCHED = 50_000  # rows, real and invented, up to which the last search takes all its steps
 _SMALL = 30, 60  # LUTs, between which a circuit stops being so small that single bits and lucky starts matter
 _LARGE = DEFAULT_CEILING, 700  # LUTs, between which a vote becomes able to learn the rows by heart
 
@@ -107,6 +108,8 @@ class WorkPlan:
         else:
             share = luts / DEFAULT_CEILING  # below the ceiling, a smaller circuit's steps are quicker, so it gets more
             steps = min(10_000 + 6000 * luts, 90_000 * max(share, share**-0.3)) * self.scale
+            if route.taught:  # on many rows each step is slower, and sees more
+                steps *= np.clip(_FULLY_SEARCHED / (self.rows + self.invented(final=True)), 0.5, 1)
         return self._schedule(luts, steps, route)
 
     def least_price(self, route: Route) -> float:
