@@ -1,18 +1,21 @@
 """The quickest `Evaluator`, with a LUT network's bits and tables in compiled code too. It loads numba."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from dnm2hw.jit import compiled
-from dnm2hw.model.comparisons import strips
 from dnm2hw.model.evaluate import Evaluator
 from dnm2hw.model.number_bits import Planes, slice_bits
-from dnm2hw.model.row_major import compare_by_rows
+from dnm2hw.model.row_major import WORD, as_signals, as_table, compare_by_rows, load_tile
 from dnm2hw.model.truth_tables import MOST_INPUTS, Wired
 
-_WORD = 64  # rows
 _CHUNK = 128  # words that go through one LUT at a time
+_COMPILED = np.float32, np.float64, np.int32, np.int64  # NumPy is quick enough on narrower numbers
 
 
 def compiled_evaluator(threads: int) -> Evaluator:
@@ -21,46 +24,54 @@ def compiled_evaluator(threads: int) -> Evaluator:
 
 
 def _slice_bits(columns: Sequence[Planes]) -> np.ndarray:
-    rows = len(columns[0].cells)
-    if rows < _WORD or any(column.cells.dtype not in (np.float32, np.float64) for column in columns):
+    if any(column.cells.dtype not in _COMPILED or column.format.width > 31 for column in columns):
         return slice_bits(columns)
-    words = np.empty((sum(len(column.places) for column in columns), -(-rows // _WORD)), np.uint64)
-    for strip in strips([column.cells for column in columns]):
-        first = 0
-        for cells, format, fill, places in columns:
-            ends = float(format.least), float(format.most)
-            _slice(cells[strip], fill, format.step, *ends, np.array(places), words, first, strip.start // _WORD)
-            first += len(places)
-    return words.view(np.uint8)[:, : -(-rows // 8)]
+    if found := as_table([column.cells for column in columns]):
+        return _slice_table(*found, columns)
+    first = np.zeros(1, np.uint64)
+    return np.vstack([_slice_table(column.cells[:, None], first, [column]) for column in columns])
+
+
+def _slice_table(table: np.ndarray, places: np.ndarray, columns: Sequence[Planes]) -> np.ndarray:
+    formats = np.array([(fill, format.step, format.least, format.most) for _, format, fill, _ in columns], np.float64)
+    bits = np.array([(at, place) for at, column in enumerate(columns) for place in column.places], np.uint32)
+    return as_signals(_slice(table, places, formats, bits), len(table))
+
+
+@intrinsic
+def _plane(_: Any, codes: Any, place: Any) -> Any:
+    """A word of one bit from each of the int32 `codes`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(32), WORD)
+        address = builder.bitcast(context.make_array(codes)(context, builder, arguments[0]).data, vector.as_pointer())
+        rise = builder.insert_element(vector(None), builder.sub(vector.element(31), arguments[1]), vector.element(0))
+        at_sign = builder.shl(builder.load(address, align=4), builder.shuffle_vector(rise, rise, vector(None)))
+        return builder.bitcast(builder.icmp_signed("<", at_sign, vector(None)), ir.IntType(WORD))
+
+    return types.uint64(codes, types.uint32), generate
 
 
 @compiled(error_model="numpy")
-def _slice(
-    cells: np.ndarray,
-    fill: float,
-    step: float,
-    least: float,
-    most: float,
-    places: np.ndarray,
-    words: np.ndarray,
-    first: int,
-    start: int,
-) -> None:
-    """Put the bits at `places` of the cells' codes into `words`, from its row `first` and its column `start` on."""
-    numbers, codes = np.zeros(_WORD), np.zeros(_WORD, np.int64)
-    for word in range(-(-len(cells) // _WORD)):
-        part = cells[word * _WORD : (word + 1) * _WORD]
-        for row in range(len(part)):
-            numbers[row] = part[row]
-        for row in range(len(numbers)):
-            number = fill if np.isnan(numbers[row]) else numbers[row]
-            code = min(np.floor(number / step), -1.0) if number < 0 else np.floor(number / step)
-            codes[row] = min(max(code, least), most)
-        for at in range(len(places)):
-            bits, place = np.uint64(0), places[at]
-            for row in range(len(codes)):
-                bits |= np.uint64(codes[row] >> place & 1) << np.uint64(row)
-            words[first + at, start + word] = bits
+def _slice(table: np.ndarray, places: np.ndarray, formats: np.ndarray, bits: np.ndarray) -> np.ndarray:
+    """Some bits of the codes of the columns at `places`, as uint64 (words, bits).
+
+    `formats` has each column's fill, step, least code and largest code. `bits` has an index into `places` for each
+    bit, and its place in the code.
+    """
+    words = np.empty((-(-len(table) // WORD), len(bits)), np.uint64)
+    tile, codes = np.zeros((len(places), WORD), table.dtype), np.zeros((len(places), WORD), np.int32)
+    for word in range(len(words)):
+        load_tile(table, places, word, tile)
+        for column in range(len(places)):
+            fill, step, least, most = formats[column, 0], formats[column, 1], formats[column, 2], formats[column, 3]
+            for row in range(tile.shape[1]):
+                number = fill if np.isnan(tile[column, row]) else np.float64(tile[column, row])
+                code = min(np.floor(number / step), -1.0) if number < 0 else np.floor(number / step)
+                codes[column, row] = np.int32(min(max(code, least), most))
+        for bit in range(len(bits)):
+            words[word, bit] = _plane(codes[bits[bit, 0]], bits[bit, 1])
+    return words
 
 
 def _run_luts(luts: Sequence[Wired], reads: Sequence[np.ndarray], never: np.ndarray) -> list[np.ndarray]:

@@ -10,28 +10,39 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.lib.stride_tricks import as_strided
 
-from dnm2hw.jit import compiled
+from dnm2hw.jit import compiled, kernel
 from dnm2hw.model.comparisons import Comparisons, compare
 
-_WORD = 64  # rows
+WORD = 64  # rows
 _AHEAD = 16  # rows that are on their way from memory meanwhile
 
 
 def compare_by_rows(columns: Sequence[Comparisons]) -> np.ndarray:
     """A `Compare` for the columns of one row-major array. Those of any other layout go to `compare`."""
-    addresses = np.array([column.cells.ctypes.data for column in columns])
-    leftmost, offsets = columns[int(addresses.argmin())].cells, addresses - addresses.min()
-    rows, stride, size = len(leftmost), leftmost.strides[0], leftmost.itemsize
-    interleaved = max(size, offsets.max()) < stride and all(
-        cells.strides[0] == stride and cells.dtype == limits.dtype == leftmost.dtype and cells.flags.aligned
-        for cells, limits, _ in columns
-    )
-    if not interleaved or rows < _WORD:
+    found = as_table([column.cells for column in columns])
+    if not found or any(cells.dtype != limits.dtype for cells, limits, _ in columns):
         return compare(columns)
-    table = as_strided(leftmost, (rows, offsets.max() // size + 1), (stride, size), writeable=False)
     tests = [(at, index < below) for at, (_, limits, below) in enumerate(columns) for index in range(len(limits))]
     limits = np.concatenate([column.limits for column in columns])
-    words = _compare(table, (offsets // size).astype(np.uint64), np.array(tests, np.uint64), limits)
+    return as_signals(_compare(*found, np.array(tests, np.uint64), limits), len(columns[0].cells))
+
+
+def as_table(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray] | None:
+    """The row-major array that the `columns` are part of, if there is one, and their places in it as uint64."""
+    addresses = np.array([cells.ctypes.data for cells in columns])
+    leftmost, offsets = columns[int(addresses.argmin())], addresses - addresses.min()
+    rows, stride, size = len(leftmost), leftmost.strides[0], leftmost.itemsize
+    interleaved = max(size, offsets.max()) < stride and all(
+        cells.strides[0] == stride and cells.dtype == leftmost.dtype and cells.flags.aligned for cells in columns
+    )
+    if not interleaved or rows < WORD:
+        return None
+    table = as_strided(leftmost, (rows, offsets.max() // size + 1), (stride, size), writeable=False)
+    return table, (offsets // size).astype(np.uint64)
+
+
+def as_signals(words: np.ndarray, rows: int) -> np.ndarray:
+    """uint64 (words, signals) as packed signals."""
     return np.ascontiguousarray(words.T).view(np.uint8)[:, : -(-rows // 8)]
 
 
@@ -48,23 +59,34 @@ def prefetch(_: Any, address: Any) -> Any:
     return types.void(types.intp), generate
 
 
+@kernel
+def load_tile(table: np.ndarray, places: np.ndarray, word: int, tile: np.ndarray) -> None:
+    """Read a word's rows in order, and turn them into columns, on which loops vectorise. `tile` is (places, WORD)."""
+    rows = table[word * WORD : (word + 1) * WORD]
+    if table.shape[1] == 1:  # a column already
+        for row in range(len(rows)):
+            tile[0, row] = rows[row, 0]
+        return
+    for row in range(len(rows)):
+        cells = rows[row]
+        ahead = np.intp(cells.ctypes.data) + _AHEAD * table.strides[0]
+        for column in range(len(places)):
+            tile[column, row] = cells[places[column]]
+            prefetch(ahead + np.intp(places[column]) * table.strides[1])
+
+
 @compiled()
 def _compare(table: np.ndarray, places: np.ndarray, tests: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """A word's rows are read in order and turned into columns, on which the comparisons vectorise.
+    """Make some tests of every row.
 
     `table` is (rows, columns), and `places` is uint64 with the columns that are read. `tests` is uint64 (tests, 2): an
     index into `places`, and whether to test for below. `limits` is (tests,), in the table's type. The result is
     uint64 (words, tests), with 64 rows to a word.
     """
-    words = np.empty((-(-len(table) // _WORD), len(limits)), np.uint64)
-    tile = np.zeros((len(places), _WORD), table.dtype)
+    words = np.empty((-(-len(table) // WORD), len(limits)), np.uint64)
+    tile = np.zeros((len(places), WORD), table.dtype)
     for word in range(len(words)):
-        for row in range(min(_WORD, len(table) - word * _WORD)):
-            cells = table[word * _WORD + row]
-            ahead = np.intp(cells.ctypes.data) + _AHEAD * table.strides[0]
-            for column in range(len(places)):
-                tile[column, row] = cells[places[column]]
-                prefetch(ahead + np.intp(places[column]) * table.strides[1])
+        load_tile(table, places, word, tile)
         for test in range(len(limits)):
             column, below, limit, bits = tests[test, 0], tests[test, 1], limits[test], np.uint64(0)
             for row in range(tile.shape[1]):

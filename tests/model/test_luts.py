@@ -85,6 +85,16 @@ def test_bits_are_those_of_the_ports_code(dtype, format, evaluator):
     assert (np.unpackbits(bits, axis=1, count=100, bitorder="little") == expected).all()
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_the_layout_of_an_array_changes_no_bit(order):
+    table = np.random.default_rng(0).normal(0, 30, (150, 5)).copy(order)
+    table[::7, 3] = np.nan
+    formats = {3: Format(9, True, 0.25), 0: Format(4, False, 2.0), 4: Format(31, True, 2.0**-20)}
+    columns = [Planes(table[:, at], format, 5.0, [format.width - 1, 0, 2]) for at, format in formats.items()]
+    quick, plain = (evaluator.slice_bits(columns) for evaluator in (compiled_evaluator(1), PLAIN))
+    assert (np.unpackbits(quick ^ plain, axis=1, count=150, bitorder="little") == 0).all()
+
+
 BYTE = Format(8, False, 1.0)
 TOP_BIT = Model(
     label="y",
