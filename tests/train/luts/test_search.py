@@ -7,19 +7,25 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numba import njit
+from scipy.special import softmax
 
 from dnm2hw.data import table_from
 from dnm2hw.fabrics import FABRICS
 from dnm2hw.model import Format, Lut, LutNetwork, NumberBit
-from dnm2hw.sample.columns import describe
+from dnm2hw.model.evaluate import Evaluation
+from dnm2hw.sample.columns import describe, inputs_for, name_of
 from dnm2hw.sample.rows import Sample
 from dnm2hw.settings import Settings
+from dnm2hw.train.bits import bits_of
 from dnm2hw.train.distill.teacher import LabelledRows
 from dnm2hw.train.luts.convert import coarsened, to_arrays, to_body
 from dnm2hw.train.luts.learner import Aim, Learned, LutLearner
 from dnm2hw.train.luts.offer import Comparator, Offer, formats_for
 from dnm2hw.train.luts.problem import PREVIOUS
 from dnm2hw.train.luts.rows import make_lut_problem, with_rows_beyond
+from dnm2hw.train.luts.scan import _count
+from dnm2hw.train.luts.vectors import PLANES, STRIP
 from dnm2hw.train.rules.views import Views
 from dnm2hw.train.schedule import Schedule
 from dnm2hw.train.softmax import softmax_for
@@ -162,3 +168,31 @@ def test_a_vote_keeps_to_a_limit_on_its_ballots():
     learned, offer = learn(sample, 60, 2, vote=True)
     assert len(learned.body.outputs) > 5
     assert 0 < len(to_body(to_arrays(learned.body, offer, 60, 2, 5), offer, vote=True).outputs) <= 5
+
+
+@settings(max_examples=10, deadline=None, derandomize=True)
+@given(st.integers(0, 99), st.integers(2, 5))
+def test_the_loss_that_a_vote_reports_is_that_of_its_scores(seed, classes):
+    sample = mixed_sample(seed, classes)  # of 700 rows
+    sample = sample.take(np.arange(2500) % len(sample))  # two whole blocks of the search's rows, and half of one
+    learned, _ = learn(sample, 25, 3, vote=True, steps=200, seed=seed)
+    body, values = learned.body, {name_of(column): sample.values(at) for at, column in enumerate(sample.columns)}
+    signals = Evaluation(inputs_for(body, sample.columns, keep_unused=False), values, len(sample))
+    logits = softmax_for(25, classes, regularised=0).sharpness * body.tally.scores(body.ballots(signals), len(sample))
+    right = softmax(logits, axis=0)[sample.labels, np.arange(len(sample))]
+    assert learned.loss == pytest.approx(1 - np.sqrt(right).mean(), abs=0.01)  # the search's exponential is rough
+
+
+@njit
+def counted(by_row, rows, signals):
+    counts = np.empty(signals, np.int16)
+    _count(by_row, rows, np.empty((PLANES, STRIP), np.uint64), counts)
+    return counts
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.integers(0, 400), st.integers(1, 2 * STRIP), st.sampled_from([0.1, 0.5, 1.0]))
+def test_the_sliced_counters_count_every_signal(draws, words, density):
+    rng = np.random.default_rng(draws)
+    flags, rows = rng.random((50, 64 * 2 * STRIP)) < density, rng.integers(50, size=draws)
+    assert (counted(bits_of(flags), rows, 64 * words) == flags[rows, : 64 * words].sum(axis=0)).all()
