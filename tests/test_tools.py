@@ -100,8 +100,10 @@ def compiler_in(folder):
 
 
 def test_yosys_is_compiled_meanwhile_and_only_once(uncompiled):
-    with tools.compiling_yosys():
+    others = set(psutil.Process().children())
+    with tools.compiling_yosys(), tools.compiling_yosys():  # as `build` and the training within it
         compiler = compiler_in(uncompiled)
+        assert len(set(psutil.Process().children()) - others) == 1
         (uncompiled / "go").touch()
         tools.compile_once()
     assert (uncompiled / "started").read_text().split() == [str(compiler.pid)]
