@@ -154,6 +154,11 @@ class _Feature(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         """Those that it reads."""
 
     @property
+    def channels(self) -> set[str]:
+        """Those of its traces."""
+        return {trace.level.channel for trace in self.traces}
+
+    @property
     @abstractmethod
     def bounds(self) -> tuple[int, int]:
         """The lowest and the highest that the total can be, at any sample."""
@@ -272,7 +277,7 @@ class FrontEnd(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def channels(self) -> set[str]:
         """Those that a feature reads."""
-        return {trace.level.channel for feature in self.features for trace in feature.traces}
+        return {channel for feature in self.features for channel in feature.channels}
 
     def columns(self, inputs: Sequence[Input]) -> tuple[NumberInput, ...]:
         """What the body reads, one for each feature."""

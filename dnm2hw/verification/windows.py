@@ -109,8 +109,7 @@ def _across(
         low, high = (patterns[:, rng.choice(np.flatnonzero(side), _BACKGROUNDS)] for side in (under, over))
     else:
         low, high = (patterns[:, [end] * _BACKGROUNDS] for end in (totals.argmin(), totals.argmax()))
-    read = {trace.level.channel for trace in feature.traces}
-    others = np.array([port.column not in read for port in model.inputs])
+    others = np.array([port.column not in feature.channels for port in model.inputs])
     high[others] = low[others]
     positions = np.arange(patterns.shape[2])
 
@@ -142,9 +141,9 @@ def _patterns(model: Model, features: Sequence[Feature], count: int, rng: np.ran
 
 def _aimed(patterns: np.ndarray, model: Model, feature: Feature, rng: np.random.Generator) -> np.ndarray:
     """`patterns` with new ones in the channels that `feature` reads, which aim at its conditions."""
-    patterns, read = patterns.copy(), {trace.level.channel for trace in feature.traces}
+    patterns = patterns.copy()
     for plane, port in zip(patterns, model.inputs, strict=True):
-        if port.column in read:
+        if port.column in feature.channels:
             plane[:] = _channel(port, _landmarks(model, port, [feature]), _periods([feature]), plane.shape, rng)
     return patterns
 
@@ -160,7 +159,7 @@ def _landmarks(model: Model, port: Input, features: Sequence[Feature]) -> tuple[
     columns = {column.column: column for column in model.body_inputs}
     marks, changes = [port.format.least, port.format.most, 0], [1]
     for feature in features:
-        if all(trace.level.channel != port.column for trace in feature.traces):
+        if port.column not in feature.channels:
             continue
         if isinstance(feature, Count):
             tests = [(condition.trace, condition.threshold) for condition in feature.conditions]
