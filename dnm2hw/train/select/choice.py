@@ -12,6 +12,7 @@ from dnm2hw.train.select.trial import SizeTrial, Trial
 _SLACK = 0.01  # the share by which an error may exceed the least
 _OUTDONE = 3  # standard errors by which an untaught circuit must beat the teacher, for that to be ignored
 _NOISE = 0.7  # standard errors, within which two errors count as equal
+_LUCK = 1.5  # standard errors, by which the best of some twenty equal trials leads another
 _CLEARLY = 3.0  # standard errors
 NETWORK_NOISE = 1.0  # the same for networks, since the best of many trials owes more to luck
 _REAL_GAIN = 0.3  # standard errors by which a network of the same size must beat the rules
@@ -100,10 +101,14 @@ class Judge:
     def _as_good(self, trial: Trial, leader: Trial, noise: float) -> bool:
         """Without a budget the slack is a share of the error, so that a rare class counts for what it adds to that.
 
+        Under a budget, each doubling of the size must bring its own evidence, until the lead is more than luck.
         Where rows come in groups or in time order, the luck of a few of those must not buy a larger circuit.
         """
         excess = self._errors(trial) - self._errors(leader)
         budgeted = self._plan.settings.max_luts is not None
+        if budgeted and trial.luts and not self._held.table.preselected:  # which flatters a small circuit already
+            doublings = np.log2(max(2, leader.luts / trial.luts))
+            noise = max(noise, min(_LUCK, noise * doublings))
         clustered = len(np.unique(self._clusters)) < len(self._held)
         slack = 0 if budgeted else _SLACK * self._wrong(leader.answers).sum()
         return excess.sum() <= max(slack, noise * self._standard_error(excess) if budgeted or clustered else 0)
