@@ -1,4 +1,9 @@
-"""Compare ours.csv with peers.csv and fqtree.csv: print the table for the docs, and draw the README's plot."""
+"""Compare ours.csv with peers.csv and fqtree.csv: print the table for the docs, and draw the README's plot.
+
+With --untuned, compare untuned.csv with untuned_peers.csv, and draw nothing.
+"""
+
+import argparse
 
 import arena
 import numpy as np
@@ -62,8 +67,12 @@ def draw(ours, peers):
 
 
 if __name__ == "__main__":
-    ours = pd.read_csv(arena.HERE / "ours.csv")
-    peers = pd.concat(pd.read_csv(arena.HERE / name) for name in ("peers.csv", "fqtree.csv"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--untuned", action="store_true")
+    untuned = parser.parse_args().untuned
+    files = ("untuned.csv", "untuned_peers.csv") if untuned else ("ours.csv", "peers.csv", "fqtree.csv")
+    ours, *families = (pd.read_csv(arena.HERE / name) for name in files)
+    peers = pd.concat(families)
     cells = compared(ours, peers)
     print(
         "| Table | Budget | LUTs | Circuit | Accuracy | Peers, in the budget | LUTs that peers need | Ratio | CPU s |"
@@ -77,4 +86,5 @@ if __name__ == "__main__":
     gains = 100 * (cells.test - cells.theirs)
     print(f"\n{np.exp(np.log(cells.ratio).mean()):.2f}x fewer LUTs at equal accuracy")
     print(f"At equal budget: {gains.mean():+.2f} points on average, {gains.min():+.2f} at worst")
-    draw(ours, peers)
+    if not untuned:
+        draw(ours, peers)
