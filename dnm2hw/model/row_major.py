@@ -63,7 +63,7 @@ def prefetch(_: Any, address: Any) -> Any:
 def load_tile(table: np.ndarray, places: np.ndarray, word: int, tile: np.ndarray) -> None:
     """Read a word's rows in order, and turn them into columns, on which loops vectorise. `tile` is (places, WORD)."""
     rows = table[word * WORD : (word + 1) * WORD]
-    if table.shape[1] == 1:  # a column already
+    if table.shape[1] == len(places) == 1:  # a column already
         for row in range(len(rows)):
             tile[0, row] = rows[row, 0]
         return

@@ -85,12 +85,12 @@ def test_bits_are_those_of_the_ports_code(dtype, format, evaluator):
     assert (np.unpackbits(bits, axis=1, count=100, bitorder="little") == expected).all()
 
 
-@pytest.mark.parametrize("order", "CF")
-def test_the_layout_of_an_array_changes_no_bit(order):
+@pytest.mark.parametrize(("order", "places"), [("C", (3, 0, 4)), ("F", (3, 0, 4)), ("C", (3, 3, 3))])
+def test_the_layout_of_an_array_changes_no_bit(order, places):
     table = np.random.default_rng(0).normal(0, 30, (150, 5)).copy(order)
     table[::7, 3] = np.nan
-    formats = {3: Format(9, True, 0.25), 0: Format(4, False, 2.0), 4: Format(31, True, 2.0**-20)}
-    columns = [Planes(table[:, at], format, 5.0, [format.width - 1, 0, 2]) for at, format in formats.items()]
+    formats = zip(places, [Format(9, True, 0.25), Format(4, False, 2.0), Format(31, True, 2.0**-20)], strict=True)
+    columns = [Planes(table[:, at], format, 5.0, [format.width - 1, 0, 2]) for at, format in formats]
     quick, plain = (evaluator.slice_bits(columns) for evaluator in (compiled_evaluator(1), PLAIN))
     assert (np.unpackbits(quick ^ plain, axis=1, count=150, bitorder="little") == 0).all()
 
